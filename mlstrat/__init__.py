@@ -1,0 +1,24 @@
+"""Manual error analysis for classifiers.
+
+>>> import mlstrat
+>>> project = mlstrat.Project("mlstrat-project")  # doctest: +SKIP
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from mlstrat.errors import MlstratError
+
+if TYPE_CHECKING:
+    from mlstrat.project import Project
+
+# Loaded on first use, so that `mlstrat --help` does not wait for pandas.
+_HOMES = {"Project": "mlstrat.project"}
+
+__all__ = ["MlstratError", "Project"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mlstrat' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,82 @@
+"""Results as CSV, xlsx and JSON. Users' text stays text in a spreadsheet."""
+
+import dataclasses
+import io
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlstrat.errors import MlstratError
+
+# What a spreadsheet would run as a formula. Apostrophes already there are counted, so that `unguard` is exact.
+_FORMULA = r"'*[=+\-@\t\r]"
+_NUMBER = r"[+-]?\d+(\.\d+)?"
+
+
+def _guard(cells: pd.Series) -> pd.Series:
+    if pd.api.types.is_numeric_dtype(cells):
+        return cells
+    text = cells.astype("str")
+    return text.mask(text.str.match(_FORMULA) & ~text.str.fullmatch(_NUMBER), "'" + text)
+
+
+def unguard(cells: pd.Series) -> pd.Series:
+    """Take off the apostrophe that `to_csv` puts before a would-be formula."""
+    return cells.mask(cells.str.match("'" + _FORMULA), cells.str.slice(1))
+
+
+def to_csv(frame: pd.DataFrame) -> bytes:
+    safe = pd.DataFrame({i: _guard(frame.iloc[:, i]) for i in range(frame.shape[1])})
+    header = _guard(pd.Series(frame.columns, dtype="str")).tolist()
+    text = safe.to_csv(index=False, header=header, lineterminator="\r\n")
+    # Excel reads UTF-8 only after a byte order mark, which plain ASCII is better off without.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
+def to_xlsx(frame: pd.DataFrame) -> bytes:
+    if len(frame) >= 2**20:
+        raise MlstratError(f"{len(frame):,} rows do not fit in an Excel sheet. Export as CSV instead.")
+    buffer = io.BytesIO()
+    options = {"options": {"strings_to_formulas": False, "strings_to_urls": False}}
+    with pd.ExcelWriter(buffer, engine="xlsxwriter", engine_kwargs=options) as writer:
+        frame.to_excel(writer, index=False, sheet_name="mlstrat", freeze_panes=(1, 1))
+        writer.sheets["mlstrat"].autofit(400)
+    return buffer.getvalue()
+
+
+def plain(value: Any) -> Any:
+    """A result as JSON-ready data: a dataclass gives its shown fields and its properties, NaN gives null."""
+    if dataclasses.is_dataclass(value):
+        names = [field.name for field in dataclasses.fields(value) if field.repr]
+        names += [name for name in dir(type(value)) if isinstance(getattr(type(value), name), property)]
+        return {name: plain(getattr(value, name)) for name in names}
+    if isinstance(value, pd.DataFrame):
+        return plain(value.to_dict("records"))
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray | np.generic):
+        return plain(value.tolist())
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if value is pd.NA or (isinstance(value, float) and not math.isfinite(value)):
+        return None
+    return str(value) if isinstance(value, Path) else value
+
+
+def write(path: str | Path, content: bytes | pd.DataFrame) -> None:
+    """Write a file whole or not at all. A table is written as xlsx or CSV, by the file's ending."""
+    path = Path(path)
+    if isinstance(content, pd.DataFrame):
+        content = to_xlsx(content) if path.suffix.lower() == ".xlsx" else to_csv(content)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError as error:
+        if draft.exists():
+            draft.unlink()
+        raise MlstratError(f"{path}: cannot be written ({error.strerror}). Choose another place.") from error

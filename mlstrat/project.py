@@ -1,0 +1,131 @@
+"""The public API: a project, and what can be done with it."""
+
+import copy
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from mlstrat.analysis.tally import Tally
+from mlstrat.api import decisions
+from mlstrat.api.audit import Audit
+from mlstrat.api.base import clean_name, rows_of
+from mlstrat.api.categories import Categories
+from mlstrat.api.history import History
+from mlstrat.api.importing import Imported, store_run
+from mlstrat.api.labels import Labels
+from mlstrat.api.queue import Queue
+from mlstrat.api.runs import Runs, Summary
+from mlstrat.api.saved import Saved
+from mlstrat.api.tags import Tags
+from mlstrat.api.tallying import tally_of
+from mlstrat.api.view import View
+from mlstrat.inputs.predictions import PredictionFile, read_predictions
+from mlstrat.inputs.roles import ImportOptions
+from mlstrat.locations import default_project
+from mlstrat.store.store import Store, default_reviewer
+
+
+class Project:
+    """A folder with one data set's examples, its runs, and all that people decided about them.
+
+    The first import makes the folder. `reviewer` signs every change, and is the OS user by default.
+    `seed` fixes a new project's random order.
+    """
+
+    def __init__(
+        self, path: str | Path | None = None, *, reviewer: str | None = None, seed: int | None = None
+    ) -> None:
+        self._store = Store(Path(path or default_project()), seed)
+        self._sign(reviewer or default_reviewer())
+
+    def _sign(self, reviewer: str) -> None:
+        self.reviewer = clean_name(reviewer, "reviewer")
+        both = self._store, self.reviewer
+        self.runs = Runs(*both)
+        self.categories = Categories(*both)
+        self.tags = Tags(*both)
+        self.queue = Queue(*both)
+        self.labels = Labels(*both)
+        self.audit = Audit(*both)
+        self.history = History(*both)
+        self.saved = Saved(*both)
+
+    def signed(self, reviewer: str) -> "Project":
+        """The same open project, with changes signed by someone else."""
+        other = copy.copy(self)
+        other._sign(reviewer)
+        return other
+
+    @property
+    def path(self) -> Path:
+        return self._store.folder
+
+    @property
+    def exists(self) -> bool:
+        return self._store.exists
+
+    @property
+    def id(self) -> str:
+        return self._store.read(lambda log: log.project_id)
+
+    def import_run(
+        self,
+        source: Any,
+        /,
+        run: str | None = None,
+        *,
+        images: str | Path | None = None,
+        total: int | None = None,
+        embeddings: Any = None,
+        replace: bool = False,
+        **options: Any,
+    ) -> Imported:
+        """Import predictions from a file, a DataFrame, or a mapping of lists, arrays or tensors.
+
+        `options` are those of `ImportOptions`, such as `label="truth"` or `classes=["cat", "dog"]`.
+        """
+        file = (
+            source
+            if isinstance(source, PredictionFile)
+            else read_predictions(source, ImportOptions(**options))
+        )
+        extras = {"run": run, "images": images, "total": total, "embeddings": embeddings, "replace": replace}
+        return store_run(self._store, self.reviewer, file, **extras)
+
+    def view(self, run: str | None = None, split: str | None = None) -> View:
+        """A run (by default the newest) on a split (by default dev), as the project is now."""
+        self._store.read(lambda log: log)
+        return View.of(self._store.state(), run, split)
+
+    def summary(self, run: str | None = None) -> Summary:
+        return self.runs.summary(run)
+
+    def tally(
+        self,
+        run: str | None = None,
+        split: str | None = None,
+        *,
+        assisted: bool = False,
+        union: Sequence[str] = (),
+    ) -> Tally:
+        """Each category's share of the errors. `union` adds a row for those categories together."""
+        return tally_of(self.view(run, split), assisted=assisted, union=union)
+
+    def undo(self) -> str:
+        """Take back this reviewer's latest change, and say what it was."""
+        return self.history.undo()
+
+    def record(self, decision: dict[str, Any]) -> None:
+        """Store a decision sent by the browser."""
+        decisions.record(self._store, decision)
+
+    def picture_file(self, example: str) -> str | None:
+        state = self._store.state()
+        return state.dataset.picture_files(rows_of(state, [example]))[0]
+
+    def backup(self, folder: str | Path) -> None:
+        """Write a consistent copy, even while others are tagging. It opens like any project."""
+        self._store.backup(Path(folder).expanduser())
+
+    def close(self) -> None:
+        self._store.close()

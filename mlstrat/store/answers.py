@@ -1,0 +1,94 @@
+"""Tags and notes, kept as columns of log entries so that undo and replay cost a few array passes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlstrat.arrays import Bools, Ints
+from mlstrat.store.dataset import Dataset
+from mlstrat.store.log import Event
+
+UNCHECKED = -1
+
+# Answers that are stored like categories, under ids that no category can have.
+REVIEWED = ":reviewed"
+CANT_TELL = ":cant-tell"
+IMAGE_MISSING = ":image-missing"
+
+_SEQ, _ROW, _VALUE, _SAMPLED = range(4)
+
+
+@dataclass(frozen=True)
+class Answers:
+    """One category's standing answers, with an entry for every example."""
+
+    value: Ints
+    """1, 0 or UNCHECKED."""
+    seq: Ints
+    """The log position of the answer that stands, or 0."""
+    sampled_seq: Ints
+    """The log position of the last answer that may extend a random sample, or 0."""
+
+    @property
+    def sampled(self) -> Bools:
+        return self.sampled_seq > 0
+
+    def absorb(self, other: "Answers", merge_seq: int) -> "Answers":
+        """This category after `other` was merged into it: yes if either was, until it is answered anew."""
+        either = np.where((self.value == 1) | (other.value == 1), 1, np.minimum(self.value, other.value))
+        anew = (self.seq > merge_seq) & (self.seq > other.seq)
+        both = np.minimum(self.sampled_seq, other.sampled_seq)
+        return Answers(
+            np.where(anew, self.value, either).astype(np.int8),
+            np.maximum(self.seq, other.seq),
+            np.where(self.sampled_seq > merge_seq, self.sampled_seq, both),
+        )
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """Every answer and note ever given, undone or not."""
+
+    entries: dict[str, Ints]
+    notes: tuple[tuple[int, str, str], ...] = ()
+
+    def extended(self, events: Iterable[Event], dataset: Dataset) -> "Ledger":
+        ids: list[str] = []
+        notes: list[tuple[int, str, str]] = []
+        spans: defaultdict[str, list[int]] = defaultdict(list)
+        for seq, _, _, _, kind, data in events:
+            if kind == "tags":
+                start, count, sampled = len(ids), len(data["ids"]), data["sampled"]
+                ids += data["ids"]
+                for category, value in data["answers"].items():
+                    spans[category] += (seq, start, value, sampled, count)
+            elif kind == "notes":
+                notes += [(seq, example, text) for example, text in data["notes"].items()]
+        rows = dataset.rows(ids)
+        entries = dict(self.entries)
+        for category, flat in spans.items():
+            table = np.array(flat, np.int32).reshape(-1, 5)
+            counts = table[:, 4]
+            new = np.repeat(table[:, :4].T, counts, axis=1)
+            within = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+            new[_ROW] = rows[new[_ROW] + within]
+            entries[category] = np.hstack([entries[category], new]) if category in entries else new
+        return Ledger(entries, self.notes + tuple(notes))
+
+    def answers(self, category: str, undone: frozenset[int], size: int) -> Answers:
+        entries = self.entries.get(category, np.zeros((4, 0), np.int32))
+        if undone:
+            entries = entries[:, ~np.isin(entries[_SEQ], list(undone))]
+        found = Answers(np.full(size, UNCHECKED, np.int8), np.zeros(size, np.int32), np.zeros(size, np.int32))
+        # Where an index repeats, NumPy keeps the last value: the later answer stands.
+        found.value[entries[_ROW]] = entries[_VALUE]
+        found.seq[entries[_ROW]] = entries[_SEQ]
+        sampled = entries[_SAMPLED] == 1
+        found.sampled_seq[entries[_ROW][sampled]] = entries[_SEQ][sampled]
+        return found
+
+    def standing_notes(self, undone: frozenset[int]) -> dict[str, str]:
+        latest = {example: text for seq, example, text in self.notes if seq not in undone}
+        return {example: text for example, text in latest.items() if text}

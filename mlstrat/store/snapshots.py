@@ -1,0 +1,69 @@
+"""Immutable files that events point to: Parquet for tables, NumPy's format for matrices."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from mlstrat.arrays import Floats
+from mlstrat.errors import StoreError
+
+FOLDER = "snapshots"
+
+
+class Snapshots:
+    def __init__(self, project: Path) -> None:
+        self.folder = project / FOLDER
+        self.drafts: list[Path] = []
+        """Written for an action that is not stored yet."""
+
+    def write_table(self, frame: pd.DataFrame) -> str:
+        table = pa.Table.from_pandas(frame, preserve_index=False)
+        repetitive = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
+        with self._new(".parquet") as file:
+            pq.write_table(table, file, use_dictionary=repetitive, write_page_checksum=True)
+        return self.drafts[-1].name
+
+    def write_matrix(self, matrix: Floats) -> str:
+        with self._new(".npy") as file:
+            np.save(file, np.ascontiguousarray(matrix))
+        return self.drafts[-1].name
+
+    def table(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
+        with self._reading(name) as path, pq.ParquetFile(path, page_checksum_verification=True) as file:
+            return file.read(columns, use_threads=False).to_pandas(use_threads=False)
+
+    def matrix(self, name: str) -> Floats:
+        with self._reading(name) as path:
+            return np.load(path, mmap_mode="r")
+
+    @contextmanager
+    def _new(self, suffix: str) -> Iterator[BinaryIO]:
+        self.folder.mkdir(exist_ok=True)
+        self.drafts.append(self.folder / (secrets.token_hex(8) + suffix))
+        with self.drafts[-1].open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if os.name == "posix":  # the name, too, must be on disk before the log points to it
+            folder = os.open(self.folder, os.O_RDONLY)
+            os.fsync(folder)
+            os.close(folder)
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[Path]:
+        path = self.folder / name
+        try:
+            yield path
+        except (OSError, ValueError, EOFError, pa.ArrowException) as error:
+            raise StoreError(
+                f"{path}: this snapshot is missing or damaged. Restore it from a backup. "
+                "Nothing was changed, and the tags in the log are intact."
+            ) from error
