@@ -1,0 +1,104 @@
+"""Exact intervals for shares and rates, and ways to combine them."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from math import hypot, sqrt
+
+import numpy as np
+
+from mlstrat.arrays import Floats, Ints
+from mlstrat.words import percent, span
+
+ALPHA = 0.05
+Z = 1.959963984540054
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{percent(self.value)} ({span(self.low, self.high)})"
+
+
+def _tails(count: int, checked: int, marked: int, population: int) -> tuple[float, float]:
+    """P(X <= count) and P(X >= count) for a hypergeometric X.
+
+    Summed over the ten or so deviations that hold all the mass: scipy.stats would cost half a second to import.
+    """
+    mean, reach = checked * marked / population, 5 * sqrt(checked) + 10
+    first = max(0, checked + marked - population, int(mean - reach))
+    k = np.arange(first, min(checked, marked, int(mean + reach)), dtype=float)
+    steps = (marked - k) * (checked - k) / ((k + 1) * (population - marked - checked + k + 1))
+    logs = np.concatenate([[0], np.log(steps).cumsum()])
+    mass = np.exp(logs - logs.max())
+    values = first + np.arange(len(mass))
+    return mass[values <= count].sum() / mass.sum(), mass[values >= count].sum() / mass.sum()
+
+
+@lru_cache(maxsize=4096)
+def share(count: int, checked: int, population: int) -> Estimate:
+    """The exact, equal-tailed interval for `count` yeses among `checked` drawn without replacement.
+
+    >>> str(share(43, 100, 1000))
+    '43.0% (33.7% to 52.7%)'
+    """
+    possible = range(count, population - (checked - count) + 1)
+    cut = ALPHA / 2 + 1e-12
+    low = bisect_left(possible, True, key=lambda m: _tails(count, checked, m, population)[1] > cut)
+    high = bisect_left(possible, True, key=lambda m: _tails(count, checked, m, population)[0] <= cut)
+    value = count / checked
+    return Estimate(
+        value, min(value, possible[low] / population), max(value, possible[high - 1] / population)
+    )
+
+
+def rate_limits(counts: Ints | int, totals: Ints | int) -> tuple[Floats, Floats]:
+    """Clopper-Pearson limits, for a rate on data like this rather than on these very examples."""
+    from scipy.special import betaincinv
+
+    k, n = np.asarray(counts, float), np.asarray(totals, float)
+    low = np.where(k > 0, betaincinv(np.maximum(k, 1), n - k + 1, ALPHA / 2), 0)
+    high = np.where(k < n, betaincinv(k + 1, np.maximum(n - k, 1), 1 - ALPHA / 2), 1)
+    return np.where(n > 0, low, np.nan), np.where(n > 0, high, np.nan)
+
+
+def rate(count: int, total: int) -> Estimate:
+    low, high = rate_limits(count, total)
+    return Estimate(count / total, float(low), float(high))
+
+
+def combine(terms: Sequence[tuple[float, Estimate]]) -> Estimate:
+    """A weighted sum of independent estimates, with limits recovered from theirs (MOVER)."""
+    value = sum(weight * term.value for weight, term in terms)
+    down = [weight * (term.value - (term.low if weight > 0 else term.high)) for weight, term in terms]
+    up = [weight * ((term.high if weight > 0 else term.low) - term.value) for weight, term in terms]
+    return Estimate(value, value - hypot(*down), value + hypot(*up))
+
+
+def paired_difference(gained: int, lost: int, total: int) -> Estimate:
+    """(gained - lost) / total, for two measurements of the same examples (MOVER, with their correlation)."""
+    up, down = rate(gained, total), rate(lost, total)
+    spread = sqrt(up.value * (1 - up.value) * down.value * (1 - down.value))
+    opposed = up.value * down.value / spread if spread else 0.0
+
+    def reach(a: float, b: float) -> float:
+        return sqrt(a * a + b * b + 2 * opposed * a * b)
+
+    value = up.value - down.value
+    low = value - reach(up.value - up.low, down.high - down.value)
+    return Estimate(value, max(-1, low), min(1, value + reach(up.high - up.value, down.value - down.low)))
+
+
+def sign_test(wins: int, losses: int) -> float:
+    """The exact two-sided p-value that wins and losses are equally likely (McNemar's test)."""
+    from scipy.special import betainc
+
+    fewer = min(wins, losses)
+    return 1.0 if wins == losses else min(1.0, 2 * float(betainc(wins + losses - fewer, fewer + 1, 0.5)))
