@@ -1,0 +1,1 @@
+"""Users' files and pictures, turned into clean tables and images."""

@@ -1,0 +1,420 @@
+"""Which column is which, judged by name and content. Two plausible readings are put to the user."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlstrat.errors import ChoiceError
+from mlstrat.inputs.classes import class_key, is_number
+from mlstrat.inputs.formats import UNNAMED
+from mlstrat.inputs.layout import PICTURE_ENDING, Layout
+from mlstrat.inputs.table import Table, is_nested, key, tokens
+from mlstrat.words import quoted
+
+ROLES = ("id", "image", "text", "label", "prediction", "score")
+
+_SCORE = {"p", "pr", "prob", "probs", "proba", "probas", "probability", "probabilities", "score", "scores"}
+_SCORE |= {
+    "conf",
+    "confidence",
+    "confidences",
+    "certainty",
+    "softmax",
+    "logit",
+    "logits",
+    "logprob",
+    "sigmoid",
+}
+_GUESS = {
+    "pred",
+    "preds",
+    "predict",
+    "predicted",
+    "prediction",
+    "predictions",
+    "ypred",
+    "yhat",
+    "hat",
+    "guess",
+}
+_GUESS |= {
+    "output",
+    "top1",
+    "inferred",
+    "estimated",
+    "argmax",
+    "predlabel",
+    "predictedlabel",
+    "predictedclass",
+}
+_TRUTH = {
+    "true",
+    "truth",
+    "actual",
+    "actuals",
+    "gt",
+    "gold",
+    "golden",
+    "groundtruth",
+    "ytrue",
+    "truelabel",
+    "real",
+}
+_TRUTH |= {
+    "target",
+    "targets",
+    "expected",
+    "reference",
+    "given",
+    "original",
+    "annotation",
+    "label",
+    "labels",
+    "lbl",
+}
+_CLASS = {
+    "class",
+    "classes",
+    "category",
+    "y",
+    "species",
+    "diagnosis",
+    "sentiment",
+    "intent",
+    "breed",
+    "digit",
+}
+_FILLER = {
+    "ground",
+    "name",
+    "names",
+    "id",
+    "idx",
+    "index",
+    "value",
+    "values",
+    "str",
+    "text",
+    "num",
+    "int",
+    "code",
+}
+_FILLER |= {"correct", "test", "val", "dev", "encoded", "image", "no"}
+_THING = {
+    "image",
+    "img",
+    "example",
+    "sample",
+    "item",
+    "row",
+    "record",
+    "file",
+    "photo",
+    "picture",
+    "doc",
+    "instance",
+}
+_IMAGE = {
+    "image",
+    "images",
+    "img",
+    "picture",
+    "photo",
+    "file",
+    "filename",
+    "filenames",
+    "fname",
+    "filepath",
+    "path",
+}
+_IMAGE |= {"paths", "files", "imagepath", "imagename", "imgpath"}
+_TEXT = {
+    "text",
+    "sentence",
+    "review",
+    "content",
+    "input",
+    "utterance",
+    "tweet",
+    "message",
+    "document",
+    "question",
+}
+_TEXT |= {"body", "prompt", "headline", "query", "texts", "commenttext", "inputtext", "reviewtext"}
+_SPLIT = {
+    "split",
+    "set",
+    "subset",
+    "partition",
+    "phase",
+    "datasplit",
+    "datasetsplit",
+    "splitname",
+    "dataset",
+    "fold",
+}
+_SPLIT_NAMES = {
+    "train": ["train", "training"],
+    "train-dev": ["traindev", "trainingdev"],
+    "dev": ["dev", "val", "valid", "validation", "development"],
+    "test": ["test", "testing"],
+}
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    """What the user says about a predictions file. A column is given by name, or by position from 1."""
+
+    id: str | int | None = None
+    image: str | int | None = None
+    text: str | int | None = None
+    label: str | int | None = None
+    prediction: str | int | None = None
+    score: str | int | None = None
+    split: str | None = None
+    """The split of a file that has no split column, or the only one to take from a file that has."""
+    positive: str | None = None
+    """The class that a lone score is the probability of."""
+    threshold: float | None = None
+    classes: Sequence[str] | None = None
+    """The names of classes 0, 1, 2 and so on."""
+    labels: Any = field(default=None, hash=False)
+    """A second table with the labels, joined by id."""
+    sheet: str | None = None
+
+    def layout(self) -> Layout:
+        named = {key(str(getattr(self, role))) for role in ROLES if getattr(self, role) is not None}
+        fixed = named - {key(str(self.score))}
+        return Layout(
+            lambda cell: role_of(cell) is not None or (key(cell) in named and not cell.strip().isdecimal()),
+            lambda name, position: (
+                role_of(name) not in (None, "score") or bool({key(name), str(position)} & fixed)
+            ),
+            self.sheet,
+        )
+
+
+def split_name(name: str) -> str:
+    return next((split for split, spelled in _SPLIT_NAMES.items() if key(name) in spelled), name.strip())
+
+
+@lru_cache(maxsize=2**16)
+def role_of(name: str) -> str | None:
+    """What a header suggests: a role, or "class" for a name that means the label only if nothing else does."""
+    words = set(tokens(name))
+    if not words or len(name) > 60 or re.search(PICTURE_ENDING, name, re.IGNORECASE):
+        return None
+    if words & _SCORE or name.startswith("p_"):
+        return "score"
+    if words & _GUESS or (words & {"model", "top"} and words & {"label", "class", "answer"}):
+        return "prediction"
+    if words <= _TRUTH | _CLASS | _FILLER and words & (_TRUTH | _CLASS):
+        return "label" if words & _TRUTH or "correct" in words else "class"
+    if key(name) in {"id", "ids", "uid", "uuid", "guid", "key", "idx", "index", "identifier"}:
+        return "id"
+    if (words & {"id", "idx", "index", "no", "number"} and len(words) == 2 and words & _THING) or key(
+        name
+    ) == "imageid":
+        return "id"
+    if words & _IMAGE and words <= _IMAGE | {
+        "name",
+        "names",
+        "full",
+        "relative",
+        "rel",
+        "url",
+        "uri",
+        "local",
+    }:
+        return "image"
+    if key(name) in _TEXT:
+        return "text"
+    return "split" if key(name) in _SPLIT else None
+
+
+def score_class(name: str) -> tuple[str, str] | None:
+    """Split a header such as `p_cat`, `P(cat)` or `cat score` into its score word and its class."""
+    word = "|".join(sorted(_SCORE | _GUESS | {"class", "y"}, key=len, reverse=True))
+    if found := re.fullmatch(rf"(?i)({word})(?:[ _.:-]+(.+)|\((.+)\)|\[(.+)\]|(\d+))", name):
+        return found[1].lower(), next(filter(None, found.groups()[1:]))
+    found = re.fullmatch(rf"(?i)(.+?)[ _.:-]+({word})", name)
+    return (found[2].lower(), found[1]) if found else None
+
+
+def holds_vectors(table: Table, column: str) -> bool:
+    cells = table.frame[column].head(20)
+    if is_nested(cells):
+        first = np.asarray(cells.dropna().iloc[0])
+        return first.size > 1 and first.dtype.kind == "f"
+    text = table.head(20).text(column)
+    return bool(text.str.match(r"(\w+\()?[\[{(].*\d\.\d*[^\s,\]]*[\s,]+\S").any())
+
+
+def holds_fractions(table: Table, column: str) -> bool:
+    if not table.is_numeric(column):
+        return False
+    values, _ = table.head(500).parse_numbers(column)
+    return bool((values[np.isfinite(values)] % 1 != 0).any())
+
+
+class Roles:
+    """Gives out a table's columns, each for one role at most."""
+
+    def __init__(self, table: Table, options: ImportOptions) -> None:
+        self.table = table
+        self.sample = table.head(2000)
+        chosen = {role: getattr(options, role) for role in ROLES}
+        self.taken = {
+            role: table.chosen(choice, role) for role, choice in chosen.items() if choice is not None
+        }
+        if "label" in self.taken and self.taken["label"] == self.taken.get("prediction"):
+            raise table.error("--label and --prediction name the same column.")
+        self.spent: set[str] = set()
+        """Columns that repeat a taken one, or were read as probabilities: no metadata."""
+
+    def free(self, *roles: str | None) -> list[str]:
+        used = self.spent.union(self.taken.values())
+        return [
+            name for name in self.table.columns if name not in used and (not roles or role_of(name) in roles)
+        ]
+
+    def ask(self, role: str, candidates: Sequence[str]) -> ChoiceError:
+        example = candidates[0] if re.fullmatch(r"[\w.-]+", candidates[0]) else f'"{candidates[0]}"'
+        amount = "two" if len(candidates) == 2 else "several"
+        message = f"{amount} columns could hold the {role}: {quoted(candidates)}.\nChoose one with --{role} {example}."
+        return ChoiceError(f"{self.table.name}: {message}", role, candidates)
+
+    def _settle(self, role: str, candidates: Sequence[str]) -> str | None:
+        if role not in self.taken and candidates:
+            if len(candidates) > 1:
+                raise self.ask(role, candidates)
+            self.taken[role] = candidates[0]
+        return self.taken.get(role)
+
+    def _values(self, column: str) -> set[str]:
+        return {class_key(value) for value in self.sample.text(column).unique()}
+
+    def _one_form(self, candidates: list[str], numeric: bool = False) -> list[str]:
+        """Of columns that say the same, such as a class's index and its name, keep the wanted form."""
+        if len(candidates) < 2:
+            return candidates
+        groupings = [pd.factorize(self.table.text(name))[0] for name in candidates]
+        numbers = [name for name in candidates if all(map(is_number, self._values(name)))]
+        names = [name for name in candidates if name not in numbers]
+        alike = all(len({tuple(self.sample.text(name)) for name in form}) <= 1 for form in (names, numbers))
+        if not alike or not all(np.array_equal(groupings[0], other) for other in groupings):
+            return candidates
+        kept = ((numbers or names) if numeric else (names or numbers))[:1]
+        self.spent.update(set(candidates) - set(kept))
+        return kept
+
+    def _class_columns(self, role: str) -> list[str]:
+        table = self.table
+        return [
+            name
+            for name in self.free(role)
+            if not holds_vectors(table, name) and not holds_fractions(table, name)
+        ]
+
+    def label(self) -> str | None:
+        if "label" in self.taken:
+            return self.taken["label"]
+        guesses = (
+            [self.taken["prediction"]] if "prediction" in self.taken else self._class_columns("prediction")
+        )
+        guessed = set().union(*map(self._values, guesses))
+        candidates = self._class_columns("label") or self.free("label") or self._class_columns("class")
+        fitting = [name for name in candidates if self._values(name) & guessed]
+        if not fitting:
+            fitting = [name for name in self._class_columns("class") if self._values(name) & guessed]
+        return self._settle("label", self._one_form(fitting or candidates))
+
+    def prediction(self, labels: set[str]) -> str | None:
+        if "prediction" in self.taken:
+            return self.taken["prediction"]
+        candidates = self._class_columns("prediction")
+        # "prediction_correct" and "prediction_time" are about the prediction, and are not it.
+        about = {
+            "correct",
+            "wrong",
+            "ok",
+            "error",
+            "time",
+            "ms",
+            "date",
+            "is",
+            "match",
+            "rank",
+            "top2",
+            "top3",
+            "top5",
+        }
+        candidates = [name for name in candidates if not about & set(tokens(name))]
+        fitting = [name for name in candidates if self._values(name) & labels]
+        numeric = bool(labels) and all(map(is_number, labels))
+        return self._settle(
+            "prediction",
+            self._one_form(candidates if self._twins(candidates) else fitting or candidates, numeric),
+        )
+
+    def _twins(self, candidates: list[str]) -> bool:
+        return len({tuple(pd.factorize(self.sample.text(name))[0]) for name in candidates}) == 1
+
+    def image(self) -> str | None:
+        def pictures(name: str) -> bool:
+            text = self.table.head(50).text(name)
+            return bool(text.str.contains(PICTURE_ENDING, case=False).sum() > (text != "").sum() / 2)
+
+        if "image" in self.taken:
+            return self.taken["image"]
+        wordy = [name for name in self.free("image", "id", None) if self.table.frame[name].dtype.kind == "O"]
+        by_content = [name for name in wordy if pictures(name)]
+        named = [name for name in self.free("image") if not is_nested(self.table.frame[name])]
+        candidates = [name for name in by_content if name in named] or by_content or named
+        ends = {tuple(self.sample.text(name).str.replace(r".*[\\/]", "", regex=True)) for name in candidates}
+        if len(candidates) > 1 and len(ends) == 1:  # a file name beside its full path
+            candidates = [max(candidates, key=lambda name: self.sample.text(name).str.len().sum())]
+        return self._settle("image", candidates)
+
+    def id(self) -> str | None:
+        """A column named as an id. A row index counts only where there is no picture path to go by."""
+        candidates = self.free("id")
+        if exact := [name for name in candidates if key(name) == "id"]:
+            return self._settle("id", exact)
+        counters = [name for name in candidates if key(name) in ("idx", "index")]
+        proper = [name for name in candidates if name not in counters]
+        first = self.table.columns[0]
+        if first in self.free() and (first.startswith((UNNAMED, "Unnamed: ")) or key(first) == "name"):
+            counters.append(first)
+        for name in counters:
+            values = self.table.text(name)
+            counting = self.sample.text(name).tolist() in (
+                _count(0, len(self.sample)),
+                _count(1, len(self.sample)),
+            )
+            if counting:
+                self.spent.add(name)
+            elif not proper and "image" not in self.taken and values.is_unique:
+                proper = [name]
+        return self._settle("id", proper)
+
+    def text(self) -> str | None:
+        candidates = self.free("text")
+        return self._settle("text", [name for name in candidates if key(name) == "text"] or candidates)
+
+    def split(self) -> str | None:
+        def known(name: str) -> bool:
+            return any(split_name(value) in _SPLIT_NAMES for value in self.table.text(name).unique()[:100])
+
+        candidates = self.free("split")
+        named = [name for name in candidates if key(name) == "split"]
+        return self._settle("split", (named or list(filter(known, candidates)))[:1])
+
+
+def _count(start: int, length: int) -> list[str]:
+    return [str(number) for number in range(start, start + length)]

@@ -1,0 +1,196 @@
+"""Tables of decisions about known examples: error-analysis spreadsheets, and lists of labels."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlstrat import limits
+from mlstrat.arrays import Ints
+from mlstrat.inputs.classes import class_key, match_classes
+from mlstrat.inputs.formats import UNNAMED, read_table
+from mlstrat.inputs.layout import PICTURE_ENDING, Layout
+from mlstrat.inputs.roles import role_of
+from mlstrat.inputs.table import BLANK, Table, key, read_ticks, tidy, tokens
+from mlstrat.words import quoted
+
+EXPORT_MARK = "labels_used"
+"""The column by which an export of ours is known."""
+EXCLUDE = "(exclude)"
+
+_NOTES = ("note", "notes", "comment", "comments", "remark", "remarks", "observations")
+_BOOKKEEPING = {
+    key(EXPORT_MARK),
+    "reviewer",
+    "reviewedat",
+    "correct",
+    "iscorrect",
+    "error",
+    "wrong",
+    "status",
+    "no",
+}
+_TOTALS = r"(?i)^(?:%|percent|(?:grand )?totals?\b|sum\b|count\b|share\b|fraction\b)"
+
+
+@dataclass(frozen=True)
+class Known:
+    """The project's examples, for telling which one a row means."""
+
+    rows: Callable[[pd.Series], Ints]
+    ids: pd.Series
+    images: Callable[[], pd.Series]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    rows: Ints
+    answers: dict[str, Ints]
+    """By column: 1, 0 or BLANK (not checked) for each row."""
+    notes: list[str] | None
+    ignored: list[str]
+
+
+def _loose(name: str) -> str:
+    """What is left of an id after Excel (007 becomes 7) or a person (a file name for a path) has had it."""
+    name = re.sub(PICTURE_ENDING, "", re.split(r"[\\/]", name)[-1], flags=re.IGNORECASE)
+    return class_key(name)
+
+
+def _example_column(table: Table) -> str:
+    for role in ("id", "image"):
+        if named := [name for name in table.columns if role_of(name) == role]:
+            return table.find("id") or named[0]
+    return table.find("example", "sample", "name") or table.need("id")
+
+
+def example_rows(table: Table, column: str, known: Known) -> Ints:
+    """The project's row for each of the table's. An unknown or ambiguous id is refused."""
+    names = table.filled(column, "id")
+    rows = known.rows(names).copy()
+    if (rows < 0).any():
+        exact, loose = defaultdict(set), defaultdict(set)
+        for row, (id, image) in enumerate(zip(known.ids.tolist(), known.images().tolist(), strict=True)):
+            exact[image].add(row)
+            loose[_loose(id)].add(row)
+            loose[_loose(image)].add(row)
+        for position, name in zip(np.flatnonzero(rows < 0).tolist(), names[rows < 0].tolist(), strict=True):
+            fitting = exact.get(name) or loose.get(_loose(name), set())
+            if len(fitting) != 1:
+                options = quoted(known.ids.iloc[sorted(fitting)], 3)
+                cause = (
+                    f"could be {options}"
+                    if fitting
+                    else f'is no example of this project, whose ids are like "{known.ids.iloc[0]}"'
+                )
+                raise table.error(f'"{name}" {cause}. Correct the id, or remove the row.', position)
+            (rows[position],) = fitting
+    return rows
+
+
+def read_sheet(source: Any, known: Known, categories: Sequence[str]) -> Sheet:
+    """Read a row an example and a column a category."""
+    existing = {key(name) for name in categories}
+    table = read_table(
+        source, Layout(lambda cell: role_of(cell) is not None or key(cell) in {*existing, *_NOTES})
+    )
+    column = _example_column(table)
+    names = table.text(column)
+    summary = (names.str.contains(_TOTALS) | (names == "")).to_numpy() & (known.rows(names) < 0)
+    # A row without an id is a totals row only at the foot of the sheet.
+    table = table.keep(~(summary & ((names != "") | np.logical_and.accumulate(summary[::-1])[::-1])))
+    if not len(table):
+        raise table.error("has no rows of examples.")
+    rows = example_rows(table, column, known)
+    note = table.find(*_NOTES)
+    ours = EXPORT_MARK in table.columns
+    answers, ignored = {}, []
+    for name in table.columns:
+        if name in (column, note):
+            continue
+        ticks = read_ticks(table.text(name))
+        readable = ~np.isnan(ticks)
+        described = role_of(name) is not None and not (
+            {"wrong", "bad", "low", "incorrect"} & set(tokens(name))
+        )
+        reserved = described or key(name) in _BOOKKEEPING or name.startswith(UNNAMED)
+        if ours and name in ("label", "prediction", "confidence", "image", "split", "text"):
+            ignored.append(name)
+        elif key(name) in existing or (
+            not reserved and (readable & (ticks != BLANK)).sum() >= 2 * (~readable).sum()
+        ):
+            table.require_cells(name, readable, "1, x or yes; 0 or no; or nothing")
+            answers[name] = ticks.astype(np.int8)
+        else:
+            ignored.append(name)
+    if not answers and note is None:
+        raise table.error(f"no column of ticks and no notes among {quoted(table.columns)}.")
+    if len(answers) > limits.CATEGORIES:
+        raise table.error(f"{len(answers):,} columns of ticks; the limit is {limits.CATEGORIES} categories.")
+    if not ours and not any((ticks == 0).any() for ticks in answers.values()):
+        answers = {name: (ticks == 1).astype(np.int8) for name, ticks in answers.items()}
+    notes = table.text(note) if note else None
+    if notes is not None:
+        table.require(
+            notes.str.len() <= limits.NOTE_LENGTH,
+            lambda _: f"the note is over {limits.NOTE_LENGTH:,} characters.",
+        )
+    _consistent(table, rows, list(answers.values()))
+    return Sheet(rows, answers, None if notes is None else notes.str.replace("\r\n", "\n").tolist(), ignored)
+
+
+def _consistent(table: Table, rows: Ints, facts: Sequence[np.ndarray]) -> None:
+    _, first, inverse = np.unique(rows, return_index=True, return_inverse=True)
+    twin = first[inverse]
+    same = np.logical_and.reduce([np.ones(len(rows), bool), *(fact == fact[twin] for fact in facts)])
+    table.require(
+        same, lambda i: f"this example is also on {table.place(twin[i])}, with other answers. Keep one."
+    )
+
+
+@dataclass(frozen=True)
+class LabelList:
+    rows: Ints
+    labels: list[str | None]
+    """None excludes the example."""
+    reasons: list[str]
+
+
+def read_labels(source: Any, known: Known, classes: Sequence[str], *, one_each: bool = False) -> LabelList:
+    """Read `id,label[,reason]`. Rows with an empty label are passed over."""
+    preferred = (
+        "new_label",
+        "corrected_label",
+        "correct_label",
+        "true_label",
+        "proposed_label",
+        "audited_label",
+        "new",
+    )
+    table = read_table(
+        source, Layout(lambda cell: role_of(cell) is not None or key(cell) in map(key, preferred))
+    )
+    named = [name for name in table.columns if role_of(name) in ("label", "class")]
+    column = table.find(*preferred, "label") or (named[0] if len(named) == 1 else table.need("label"))
+    table = table.keep(table.text(column) != "")
+    if not len(table):
+        raise table.error(f'"{column}" is empty in every row.')
+    rows = example_rows(table, _example_column(table), known)
+    cells = [tidy(cell) for cell in table.text(column)]
+    meaning: dict[str, str | None] = {
+        cell: None for cell in set(cells) if key(cell) in ("exclude", "excluded")
+    }
+    meaning |= match_classes(set(cells), classes)
+    table.require(
+        np.array([cell in meaning for cell in cells]),
+        lambda i: f'"{cells[i]}" is not a class. Use one of {quoted(classes)}, or "exclude".',
+    )
+    labels = [meaning[cell] for cell in cells]
+    if one_each:
+        _consistent(table, rows, [np.array(labels, dtype=object)])
+    reason = table.find("reason", "why", *_NOTES)
+    return LabelList(rows, labels, table.text(reason).tolist() if reason else [""] * len(rows))
