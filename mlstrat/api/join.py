@@ -1,0 +1,140 @@
+"""Matching a file's rows to the project's examples, or refusing it as another data set."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mlstrat import words
+from mlstrat.arrays import Ints
+from mlstrat.errors import MlstratError
+from mlstrat.inputs.classes import match_classes
+from mlstrat.inputs.layout import PICTURE_ENDING
+from mlstrat.inputs.predictions import PredictionFile
+from mlstrat.store.state import State
+
+_MOST_RELABELLED = 0.3
+
+
+@dataclass(frozen=True)
+class Join:
+    rows: Ints
+    """The project's row for each of the file's; -1 for a new example."""
+    classes: dict[str, str]
+    """The file's spellings of classes that the project already has."""
+    relabelled: Ints
+    """Positions in the file whose label is neither the given nor the current one."""
+
+
+def join(state: State, file: PredictionFile, *, same_run: bool) -> Join:
+    dataset = state.dataset
+    if not dataset.size:
+        return Join(np.full(len(file.ids), -1), {}, np.zeros(0, int))
+    names = {*file.labels.categories, *file.predictions.categories, *file.probability_classes}
+    retired = [old for old, _ in state.catalog.renames]
+    classes = match_classes(names, list(dict.fromkeys([*dataset.classes, *retired])))
+    if len(set(classes.values())) < len(
+        classes
+    ):  # the file tells apart spellings that the project has one of
+        classes = {name: name for name in names}
+    rows = _rows(state, file)
+    shared = np.flatnonzero(rows >= 0)
+    codes = np.array([dataset.code(classes.get(name, name)) for name in file.labels.categories])
+    labels = np.where(codes < 0, -2, codes)[file.labels.codes][shared]
+    differs = (labels != dataset.given[rows[shared]]) & (labels != state.labels[rows[shared]])
+
+    def refuse(cause: str) -> MlstratError:
+        return file.table.error(
+            f"looks like another data set: {cause}. Give it its own folder with --project DIR."
+        )
+
+    if not len(shared):
+        splits = list(file.splits.categories)
+        complete = [r for r in state.catalog.runs for s in splits if s in r.splits and not r.errors_only(s)]
+        if (codes < 0).all():
+            raise refuse(
+                f"none of its ids and classes ({words.quoted(file.labels.categories, 3)}) are in this project"
+            )
+        if complete or (same_run and any(split in dataset.splits.categories for split in splits)):
+            raise refuse(
+                f'none of its ids (like "{file.ids.iloc[0]}") are in this project (like "{dataset.ids([0])[0]}")'
+            )
+    if file.keyed_by == "row" and differs.any():
+        raise refuse(
+            f"it has no ids, and row by row {words.count(differs.sum(), 'label')} differ from the project's"
+        )
+    if differs.sum() > max(2, _MOST_RELABELLED * len(shared)) or (len(shared) > 1 and differs.all()):
+        raise refuse(
+            f"{differs.sum():,} of the {len(shared):,} examples that it shares with this project have another label"
+        )
+    if len(shared):
+        mine, theirs = (
+            _stems(file.images.iloc[shared[:500]]),
+            _stems(dataset.column("image").iloc[rows[shared[:500]]]),
+        )
+        if ((mine != theirs) & (mine != "") & (theirs != "")).mean() > 0.5:
+            raise refuse("its ids name other pictures than they do in this project")
+        _same_splits(state, file, rows, shared)
+    return Join(rows, classes, shared[differs])
+
+
+def _stems(paths: pd.Series) -> pd.Series:
+    names = paths.str.replace(r".*[\\/]", "", regex=True).str.replace("(?i)" + PICTURE_ENDING, "", regex=True)
+    return names.reset_index(drop=True)
+
+
+def _rows(state: State, file: PredictionFile) -> Ints:
+    """By id; else by picture; else by row number."""
+    dataset = state.dataset
+    if file.keyed_by == "row":
+        return _by_position(state, file)
+    rows = dataset.rows(file.ids)
+    ours_by_id = all(batch["keyed_by"] == "id" for batch in state.catalog.examples)
+    if (rows >= 0).all() or (file.keyed_by == "id" and ours_by_id):
+        return rows
+    images, ids = dataset.column("image"), dataset.column("id")
+    paths = file.images if (file.images != "").any() else file.ids
+    pairs = [(paths, images), (_stems(paths), _stems(images)), (_stems(paths), ids)]
+    for number, (mine, theirs) in enumerate(pairs):
+        # Bare names are trusted only where full paths found nothing, and within the splits that the project has.
+        familiar = not file.states_split or set(file.splits.categories) <= set(dataset.splits.categories)
+        named = np.flatnonzero(theirs != "")
+        if number and ((rows >= 0).any() or not familiar):
+            break
+        if len(named) and theirs.iloc[named].is_unique and mine.is_unique:
+            found = pd.Index(theirs.iloc[named]).get_indexer(mine)
+            rows = np.where(rows >= 0, rows, np.where(found >= 0, named[found], -1))
+    return rows
+
+
+def _by_position(state: State, file: PredictionFile) -> Ints:
+    dataset = state.dataset
+    splits = list(file.splits.categories)
+    theirs = np.flatnonzero(np.asarray(dataset.splits.isin(splits)))
+    if len(file.ids) == dataset.size and not file.states_split:
+        return np.arange(dataset.size)
+    if not len(theirs):
+        return np.full(len(file.ids), -1)
+    if len(theirs) != len(file.ids):
+        raise file.table.error(
+            f"has no ids, and its {len(file.ids):,} rows do not match the project's {len(theirs):,} in "
+            f"{words.quoted(splits)}. Add an id column, or give it its own folder with --project DIR."
+        )
+    return theirs
+
+
+def _same_splits(state: State, file: PredictionFile, rows: Ints, shared: Ints) -> None:
+    splits = state.dataset.splits
+    agree = np.ones(len(rows), bool)
+    if file.states_split:
+        agree[shared] = (
+            splits.categories.get_indexer(file.splits.categories)[file.splits.codes[shared]]
+            == splits.codes[rows[shared]]
+        )
+    file.table.require(
+        agree,
+        lambda i: (
+            f'"{file.ids.iloc[i]}" is in {file.splits[i]} here, but in {splits[rows[i]]} in the project. '
+            "An example keeps its split: give each example an id of its own, or use another --project."
+        ),
+    )

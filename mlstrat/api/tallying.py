@@ -1,0 +1,31 @@
+"""A run's tally, from the project's tags."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from mlstrat.analysis.tally import Tally, tally
+from mlstrat.api.categories import UNANSWERABLE
+from mlstrat.api.view import View, marks
+from mlstrat.store.answers import REVIEWED
+
+
+def tally_of(view: View, *, assisted: bool = False, union: Sequence[str] = ()) -> Tally:
+    state, errors = view.state, view.errors
+    marked = {category.name: marks(state, category.id, errors) for category in state.catalog.categories}
+    estimates = None
+    if assisted:
+        from mlstrat.api.features import assisted_estimates
+
+        estimates = assisted_estimates(view, marked)
+    result = tally(
+        marked,
+        marks(state, REVIEWED, errors),
+        {name: marks(state, id, errors) for id, name in UNANSWERABLE.items()},
+        error_rate=view.error_rate,
+        run=view.run.name,
+        split=view.split,
+        labels=view.labels_used,
+        assisted=estimates,
+    )
+    together = [state.catalog.category(name).name for name in union]
+    return replace(result, together=result.union(together)) if together else result

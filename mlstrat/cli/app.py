@@ -1,0 +1,72 @@
+"""Commands that open the app."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mlstrat.cli.common import Command, echo, folder_option, main
+from mlstrat.cli.importing import import_options, run_import
+from mlstrat.errors import MlstratError
+from mlstrat.locations import DEMO_PROJECT, default_project
+
+
+def server_options(command: Command) -> Command:
+    command = click.option(
+        "--host",
+        default="127.0.0.1",
+        help="Any other address needs the token in the printed link.",
+        show_default=True,
+    )(command)
+    command = click.option("--no-browser", is_flag=True, help="Only print the address.")(command)
+    return click.option(
+        "--port", type=click.IntRange(1, 65535), help="[default: always the same for a project]"
+    )(command)
+
+
+@main.command()
+@click.option(
+    "--project",
+    "folder",
+    type=Path,
+    default=DEMO_PROJECT,
+    metavar="DIR",
+    show_default=True,
+    help="Where to keep the demo.",
+)
+@server_options
+def demo(folder: Path, port: int | None, no_browser: bool, host: str) -> None:
+    """Open a ready project: a cat classifier on drawings."""
+    from mlstrat.examples.demo import ensure_demo
+    from mlstrat.ui.server import serve
+
+    ensure_demo(folder)
+    serve(folder, host=host, port=port, browser=not no_browser)
+
+
+@main.command("open")
+@click.argument("file", type=Path, required=False)
+@folder_option
+@server_options
+@import_options
+def open_(
+    file: Path | None, folder: Path | None, port: int | None, no_browser: bool, host: str, **options: Any
+) -> None:
+    """Open the project in the browser, importing FILE first."""
+    folder, run = folder or default_project(), options["run"]
+    if file:
+        from mlstrat.project import Project
+
+        project = Project(folder)
+        imported = run_import(project, file, options)
+        project.close()
+        echo(imported.headline, *(f"  {note}" for note in imported.notes))
+        run = imported.run
+    elif given := [name for name, value in options.items() if value and name != "run"]:
+        advice = (
+            "To re-point the pictures, use: mlstrat images DIR" if "images" in given else "Name the file too."
+        )
+        raise MlstratError(f"--{given[0]} describes a file to import. {advice}")
+    from mlstrat.ui.server import serve
+
+    serve(folder, host=host, port=port, browser=not no_browser, run=run)

@@ -1,0 +1,176 @@
+"""The root command, the options that commands share, and how results are printed."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mlstrat.errors import MlstratError
+from mlstrat.locations import default_project
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Command = Callable[..., Any]
+
+
+class _Root(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except MlstratError as error:
+            click.echo(_printable(str(error)), err=True)
+            ctx.exit(2)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    "mlstrat", cls=_Root, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(package_name="mlstrat")
+def main() -> None:
+    """Find out what to fix next in a classifier. Start with `mlstrat demo`, or `mlstrat open FILE`."""
+
+
+def _printable(text: str) -> str:
+    """Users' text must not steer the terminal."""
+    return text.translate({code: "?" for code in (*range(32), *range(127, 160)) if code != 10})
+
+
+def echo(*lines: str) -> None:
+    for line in filter(None, lines):
+        click.echo(_printable(line))
+
+
+folder_option = click.option(
+    "--project",
+    "folder",
+    type=Path,
+    metavar="DIR",
+    help="The project's folder. [default: $MLSTRAT_PROJECT, else ./mlstrat-project]",
+)
+run_option = click.option("--run", metavar="NAME", help="[default: the newest]")
+split_option = click.option("--split", metavar="NAME", help="[default: dev]")
+
+
+def with_project(command: Command) -> Command:
+    """Adds --project and --reviewer, and passes the `Project` first."""
+
+    @folder_option
+    @click.option(
+        "--reviewer", metavar="NAME", help="Who signs changes. [default: $MLSTRAT_USER, else the OS user]"
+    )
+    @functools.wraps(command)
+    def wrapper(*args: Any, folder: Path | None, reviewer: str | None, **options: Any) -> Any:
+        from mlstrat.project import Project
+
+        project = Project(folder or default_project(), reviewer=reviewer)
+        try:
+            return command(project, *args, **options)
+        finally:
+            project.close()
+
+    return wrapper
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where a command's result goes."""
+
+    as_json: bool
+    file: Path | None
+
+    def show(self, result: Any, *lines: str) -> None:
+        """Print a result's headline, `lines` and table; or write its frame; or give all of it as JSON."""
+        frame = getattr(result, "frame", None)
+        table = getattr(result, "table", frame)
+        self._emit(result, frame, "\n".join(filter(None, [getattr(result, "headline", ""), *lines])), table)
+
+    def rows(self, key: str, frame: "pd.DataFrame", *, as_csv: bool = False) -> None:
+        """A plain table: for reading, or as CSV on standard output."""
+        from mlstrat import export
+
+        if as_csv and not self.as_json and not self.file:
+            click.get_binary_stream("stdout").write(export.to_csv(frame))
+        else:
+            self._emit({key: frame}, lambda: frame, "", lambda: frame)
+
+    def _emit(
+        self, result: Any, frame: Callable[[], Any] | None, text: str, table: Callable[[], Any] | None
+    ) -> None:
+        import json
+
+        from mlstrat import export
+
+        if self.as_json or (self.file and (frame is None or self.file.suffix == ".json")):
+            dumped = json.dumps(export.plain(result), indent=2)
+            export.write(self.file, dumped.encode() + b"\n") if self.file else click.echo(dumped)
+        elif self.file and frame:
+            export.write(self.file, frame())
+            echo(text)
+        else:
+            shown = table() if table else None
+            echo(
+                text,
+                ""
+                if shown is None or shown.empty
+                else "\n" * bool(text) + shown.to_string(index=False, na_rep=""),
+            )
+        if self.file:
+            click.echo(f"Wrote {self.file}", err=True)
+
+
+def with_output(command: Command) -> Command:
+    """Adds --json and -o, and passes them as `out`."""
+
+    @click.option("--json", "as_json", is_flag=True, help="Give the result as JSON.")
+    @click.option(
+        "-o", "--output", type=Path, metavar="FILE", help="Write the result to a .csv, .xlsx or .json file."
+    )
+    @functools.wraps(command)
+    def wrapper(*args: Any, as_json: bool, output: Path | None, **options: Any) -> Any:
+        if output and output.exists():
+            _keep_inputs(output, [*args, *options.values()])
+        return command(*args, out=Output(as_json, output), **options)
+
+    return wrapper
+
+
+def _keep_inputs(output: Path, given: list[Any]) -> None:
+    """Refuse to write over a file that was read, now or by an import, or over the project itself."""
+    inputs = [value for value in given if isinstance(value, Path)]
+    for project in (value for value in given if hasattr(value, "runs")):
+        inputs += project.runs.files()
+    if any(path.exists() and path.samefile(output) for path in inputs):
+        raise MlstratError(
+            f"{output}: mlstrat reads this file, and never writes to it. Give -o another name."
+        )
+
+
+class Rate(click.ParamType):
+    """`1.5%` or `0.015`."""
+
+    name = "rate"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        text = str(value).strip().replace(",", ".")
+        try:
+            rate = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        except ValueError:
+            rate = -1
+        if not 0 <= rate <= 1:
+            self.fail(f"{value} is not a rate. Write it as 1.5% or 0.015.", param, ctx)
+        return rate
+
+
+def pairs(values: tuple[str, ...], example: str) -> dict[str, float]:
+    """Arguments of the form NAME=NUMBER."""
+    try:
+        return {name: float(number) for name, number in (value.rsplit("=", 1) for value in values)}
+    except ValueError as error:
+        raise MlstratError(f"{' '.join(values)}: write each as NAME=NUMBER, such as {example}.") from error

@@ -1,0 +1,120 @@
+"""Commands for getting predictions in, and for looking after a project."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mlstrat.cli.common import Output, echo, main, pairs, run_option, with_output, with_project
+from mlstrat.cli.importing import import_options, run_import
+from mlstrat.words import count
+
+if TYPE_CHECKING:
+    from mlstrat.project import Project
+
+
+@main.command("import")
+@click.argument("file", type=Path)
+@import_options
+@with_project
+@with_output
+def import_(project: Project, file: Path, out: Output, **options: Any) -> None:
+    """Import a model's predictions as a run."""
+    imported = run_import(project, file, options)
+    out.show(imported, *(f"  {note}" for note in imported.notes))
+
+
+@main.command()
+@run_option
+@with_project
+@with_output
+def summary(project: Project, run: str | None, out: Output) -> None:
+    """Count a run's examples and errors in each split."""
+    out.show(project.summary(run))
+
+
+@main.group()
+def runs() -> None:
+    """List, rename and remove runs, or attach figures to them."""
+
+
+@runs.command("list")
+@with_project
+@with_output
+def list_runs(project: Project, out: Output) -> None:
+    """List the runs, oldest first."""
+    out.rows("runs", project.runs.frame())
+
+
+@runs.command("rename")
+@click.argument("run")
+@click.argument("name")
+@with_project
+def rename_run(project: Project, run: str, name: str) -> None:
+    """Rename a run."""
+    project.runs.rename(run, name)
+    echo(f'"{run}" is now "{name}".')
+
+
+@runs.command("remove")
+@click.argument("run")
+@with_project
+def remove_run(project: Project, run: str) -> None:
+    """Remove a run. Its examples and tags stay."""
+    project.runs.remove(run)
+    echo(f'Removed "{run}". To bring it back: mlstrat undo')
+
+
+@runs.command()
+@click.argument("run")
+@click.argument("figures", nargs=-1, required=True, metavar="NAME=NUMBER...")
+@with_project
+def attach(project: Project, run: str, figures: tuple[str, ...]) -> None:
+    """Attach figures such as latency_ms=95 or train_size=5000."""
+    project.runs.attach(run, pairs(figures, "latency_ms=95"))
+    echo(f'Attached {count(len(figures), "figure")} to "{run}".')
+
+
+@runs.command()
+@run_option
+@with_project
+def rebase(project: Project, run: str | None) -> None:
+    """Make a run's tally use the current labels."""
+    project.runs.rebase(run)
+    echo("The tally now uses the current labels.")
+
+
+@main.command()
+@click.argument("directory", type=Path)
+@with_project
+def images(project: Project, directory: Path) -> None:
+    """Look for the pictures in another folder."""
+    located = project.runs.point_at(directory)
+    echo(f"Found {count(int(located.found.sum()), 'picture')}.", *located.said)
+
+
+@main.command()
+@click.argument("example")
+@with_project
+@with_output
+def history(project: Project, example: str, out: Output) -> None:
+    """Show all that was said about an example, by whom and when."""
+    out.rows("history", project.history.of(example))
+
+
+@main.command()
+@with_project
+def undo(project: Project) -> None:
+    """Take back your latest change."""
+    echo(f"Undid the {project.undo()}.")
+
+
+@main.command()
+@click.argument("target", type=Path)
+@with_project
+def backup(project: Project, target: Path) -> None:
+    """Copy the project to a new folder, even while it is in use."""
+    project.backup(target)
+    echo(f"Backed up to {target}. Open it with: mlstrat open --project {target}")

@@ -1,0 +1,198 @@
+"""Commands for correcting labels."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from mlstrat import words
+from mlstrat.cli.common import (
+    Command,
+    Output,
+    Rate,
+    echo,
+    main,
+    run_option,
+    split_option,
+    with_output,
+    with_project,
+)
+from mlstrat.errors import MlstratError
+
+if TYPE_CHECKING:
+    from mlstrat.project import Project
+
+_label_option = click.option(
+    "--label", metavar="CLASS", help='Only the proposal for this class, or "exclude".'
+)
+
+
+@main.group()
+def labels() -> None:
+    """Propose, review, audit and export label corrections."""
+
+
+def _with_ids(command: Command) -> Command:
+    command = click.option(
+        "--all", "everything", is_flag=True, help="Every correction that this applies to."
+    )(command)
+    return click.argument("ids", nargs=-1, metavar="[ID]...")(command)
+
+
+def _chosen(ids: tuple[str, ...], everything: bool) -> tuple[str, ...] | None:
+    if bool(ids) == everything:
+        raise MlstratError("Name the examples by their ids, or pass --all.")
+    return ids or None
+
+
+@labels.command()
+@click.argument("file", type=Path)
+@with_project
+@with_output
+def propose(project: Project, file: Path, out: Output) -> None:
+    """Propose corrections from a table of id,label[,reason]."""
+    added = project.labels.propose(file)
+    out.show(
+        {"proposed": added}, f"Added {words.count(added, 'proposal')}. They change nothing until accepted."
+    )
+
+
+@labels.command()
+@_with_ids
+@_label_option
+@with_project
+@with_output
+def accept(project: Project, ids: tuple[str, ...], everything: bool, label: str | None, out: Output) -> None:
+    """Accept pending proposals."""
+    decided, status = project.labels.accept(_chosen(ids, everything), label=label), project.labels.check()
+    out.show(decided, "" if status.consistent else status.headline)
+
+
+@labels.command()
+@_with_ids
+@_label_option
+@with_project
+@with_output
+def reject(project: Project, ids: tuple[str, ...], everything: bool, label: str | None, out: Output) -> None:
+    """Reject pending proposals."""
+    out.show(project.labels.reject(_chosen(ids, everything), label=label))
+
+
+@labels.command()
+@_with_ids
+@with_project
+@with_output
+def revert(project: Project, ids: tuple[str, ...], everything: bool, out: Output) -> None:
+    """Give corrected examples their given label back."""
+    out.show(project.labels.revert(_chosen(ids, everything)))
+
+
+@labels.command()
+@with_project
+@with_output
+def log(project: Project, out: Output) -> None:
+    """List every proposal and what became of it."""
+    out.rows("corrections", project.labels.log())
+
+
+@labels.command()
+@with_project
+@with_output
+def export(project: Project, out: Output) -> None:
+    """Write every example's current label as CSV."""
+    out.rows("labels", project.labels.export(), as_csv=True)
+    click.echo(project.labels.check().headline, err=True)
+
+
+@labels.command()
+@run_option
+@split_option
+@click.option("--limit", type=click.IntRange(1), default=50, show_default=True)
+@with_project
+@with_output
+def suspects(project: Project, run: str | None, split: str | None, limit: int, out: Output) -> None:
+    """List likely label errors, likeliest first. `--split all` takes every split."""
+    out.rows("suspects", project.labels.suspects(run, split, limit=limit))
+
+
+@labels.command()
+@with_project
+@with_output
+def check(project: Project, out: Output) -> None:
+    """Exit with 1 while dev and test were treated differently."""
+    status = project.labels.check()
+    out.show(status)
+    if not status.consistent:
+        raise SystemExit(1)
+
+
+@labels.command()
+@run_option
+@split_option
+@with_project
+@with_output
+def worth(project: Project, run: str | None, split: str | None, out: Output) -> None:
+    """Say how much wrong labels matter, and estimate the true error."""
+    result = project.audit.worth(run, split)
+    out.show(result, result.ranking)
+
+
+@labels.command()
+@with_project
+def twins(project: Project) -> None:
+    """Propose accepted corrections for identical pictures in other splits."""
+    echo(f"Added {words.count(project.labels.twins(), 'proposal')}.")
+
+
+@labels.command("rename-class")
+@click.argument("old")
+@click.argument("new")
+@with_project
+def rename_class(project: Project, old: str, new: str) -> None:
+    """Rename a class, or merge it into another, in every split and run."""
+    project.labels.rename_class(old, new)
+    echo(f'"{old}" is now "{new}".')
+
+
+@labels.group()
+def audit() -> None:
+    """Check a random part of dev and test alike, blind."""
+
+
+@audit.command()
+@run_option
+@click.option("--wrong", type=Rate(), help="The part of the model-wrong examples to draw. [default: 100%]")
+@click.option(
+    "--right", type=Rate(), help="The part of the model-right examples to draw. [default: 10%, or as needed]"
+)
+@click.option(
+    "--suspects", type=click.IntRange(0), default=0, help="Add this many top suspects from each split."
+)
+@with_project
+@with_output
+def start(
+    project: Project, run: str | None, wrong: float | None, right: float | None, suspects: int, out: Output
+) -> None:
+    """Draw an audit. Answer it on the Labels page, or with `sheet` and `answer`."""
+    status = project.audit.start(run, wrong=wrong, right=right, suspects=suspects)
+    out.show(status, f"The audit has {words.count(status.audit_left or 0, 'example')} to check.")
+
+
+@audit.command()
+@with_project
+@with_output
+def sheet(project: Project, out: Output) -> None:
+    """Write the examples left to audit, with an empty true_label column."""
+    out.rows("examples", project.audit.sheet(), as_csv=True)
+
+
+@audit.command()
+@click.argument("file", type=Path)
+@with_project
+@with_output
+def answer(project: Project, file: Path, out: Output) -> None:
+    """Answer the audit from a table of id,true_label."""
+    status = project.audit.answer(file)
+    out.show(status, f"{words.count(status.audit_left or 0, 'example')} left to check.")

@@ -1,0 +1,1 @@
+"""The demo project and the worked examples behind it."""

@@ -1,0 +1,67 @@
+"""The demo project, built from the drawings in demo_images/."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pandas as pd
+
+from mlstrat.api.queue import Source
+from mlstrat.errors import MlstratError
+from mlstrat.locations import APP_ROOT
+from mlstrat.project import Project
+from mlstrat.store.log import explained
+
+FILES = APP_ROOT / "demo_images"
+_REVIEWS = 30
+_CATEGORIES = {
+    "dog": "A dog of any breed.",
+    "great cat": "A lion, tiger or leopard.",
+    "blurry": "Out of focus.",
+}
+
+
+def ensure_demo(folder: Path) -> None:
+    """Build the demo in that folder, unless it is there already."""
+    existing = Project(folder)
+    if existing.exists:
+        if not existing.saved.get("demo"):
+            raise MlstratError(
+                f"{folder}: this is a project of your own. Give the demo another --project DIR."
+            )
+        if not Path(
+            existing.picture_file("d0001") or ""
+        ).exists():  # mlstrat was installed somewhere else since
+            existing.runs.point_at(FILES)
+        existing.close()
+        return
+    if existing.path.exists() and (existing.path.is_file() or any(existing.path.iterdir())):
+        raise MlstratError(f"{folder}: is not an empty folder. Give the demo another --project DIR.")
+    draft = existing.path.with_name(f".{existing.path.name}.{os.getpid()}.tmp")
+    project = Project(draft, reviewer="demo", seed=1)
+    try:
+        _fill(project)
+        project.close()
+        with explained(folder):
+            if existing.path.exists():
+                existing.path.rmdir()
+            draft.rename(existing.path)
+    finally:
+        project.close()
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _fill(project: Project) -> None:
+    project.import_run(FILES / "large.csv")
+    project.import_run(FILES / "small.csv", embeddings=FILES / "embeddings.npy")
+    for run, figures in pd.read_csv(FILES / "runs.csv", index_col="run").iterrows():
+        project.runs.attach(run, figures.to_dict())
+    for name, description in _CATEGORIES.items():
+        project.categories.add(name, description)
+    project.categories.reorder(list(_CATEGORIES))
+    truth = pd.read_csv(FILES / "truth.csv", index_col="id")
+    for card in project.queue.next(Source(), want=_REVIEWS).cards:
+        known = truth.loc[card.id]
+        yes = [name for name in project.categories.names() if known[name]]
+        project.queue.review(card.id, yes, label=known["true_label"] if known["mislabeled"] else None)
+    project.saved.put("demo", True)
