@@ -1,0 +1,53 @@
+"""Bars with intervals."""
+
+import altair as alt
+import pandas as pd
+
+from mlstrat import words
+from mlstrat.analysis.tally import Tally
+from mlstrat.charts import ACCENT, INK, MUTED
+
+
+def interval_bars(
+    frame: pd.DataFrame, title: str, *, form: str = ".0%", clickable: bool = False
+) -> alt.LayerChart:
+    """`frame` has name, value, low, high, text and strong (whether the bar is in the accent colour)."""
+    frame = frame.assign(end=frame[["value", "high"]].max(axis=1).clip(lower=0))
+    reach = [min(0, frame[["value", "low"]].min(axis=None)), max(frame["end"].max() * 1.15, 1e-3)]
+    x = {
+        "title": title,
+        "axis": alt.Axis(format=form, tickCount=6),
+        "scale": alt.Scale(domain=reach, nice=False),
+    }
+    axis = alt.Axis(labelLimit=220, labelFontSize=13, ticks=False, domain=False, labelPadding=8)
+    base = alt.Chart(frame).encode(y=alt.Y("name:N", sort=None, title=None, axis=axis))
+    bars = base.mark_bar(size=20, cornerRadiusEnd=3, cursor="pointer" if clickable else "default").encode(
+        x=alt.X("value:Q", **x),  # type: ignore[arg-type]
+        color=alt.when(alt.datum.strong).then(alt.value(ACCENT)).otherwise(alt.value(MUTED)),
+        opacity=alt.when(alt.datum.strong).then(alt.value(0.75)).otherwise(alt.value(0.45)),
+        tooltip=[alt.Tooltip("name:N", title=" "), alt.Tooltip("text:N", title=title)],
+    )
+    if clickable:
+        bars = bars.add_params(alt.selection_point("bar", fields=["name"]))
+    whiskers = base.mark_rule(color=INK, strokeWidth=1.5).encode(x="low:Q", x2="high:Q")
+    labels = base.mark_text(align="left", dx=8, fontSize=13, fontWeight=600, color=INK).encode(
+        x="end:Q", text="text:N"
+    )
+    return alt.layer(bars, whiskers, labels).properties(height=alt.Step(32))  # type: ignore[return-value]
+
+
+def tally_chart(tally: Tally, *, clickable: bool = False) -> alt.LayerChart | None:
+    rows = [
+        (
+            row.name,
+            row.share,
+            row.share_low,
+            row.share_high,
+            words.percent(row.share),
+            row in tally.categories,
+        )
+        for row in tally.rows()
+        if row.share is not None
+    ]
+    frame = pd.DataFrame(rows, columns=["name", "value", "low", "high", "text", "strong"])
+    return interval_bars(frame, "Share of errors, with 95% interval", clickable=clickable) if rows else None

@@ -1,0 +1,1 @@
+"""The Streamlit app: navigation, shared widgets, browser components and their HTTP routes."""

@@ -1,0 +1,68 @@
+"""The browser components. Each is a JavaScript module in static/, which talks to the server by itself."""
+
+from dataclasses import asdict
+from typing import Any
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from mlstrat.api.categories import RESERVED
+from mlstrat.api.queue import Source
+from mlstrat.project import Project
+from mlstrat.ui.routes import STATIC, prefix
+
+_SOURCES = {
+    "js": (STATIC / "loader.js").read_text("utf-8"),
+    "css": (STATIC / "components.css").read_text("utf-8"),
+}
+
+
+def api(project: Project) -> str:
+    return f"{prefix()}/{project.id}"
+
+
+def picture_url(project: Project, example: str, side: int) -> str:
+    origin = "/".join((st.context.url or "").split("/")[:3])
+    return (
+        f"{origin}{api(project)}/picture?{urlencode({'id': example, 'side': side, 'v': _pictures(project)})}"
+    )
+
+
+def _pictures(project: Project) -> int:
+    """Changes when the pictures are re-pointed, so that the browser's cache lets go of the old ones."""
+    return len(project.view().state.catalog.pictures)
+
+
+def page_url(page: str, **query: str) -> str:
+    kept = {
+        name: st.query_params[name] for name in ("run", "split", "reviewer") if name in st.query_params
+    } | query
+    return prefix().removesuffix("api") + page + (f"?{urlencode(kept)}" if kept else "")
+
+
+def mount(name: str, project: Project, **data: Any) -> None:
+    shared = {"module": f"{prefix()}/static/{name}.js", "api": api(project), "who": project.reviewer}
+    # A new version makes a mounted component ask for fresh counts, without losing its place.
+    state = {
+        "pictures": _pictures(project),
+        "version": project.view().state.seq,
+        "reserved": sorted(RESERVED),
+    }
+    st.components.v2.component("mlstrat", **_SOURCES)(key=name, data=shared | state | data)  # type: ignore[arg-type]
+
+
+def tagger(
+    project: Project, source: Source, *, noun: str, title: str, text: str, link: str, page: str
+) -> None:
+    """A queue, with what it counts and what it says when it runs out."""
+    mount(
+        "tagger",
+        project,
+        source=asdict(source),
+        classes=project.labels.classes(),
+        noun=noun,
+        # After a change made on the page, such as accepting everything, the queue starts afresh.
+        epoch=st.session_state.get("flashes", 0),
+        counted=source.pool not in ("pending", "accepted"),
+        ending={"title": title, "text": text, "link": link, "href": page},
+    )

@@ -1,0 +1,169 @@
+"""Importing a file in the page: choose it, see what is taken for what, settle what is unclear, import."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from mlstrat import words
+from mlstrat.api.importing import find_pictures
+from mlstrat.errors import ChoiceError, MlstratError
+from mlstrat.inputs import pictures
+from mlstrat.inputs.formats import Upload, read_names, read_table
+from mlstrat.inputs.locate import Located
+from mlstrat.inputs.predictions import PredictionFile, read_predictions
+from mlstrat.inputs.roles import ROLES, ImportOptions
+from mlstrat.locations import OWN_PROJECT, default_project
+from mlstrat.project import Project
+from mlstrat.ui import session, widgets, workspace
+from mlstrat.ui.text import answer, explained, say
+
+_PREVIEW = 6
+
+
+@dataclass
+class _Reading:
+    columns: list[str] = field(default_factory=list)
+    file: PredictionFile | None = None
+    located: Located | None = None
+    problem: MlstratError | None = None
+
+
+def show(project: Project) -> None:
+    is_demo = project.saved.get("demo")
+    answer("Bring your own predictions." if is_demo or not session.has_runs() else "Add a run.")
+    say(
+        "A table with a row an example: its label, the model's prediction or scores, and its picture's path or its text.",
+        "hint",
+    )
+    left, right = st.columns(2)
+    with left:
+        upload = widgets.upload("Upload a file", "predictions")
+    path = (
+        right.text_input("Or give its path on this machine", placeholder="results/predictions.csv")
+        .strip()
+        .strip("\"'")
+    )
+    images = (
+        right.text_input("Folder with the pictures", placeholder="Beside the file" if path else "data/images")
+        .strip()
+        .strip("\"'")
+    )
+    source = upload or path
+    if not source:
+        return
+    name = source.name if isinstance(source, Upload) else source
+    options = {
+        option: st.session_state.get(f"{name} {option}")
+        for option in (*ROLES, "split", "positive", "threshold", "classes", "labels", "sheet")
+    }
+    reading = _read(
+        source, images, {option: value for option, value in options.items() if value not in (None, "")}
+    )
+    _questions(name, reading)
+    if reading.file and reading.located:
+        _preview(reading.file, reading.located)
+        _import(project, reading.file, images, is_demo=is_demo)
+
+
+def _read(source: Upload | str, images: str, options: dict[str, Any]) -> _Reading:
+    """Kept between redraws, until the file or a choice changes."""
+    stamp = (
+        hash(source)
+        if isinstance(source, Upload)
+        else Path(source).expanduser().exists() and Path(source).expanduser().stat().st_mtime_ns
+    )
+    key = stamp, images, repr(options)
+    if st.session_state.get("reading", [None])[0] != key:
+        reading = _Reading()
+        chosen = ImportOptions(
+            **options | ({"classes": read_names(options["classes"])} if "classes" in options else {})
+        )
+        try:
+            with widgets.working("Reading the file"):
+                table = read_table(source, chosen.layout())
+                reading.columns = table.columns
+                reading.file = read_predictions(table, chosen)
+                reading.located = find_pictures(reading.file, images or None)
+        except MlstratError as error:
+            reading.problem = error
+        st.session_state["reading"] = key, reading
+    return st.session_state["reading"][1]
+
+
+def _questions(name: str, reading: _Reading) -> None:
+    asked = reading.problem if isinstance(reading.problem, ChoiceError) else None
+    if reading.problem:
+        say(str(reading.problem), "notice" if asked else "problem")
+    for option in ("sheet", "positive"):
+        chosen = st.session_state.get(f"{name} {option}")
+        if asked and asked.option == option:
+            st.session_state[f"{name} {option} choices"] = asked.choices
+        if chosen or (asked and asked.option == option):
+            label = "Sheet" if option == "sheet" else "The score is the probability of"
+            st.selectbox(label, st.session_state[f"{name} {option} choices"], None, key=f"{name} {option}")
+    if not reading.columns:
+        return
+    taken = reading.file.columns if reading.file else {}
+    for role, column in zip(ROLES, st.columns(len(ROLES)), strict=True):
+        wanted = asked is not None and asked.option == role
+        placeholder = "Choose" if wanted else taken.get(role, "none" if reading.file else "automatic")
+        label = f":orange[**{role.title()} ?**]" if wanted else role.title()
+        column.selectbox(label, reading.columns, None, placeholder=placeholder, key=f"{name} {role}")
+    with st.expander(
+        "Class names, labels from another file, split and threshold",
+        asked is not None and asked.option in ("classes", "label"),
+    ):
+        columns = st.columns(4)
+        columns[0].text_input("Names of classes 0, 1, 2…", placeholder="cat,dog,lion", key=f"{name} classes")
+        columns[1].text_input("Path of a file with labels", key=f"{name} labels")
+        columns[2].text_input("Split", placeholder="dev", key=f"{name} split")
+        columns[3].number_input("Threshold", 0.0, 1.0, None, placeholder="0.5", key=f"{name} threshold")
+
+
+def _preview(file: PredictionFile, located: Located) -> None:
+    say(f"{words.count(len(file.ids), 'example')}, {words.count(int(file.wrong.sum()), 'error')}.")
+    say("\n".join([*file.said, *located.said]), "hint")
+    shown = located.found.nonzero()[0][:_PREVIEW]
+    for position, column in zip(shown, st.columns(_PREVIEW) if len(shown) else [], strict=False):
+        with column, explained():
+            st.image(pictures.load(located.root / located.files.iloc[position], 320), width="stretch")
+            say(f"{file.labels[position]} → {file.predictions[position]}", "hint")
+    if not len(shown):
+        columns = {"id": file.ids, "text": file.texts, "label": file.labels, "prediction": file.predictions}
+        widgets.table(pd.DataFrame({name: values[:_PREVIEW] for name, values in columns.items()}))
+
+
+def _import(project: Project, file: PredictionFile, images: str, *, is_demo: bool) -> None:
+    own = default_project() if default_project().resolve() != project.path else Path(OWN_PROJECT)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        run = st.text_input("Name of this run", Path(file.table.name).stem)
+        folder = Path(
+            st.text_input(
+                "Project folder",
+                str(own.resolve() if is_demo else project.path),
+                help="Another data set needs a folder of its own.",
+            )
+        )
+        total = (
+            st.number_input("Examples in all", len(file.ids), value=None, help="The file lists errors only.")
+            if file.wrong.all()
+            else None
+        )
+        go = st.button("Import", type="primary")
+    if go:
+        with explained(), widgets.working("Importing"):
+            imported = (
+                workspace.at(folder)
+                .signed(project.reviewer)
+                .import_run(file, run, images=images or None, total=total)
+            )
+            workspace.switch(folder)
+            del st.session_state["reading"]
+            st.session_state["flash"] = " ".join(
+                [imported.headline, *(n for n in imported.notes if "proposals" in n)]
+            )
+            st.session_state["next run"] = imported.run
+            st.switch_page(session.page_file("tag"))

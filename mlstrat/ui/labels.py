@@ -1,0 +1,200 @@
+"""The sections of the Labels page."""
+
+from math import ceil
+
+import streamlit as st
+
+from mlstrat import words
+from mlstrat.api.queue import Source
+from mlstrat.api.suspects import has_probabilities
+from mlstrat.api.view import View
+from mlstrat.project import Project
+from mlstrat.ui import components, session, widgets
+from mlstrat.ui.text import answer, explained, flash, say
+
+_LOG_ROWS = 2000
+
+
+def overview(project: Project, view: View) -> None:
+    worth, status = project.audit.worth(view.run.name, view.split), project.labels.check()
+    answer(worth.headline)
+    if worth.cost and worth.cost.error_rate is not None:
+        overall, labels, other = st.columns(3)
+        overall.metric("Overall error", words.percent(worth.cost.error_rate))
+        labels.metric("From wrong labels", words.percent(worth.cost.from_labels))
+        other.metric("From other causes", words.percent(worth.cost.from_other_causes))
+        say(
+            f"Their share of the errors is {worth.cost.share}, from the tally, against the {view.labels_used}.",
+            "hint",
+        )
+    widgets.table(worth.table())
+    say(worth.ranking)
+    if view.run.basis != view.state.corrections.accepted:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            say(
+                "The tally keeps the labels that this run was imported with, so that corrections do not shrink its sample.",
+                "hint",
+            )
+            if st.button("Rebase the tally on current labels"):
+                project.runs.rebase(view.run.name)
+                flash("The tally now uses the current labels.")
+    st.subheader("Were dev and test treated alike?", anchor=False)
+    say(status.headline, "good" if status.consistent else "notice")
+    widgets.table(status.table())
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.download("Corrected labels", "labels.csv", project.labels.export)
+        widgets.download("Correction log", "corrections.csv", project.labels.log)
+        if pending := project.labels.counts()["pending"]:
+            session.link("labels", f"Review {words.count(pending, 'proposal')}", section="Review")
+        if status.audit_left != 0:
+            session.link(
+                "labels", "Continue the audit" if status.audit_left else "Start an audit", section="Audit"
+            )
+
+
+def review(project: Project, view: View) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        accepted = st.toggle("Show accepted")
+        st.space("stretch")
+        with st.popover("Propose from a file", icon=":material/upload:"), explained():
+            file = widgets.upload("A table of id, label and, if you like, reason", "proposals")
+            if file and st.button("Propose", type="primary"):
+                flash(f"Added {words.count(project.labels.propose(file), 'proposal')}.")
+        if st.button("All at once…", shortcut="Shift+A"):
+            _in_bulk(project)
+        widgets.undo_button(project, "propose", "decide")
+    components.tagger(
+        project,
+        Source("accepted" if accepted else "pending", view.run.name),
+        noun="accepted" if accepted else "waiting for a decision",
+        title="Nothing to review",
+        text='Proposals come from tagging "mislabeled", from audits and suspects, and from files.',
+        link="See the overview",
+        page=components.page_url("labels"),
+    )
+
+
+@st.dialog("All at once")
+def _in_bulk(project: Project) -> None:
+    counts = project.labels.counts()
+    for verb, state, act in (
+        ("Accept", "pending", project.labels.accept),
+        ("Reject", "pending", project.labels.reject),
+        ("Revert", "accepted", project.labels.revert),
+    ):
+        if st.button(f"{verb} all {counts[state]:,} {state}", disabled=not counts[state], width="stretch"):
+            with explained(), widgets.working("Storing"):
+                flash(act().headline)
+    if st.button(
+        "Propose the accepted for identical pictures", disabled=not counts["accepted"], width="stretch"
+    ):
+        with explained(), widgets.working("Looking for identical pictures in other splits"):
+            flash(f"Added {words.count(project.labels.twins(), 'proposal')}.")
+
+
+def audit(project: Project, view: View) -> None:
+    status = project.labels.check()
+    if status.audit_left and not st.session_state.get("another audit"):
+        components.tagger(
+            project,
+            Source("audit", view.run.name),
+            noun="audit examples",
+            title="The audit is finished",
+            text="The labels that you changed are now proposals.",
+            link="Review the proposals",
+            page=components.page_url("labels", section="Review"),
+        )
+        st.sidebar.button(
+            "Start another audit",
+            on_click=st.session_state.update,
+            args=[{"another audit": True}],
+            width="stretch",
+        )
+        return
+    answer("Check a random part of dev and test in the same way, without seeing the predictions.")
+    say(
+        "Checking only what the model got wrong flatters it: some of what it got right has a wrong label too."
+    )
+    if status.audit_left == 0:
+        say("The last audit is finished. Its answers carry over to a larger one.", "good")
+    left, middle, right = st.columns(3)
+    wrong = left.number_input("Model-wrong examples, %", 0, 100, 100)
+    correct = middle.number_input("Model-right examples, %", 0, 100, max(10, ceil(status.needed_right * 100)))
+    top = right.number_input("Top suspects a split", 0, 10_000, 0, disabled=not has_probabilities(view))
+    with explained():
+        say(
+            f"That is up to {project.audit.size(view.run.name, wrong / 100, correct / 100, top):,} examples.",
+            "hint",
+        )
+        if st.button("Start the audit", type="primary"):
+            project.audit.start(view.run.name, wrong=wrong / 100, right=correct / 100, suspects=top)
+            st.session_state["another audit"] = False
+            st.rerun()
+
+
+def suspects(project: Project, view: View) -> None:
+    with explained("notice"):
+        project.labels.suspects(view.run.name, view.split, limit=1)
+        say(
+            "The labels that the model doubts most. They are no random sample, so they enter no estimate.",
+            "hint",
+        )
+        components.tagger(
+            project,
+            Source("suspects", view.run.name, view.split),
+            noun="top suspects",
+            title="The top suspects are checked",
+            text="The labels that you changed are now proposals.",
+            link="Review the proposals",
+            page=components.page_url("labels", section="Review"),
+        )
+
+
+def log(project: Project, view: View) -> None:
+    frame = project.labels.log()[::-1].head(_LOG_ROWS)
+    if frame.empty:
+        answer("No correction has been proposed yet.")
+        say('Tag an error as "mislabeled", check the suspects, or start an audit.')
+        return
+    say(
+        f"The latest {len(frame):,} proposals. Select rows to act on them, or one to see its history.", "hint"
+    )
+    shown = frame.drop(columns=["decided_at"]).assign(
+        when=frame["when"].str.slice(0, 16).str.replace("T", " ")
+    )
+    if view.state.catalog.pictures:
+        shown.insert(0, " ", [components.picture_url(project, example, 96) for example in frame["id"]])
+    picked = widgets.table(
+        shown,
+        on_select="rerun",
+        column_config={" ": st.column_config.ImageColumn(width=50)},
+        key=f"log {view.state.seq}",
+    )
+    chosen = frame.iloc[picked.selection.rows]
+    pending, accepted = (chosen.loc[chosen["state"] == state, "id"] for state in ("pending", "accepted"))
+    with explained(), st.container(horizontal=True):
+        for verb, ids, act in (
+            ("Accept", pending, project.labels.accept),
+            ("Reject", pending, project.labels.reject),
+            ("Revert", accepted, project.labels.revert),
+        ):
+            if st.button(f"{verb} {len(ids):,}", disabled=ids.empty, key=verb):
+                flash(act(ids).headline)
+        widgets.undo_button(project, "propose", "decide")
+        widgets.download("Correction log", "corrections.csv", project.labels.log)
+    if len(chosen) == 1:
+        widgets.table(project.history.of(chosen["id"].iloc[0]))
+
+
+def classes(project: Project, view: View) -> None:
+    answer("Rename a class, or merge two, in every split and run at once.")
+    left, right = st.columns(2)
+    old = left.selectbox("Class", project.labels.classes())
+    new = right.text_input("New name, or the class to merge it into").strip()
+    with explained(), st.container(horizontal=True):
+        if st.button(
+            "Merge" if new in project.labels.classes() else "Rename", type="primary", disabled=not new
+        ):
+            project.labels.rename_class(old, new)
+            flash(f'"{old}" is now "{new}".')
+        widgets.undo_button(project, "class")

@@ -1,0 +1,70 @@
+"""The frame around every page: the menu, and the choice of run, split and reviewer."""
+
+import streamlit as st
+
+from mlstrat import limits
+from mlstrat.api.view import default_split, open_splits
+from mlstrat.ui import components, session, workspace
+from mlstrat.ui.routes import STATIC
+from mlstrat.ui.text import explained, say, show_flash
+
+PAGES = {
+    "tag": "sell",
+    "tally": "bar_chart",
+    "labels": "fact_check",
+    "data": "database",
+}
+_STYLE = f"<style>{(STATIC / 'app.css').read_text()}</style>"
+_LOGO, _ICON = ((STATIC / name).read_text() for name in ("logo.svg", "icon.svg"))
+
+
+def show() -> None:
+    pages = [
+        st.Page(
+            session.page_file(name),
+            title=name.title(),
+            icon=f":material/{icon}:",
+            url_path=name,
+            default=name == "tag",
+        )
+        for name, icon in PAGES.items()
+    ]
+    # The icon comes first: without one, Streamlit would fetch the page's from Google.
+    st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state=200)
+    page = st.navigation(pages, expanded=True)
+    st.set_page_config(f"{page.title} · mlstrat")
+    st.logo(_LOGO, icon_image=_ICON)
+    st.html(_STYLE)
+    with explained():
+        with st.sidebar:
+            _choices()
+        with st.container():
+            show_flash()
+        page.run()
+
+
+def _choices() -> None:
+    project = workspace.current()
+    if names := project.runs.names():
+        if "next run" in st.session_state:
+            st.session_state["run"] = st.session_state.pop("next run")
+        if st.session_state.get("run", names[0]) not in names:
+            del st.session_state["run"]
+        run = project.view(st.selectbox("Run", names[::-1], key="run", bind="query-params")).run
+        splits = sorted(open_splits(run), key=lambda split: split != default_split(run))
+        if len(splits) > 1:
+            st.selectbox("Split", splits, key="split", bind="query-params")
+        else:
+            st.session_state.pop("split", None)
+    reviewer = {
+        "placeholder": project.reviewer,
+        "max_chars": limits.NAME_LENGTH,
+        "help": "Recorded with every decision.",
+    }
+    st.text_input("Reviewer", key="reviewer", bind="query-params", **reviewer)  # type: ignore[call-overload]
+    if project.saved.get("demo"):
+        session.link("data", "Use your own data", "upload")
+    else:
+        say(project.path.name, "hint")
+    if names:
+        components.mount("status", session.project())

@@ -1,0 +1,111 @@
+"""The HTTP routes that the browser components use. Pictures are served by example id, never by path."""
+
+import json
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import BaseRoute, Route
+
+from mlstrat.errors import MlstratError, StoreError
+from mlstrat.ui import workspace
+
+if TYPE_CHECKING:
+    from mlstrat.project import Project
+
+STATIC = Path(__file__).parent / "static"
+_LARGEST_BODY = 64 * 2**20
+
+
+def prefix(base: str | None = None) -> str:
+    """Streamlit does not put its base path before our routes."""
+    base = st.get_option("server.baseUrlPath") if base is None else base
+    return f"/{base.strip('/')}/api".replace("//", "/")
+
+
+def _picture(project: "Project", query: Any) -> Response:
+    from mlstrat.inputs.pictures import for_browser
+
+    side = min(4096, max(32, int(query.get("side", 1280))))
+    try:
+        content, media_type = for_browser(project.picture_file(query["id"]) or "", side)
+    except StoreError:
+        raise
+    except MlstratError as error:
+        return PlainTextResponse(str(error).encode(errors="replace"), 404)
+    return Response(content, media_type=media_type, headers={"Cache-Control": "private, max-age=600"})
+
+
+def _decisions(project: "Project", decisions: Any) -> Any:
+    refused = []
+    for position, decision in enumerate(decisions):
+        try:
+            project.record(decision)
+        except StoreError:
+            raise
+        except MlstratError as error:
+            refused.append({"position": position, "reason": str(error)})
+    return {"refused": refused}
+
+
+def _queue(project: "Project", body: Any) -> Any:
+    from mlstrat.api.queue import Source
+
+    source, leases = Source(**body["source"]), workspace.leases(project.id)
+    batch = project.queue.next(
+        source, want=min(100, body["want"]), leases=leases, tab=body["tab"], keep=body["keep"]
+    )
+    return vars(batch) | {"earlier": project.queue.earlier(source) if body["earlier"] else []}
+
+
+def _release(project: "Project", body: Any) -> Any:
+    workspace.leases(project.id).release(body["tab"])
+    return {}
+
+
+def _endpoint(handle: Callable[["Project", Any], Any]) -> Callable[[Request], Awaitable[Response]]:
+    def answer(request: Request, body: bytes) -> Response:
+        try:
+            project = workspace.by_id(request.path_params["project"])
+            if project is None:
+                return PlainTextResponse("The server now shows another project.", 409)
+            result = handle(project, json.loads(body) if request.method == "POST" else request.query_params)
+        except MlstratError as error:
+            return PlainTextResponse(str(error), 503 if isinstance(error, StoreError) else 400)
+        except (KeyError, TypeError, ValueError) as error:
+            return PlainTextResponse(f"Not a valid request ({error!r}).", 400)
+        if isinstance(result, Response):
+            return result
+        return Response(json.dumps(result, default=vars), media_type=JSONResponse.media_type)
+
+    async def endpoint(request: Request) -> Response:
+        body = bytearray()
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > _LARGEST_BODY:
+                return PlainTextResponse("The request is too large.", 413)
+        return await run_in_threadpool(answer, request, bytes(body))
+
+    return endpoint
+
+
+def routes(base: str | None) -> list[BaseRoute]:
+    scripts = {path.name: path.read_bytes() for path in STATIC.glob("*.js")}
+
+    async def script(request: Request) -> Response:
+        content = scripts.get(request.path_params["name"])
+        return Response(content, 200 if content else 404, {"Cache-Control": "no-cache"}, "text/javascript")
+
+    posts = {"decisions": _decisions, "queue": _queue, "release": _release}
+    return [
+        Route(prefix(base) + "/static/{name}", script),
+        Route(prefix(base) + "/{project}/picture", _endpoint(_picture)),
+        *(
+            Route(f"{prefix(base)}/{{project}}/{name}", _endpoint(post), methods=["POST"])
+            for name, post in posts.items()
+        ),
+    ]

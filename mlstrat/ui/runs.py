@@ -1,0 +1,40 @@
+"""Listing, renaming and removing runs, and re-pointing the pictures."""
+
+import streamlit as st
+
+from mlstrat import words
+from mlstrat.project import Project
+from mlstrat.ui import session, widgets
+from mlstrat.ui.text import explained, flash, say
+
+
+def show(project: Project) -> None:
+    view = session.view()
+    run = view.run.name
+    st.subheader("Runs", anchor=False)
+    widgets.table(project.runs.frame())
+    summary = project.summary(run)
+    say(summary.headline, "hint")
+    widgets.table(summary.table())
+    with st.container(horizontal=True):
+        with st.popover("Rename this run"), explained():
+            name = st.text_input("New name", run)
+            if st.button("Rename", type="primary"):
+                project.runs.rename(run, name)
+                flash(f'"{run}" is now "{name}".')
+        if view.errors_only:
+            with st.popover("Set the number of examples"), explained():
+                total = st.number_input("Examples in this split, right and wrong", 1, value=view.size)
+                if st.button("Set", type="primary", disabled=total is None) and total:
+                    project.runs.set_total(run, total, view.split)
+                    flash("The error rate is now known.")
+        with st.popover("Re-point the pictures"), explained():
+            folder = st.text_input("Folder that now holds them")
+            if st.button("Look there", type="primary", disabled=not folder):
+                with widgets.working("Looking for pictures"):
+                    located = project.runs.point_at(folder)
+                flash(" ".join([f"Found {words.count(int(located.found.sum()), 'picture')}.", *located.said]))
+        if st.button("Remove this run", icon=":material/delete:"):
+            project.runs.remove(run)
+            flash(f'Removed "{run}". Its tags stay, and "Undo last change" brings it back.')
+        widgets.undo_button(project, "run", "pictures")

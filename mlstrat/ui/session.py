@@ -1,0 +1,37 @@
+"""What this browser tab is looking at: the project, the run and the split."""
+
+import streamlit as st
+
+from mlstrat.api.view import View
+from mlstrat.locations import APP_ROOT
+from mlstrat.project import Project
+from mlstrat.ui import workspace
+from mlstrat.ui.text import answer, say
+
+
+def page_file(name: str) -> str:
+    return str(APP_ROOT / "pages" / f"{name}.py")
+
+
+def project() -> Project:
+    opened = workspace.current()
+    return opened.signed(st.session_state.get("reviewer", "").strip() or opened.reviewer)
+
+
+def has_runs() -> bool:
+    return bool(project().runs.names())
+
+
+def view() -> View:
+    """The chosen run and split. In a project with no run, says what to do and ends the page."""
+    if not has_runs():
+        answer("There are no predictions here yet.")
+        say("Import a file with a row an example, its label and the model's prediction.")
+        st.page_link(page_file("data"), label="Import predictions", icon=":material/upload:")
+        st.stop()
+    return project().view(st.session_state.get("run"), st.session_state.get("split"))
+
+
+def link(page: str, label: str, icon: str = "arrow_forward", **query: str | list[str]) -> None:
+    """A link to another page. The label is Markdown, so it holds no users' text."""
+    st.page_link(page_file(page), label=label, icon=f":material/{icon}:", query_params=query)

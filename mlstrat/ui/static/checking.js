@@ -1,0 +1,44 @@
+// The panel for checking a label blind: it is told nothing about the prediction.
+
+import { action, button, className, fill, h, kbd } from "./dom.js";
+import { pickClass } from "./picker.js";
+
+export class Checking {
+  help = [
+    ["Enter Space", "The label is right"],
+    ["1 … 9", "It should be this class"],
+    ["L", "Find the right class by name"],
+    ["X", "Exclude: no class fits, or ambiguous"],
+  ];
+
+  constructor(context) {
+    Object.assign(this, context);
+    const press = (key) => () => this.deck.card && this.keys(key)();
+    this.head = h("div");
+    this.few = this.data.classes.length <= 9 ? this.data.classes : [];
+    this.rows = this.few.map((name, i) => button(".category", press(String(i + 1)), {}, kbd(String(i + 1)), h("span.name", {}, name)));
+    this.node = h(".panel", {}, this.head, h("p.hint", {}, "Is the label right? If not, what is?"), h(".categories", {}, this.rows),
+      !this.few.length && action("L", "Choose another class", press("l")), h(".grow"),
+      h(".row", {}, action("Enter", "Label is right", press("Enter"), ".primary"), action("X", "Exclude", press("x"))),
+      this.common);
+  }
+
+  show(card) {
+    const answered = card?.answer && [h("dt", {}, "You said"), h("dd", {}, className(card.answer.label))];
+    fill(this.head, card && h("dl.verdict", {}, h("dt", {}, "Label"), h("dd", {}, className(card.label)), answered));
+  }
+
+  update() {}
+
+  keys(key) {
+    const card = this.deck.card;
+    const answer = (label) => this.deck.answer({ kind: "check", label, source: this.deck.source.pool }, { answer: { label } });
+    if (/^[1-9]$/.test(key)) return () => key <= this.few.length && answer(this.few[key - 1]);
+    return {
+      Enter: () => answer(card.label),
+      " ": () => answer(card.label),
+      x: () => answer(null),
+      l: () => pickClass(this.root, this.data.classes, card, "cancel", (fix) => fix && card === this.deck.card && answer(fix.label)),
+    }[key];
+  }
+}

@@ -1,0 +1,22 @@
+// What Streamlit runs for every component. It loads the component's module, and mounts it once for as long
+// as its data stays the same. A module's `mount(root, data, signal)` may return a function that refreshes it.
+
+const mounted = new WeakMap();
+
+export default function ({ data, parentElement }) {
+  const identity = JSON.stringify({ ...data, version: null });
+  let current = mounted.get(parentElement);
+  if (current?.identity === identity) {
+    current.refresh?.();
+  } else {
+    current?.stop();
+    const root = parentElement.appendChild(document.createElement("div"));
+    const life = new AbortController();
+    const mine = { identity, stop: () => (life.abort(), root.remove(), mounted.delete(parentElement)) };
+    mounted.set(parentElement, (current = mine));
+    import(new URL(data.module, location.href)).then((module) => {
+      if (!life.signal.aborted) mine.refresh = module.mount(root, data, life.signal);
+    });
+  }
+  return current.stop;
+}

@@ -1,0 +1,135 @@
+// Decisions wait in localStorage until the server has them on disk. Each is a key of its own, so that tabs
+// never overwrite each other, and any tab sends them all: the server stores a decision once.
+
+import { button, counted, fill, h, newId } from "./dom.js";
+
+const outboxes = new Map();
+
+export function outboxOf(api) {
+  if (!outboxes.has(api)) outboxes.set(api, new Outbox(api));
+  return outboxes.get(api);
+}
+
+export async function post(url, body, options = {}) {
+  const headers = { "Content-Type": "application/json" };
+  const response = await fetch(url, { method: "POST", headers, body: JSON.stringify(body), ...options });
+  if (!response.ok) throw Object.assign(new Error(await response.text()), { status: response.status });
+  return response.json();
+}
+
+class Outbox extends EventTarget {
+  #memory = new Map(); // also holds what did not fit in localStorage
+  #sending = false;
+  #clock = 0;
+  trouble = "";
+
+  constructor(api) {
+    super();
+    this.api = api;
+    this.prefix = `mlstrat:waiting:${api}:`;
+    this.refusedKey = `mlstrat:refused:${api}`;
+    setInterval(() => this.flush(), 1000);
+    addEventListener("beforeunload", (event) => {
+      if ([...this.#memory.keys()].some((key) => localStorage.getItem(key) === null)) event.preventDefault();
+    });
+    this.flush();
+  }
+
+  #keys() {
+    const stored = Object.keys(localStorage).filter((key) => key.startsWith(this.prefix));
+    return [...new Set([...stored, ...this.#memory.keys()])].sort();
+  }
+
+  #read(key) {
+    return this.#memory.get(key) ?? JSON.parse(localStorage.getItem(key));
+  }
+
+  get size() {
+    return this.#keys().length;
+  }
+
+  get waiting() {
+    return this.#keys().map((key) => this.#read(key)).filter(Boolean);
+  }
+
+  get refused() {
+    return JSON.parse(localStorage.getItem(this.refusedKey) ?? "[]");
+  }
+
+  send(decision) {
+    this.#clock = Math.max(Date.now(), this.#clock + 1);
+    const whole = { ...decision, uid: newId(), at: this.#clock };
+    const key = `${this.prefix}${whole.at}:${whole.uid}`;
+    this.#memory.set(key, whole);
+    try {
+      localStorage.setItem(key, JSON.stringify(whole));
+    } catch {
+      // Storage is full. The decision is still sent from memory, and leaving the page asks first.
+    }
+    this.dispatchEvent(new Event("change"));
+    this.flush();
+    return whole.uid;
+  }
+
+  async flush() {
+    if (this.#sending) return;
+    this.#sending = true;
+    try {
+      for (let keys; (keys = this.#keys().slice(0, 50)).length; ) {
+        const decisions = keys.map((key) => this.#read(key)).filter(Boolean);
+        const { refused } = await post(`${this.api}/decisions`, decisions, { signal: AbortSignal.timeout(90000) });
+        // One that can never be stored is set aside, and shown, so that it does not hold up the rest.
+        const aside = refused.map(({ position, reason }) => ({ reason, decision: decisions[position] }));
+        for (const key of keys) {
+          localStorage.removeItem(key);
+          this.#memory.delete(key);
+        }
+        if (aside.length) localStorage.setItem(this.refusedKey, JSON.stringify([...this.refused, ...aside]));
+        this.trouble = "";
+        this.dispatchEvent(new Event("change"));
+        this.dispatchEvent(new Event("stored"));
+      }
+    } catch (error) {
+      this.trouble = error.status ? error.message : "The server is not answering.";
+    } finally {
+      this.#sending = false;
+      this.dispatchEvent(new Event("change"));
+    }
+  }
+
+  async drained() {
+    while (this.size) await new Promise((resolve) => this.addEventListener("change", resolve, { once: true }));
+  }
+}
+
+/** Says whether everything is on disk. A save that takes a moment does not make it flicker. */
+export function saveIndicator(outbox, signal, { quiet = false } = {}) {
+  const node = h(".saved", { role: "status" });
+  let shown;
+  const download = () => {
+    const href = URL.createObjectURL(new Blob([JSON.stringify(outbox.refused, null, 1)]));
+    h("a", { href, download: "mlstrat-refused.json" }).click();
+    localStorage.removeItem(outbox.refusedKey);
+    draw();
+  };
+  const draw = () => {
+    const [size, refused] = [outbox.size, outbox.refused];
+    const state = refused.length ? "refused" : !size ? "saved" : outbox.trouble ? "unsaved" : "saving";
+    const now = state === "saving" ? state : `${state} ${size} ${refused.length} ${outbox.trouble}`;
+    if (now === shown) return;
+    shown = now;
+    node.dataset.state = state;
+    node.hidden = quiet && (state === "saved" || state === "saving");
+    if (state === "refused") {
+      const why = `✕ ${counted(refused.length, "change")} refused: ${refused.at(-1).reason} `;
+      fill(node, why, button(".link", download, {}, "Download and dismiss"));
+    } else if (state === "unsaved") {
+      fill(node, `● ${size} unsaved, kept in this browser. ${outbox.trouble}`);
+    } else {
+      fill(node, h("span.done", {}, "✓ Saved"), h("span.busy", {}, "● Saving"));
+    }
+  };
+  outbox.addEventListener("change", draw, { signal });
+  draw();
+  return node;
+}

@@ -1,0 +1,66 @@
+// A type-ahead list. Resolves to the chosen option's value, or to undefined if it is dismissed.
+
+import { fill, h, kbd, modal } from "./dom.js";
+
+const SHOWN = 9;
+
+/** `options` are {text, hint, value}; `extra(typed)` gives those that always close the list. */
+export function pick(parent, { title, placeholder, options, extra = () => [], dismiss = "cancel" }, chosen) {
+  let [matches, at] = [[], 0];
+  const list = h("ul.options", { role: "listbox" });
+  const input = h("input", { placeholder, "aria-label": title, maxlength: 80, autocomplete: "off" });
+  const foot = h("p.hint", {}, kbd("↑"), kbd("↓"), kbd("Enter"), " choose ", kbd("Esc"), ` ${dismiss}`);
+  const dialog = modal(parent, ".picker", h(".sheet", {}, h("h2", {}, title), input, list, foot));
+  let done = false;
+  const finish = (option) => {
+    if (done) return;
+    done = true;
+    dialog.close();
+    dialog.remove();
+    chosen(option?.value);
+  };
+  const draw = () => {
+    const row = (option, i) =>
+      h("li", { role: "option", "aria-selected": i === at, onclick: () => finish(option) },
+        h("span", {}, option.text), option.hint && h("span.hint", {}, option.hint));
+    fill(list, matches.map(row));
+  };
+  input.oninput = () => {
+    const typed = input.value.trim().replace(/\s+/g, " ");
+    const wanted = typed.toLowerCase();
+    const rank = ({ text }) => (text.toLowerCase() === wanted ? 0 : text.toLowerCase().startsWith(wanted) ? 1 : 2);
+    const found = options.filter(({ text }) => text.toLowerCase().includes(wanted)).sort((a, b) => rank(a) - rank(b));
+    [matches, at] = [[...found.slice(0, SHOWN), ...extra(typed)], 0];
+    draw();
+  };
+  input.onkeydown = (event) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (event.isComposing) return;
+    if (step && matches.length) at = (at + step + matches.length) % matches.length;
+    else if (event.key === "Enter" && matches.length) finish(matches[at]);
+    else if (event.key === "Escape") finish();
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+    draw();
+  };
+  dialog.addEventListener("close", () => finish());
+  input.oninput();
+  input.focus();
+}
+
+/** Pick a class for a card. The value is {label}, where a null label excludes the example. */
+export function pickClass(parent, classes, card, dismiss, chosen) {
+  const ordered = [...new Set([...card.likely, ...classes])].filter((name) => name !== card.label);
+  const options = ordered.map((label) => ({ text: label, hint: label === card.prediction && "predicted", value: { label } }));
+  const extra = () => [{ text: "Exclude: no class fits, or ambiguous", value: { label: null } }];
+  pick(parent, { title: "The right label is…", placeholder: "Type a class", options, extra, dismiss }, chosen);
+}
+
+/** Pick a category, or name a new one. The value is {id} or {name}. */
+export function pickCategory(parent, categories, chosen) {
+  const options = categories.map(({ id, name }) => ({ text: name, value: { id } }));
+  const taken = (typed) => categories.some(({ name }) => name.toLowerCase() === typed.toLowerCase());
+  const extra = (name) => (name && !taken(name) ? [{ text: name, hint: "new category", value: { name } }] : []);
+  pick(parent, { title: "Find or add a category", placeholder: "Type a name", options, extra }, chosen);
+}

@@ -1,0 +1,97 @@
+// One example at a time: the picture, the progress and the keys that every kind of queue shares.
+
+import { Checking } from "./checking.js";
+import { Deck } from "./deck.js";
+import { action, button, fill, fillWindow, h, kbd, number, onKeys, showHelp, toaster } from "./dom.js";
+import { stage } from "./face.js";
+import { outboxOf, saveIndicator } from "./outbox.js";
+import { Reviewing } from "./reviewing.js";
+import { Tagging } from "./tagging.js";
+
+const PANELS = { audit: Checking, suspects: Checking, pending: Reviewing, accepted: Reviewing };
+const SHARED_KEYS = [
+  ["← →", "Go back to earlier answers, and forward again"],
+  ["U", "Undo the last answer"],
+  ["Z", "Zoom, or click the picture; the arrows then pan"],
+  ["?", "This help"],
+];
+
+export function mount(root, data, signal) {
+  const frame = stage(data);
+  const toast = toaster();
+  const [bar, said, side, caption] = [h("progress"), h("span.count"), h(".side"), h(".caption")];
+  const help = () => showHelp(root, [...panel.help, ...SHARED_KEYS]);
+  const top = h(".top", {}, said, bar, saveIndicator(outboxOf(data.api), signal), action("?", "Keys", help, ".quiet"));
+  const main = h(".viewer", {}, frame.node, caption, toast.node);
+  const shell = h(".tagger", { tabindex: -1 }, top, main, side);
+  root.append(shell);
+  shell.focus({ preventScroll: true });
+  fillWindow(shell, signal);
+  let deck, panel, running;
+
+  const undo = () => toast.say(deck.undo() ? "Undone" : "Nothing to undo");
+  const back = () => deck.step(-1) || toast.say("This is the first one");
+
+  function start(source) {
+    running?.abort();
+    running = new AbortController();
+    const view = { show, update, restart: () => start(source) };
+    deck = new Deck(data, source, view, AbortSignal.any([signal, running.signal]));
+    const common = h(".row", {}, action("←", "Back", back), action("U", "Undo", undo));
+    panel = new (PANELS[source.pool] ?? Tagging)({ root, shell, deck, data, common, start, say: toast.say });
+    fill(side, panel.node);
+  }
+
+  function show(card, face) {
+    side.inert = !card && !deck.line.length;
+    panel.show(card);
+    if (card) {
+      frame.show(face);
+      const details = Object.entries(card.details).map(([name, value]) => `${name}: ${value}`);
+      const words = card.has_picture && card.text ? [card.text] : [];
+      fill(caption, deck.at < deck.front && h("b", {}, `${deck.front - deck.at} back · `), [card.id, ...words, ...details].join(" · "));
+    } else {
+      frame.show(h(".face.words.end", {}, deck.finished ? ending() : h("p", {}, deck.error || "Loading…")));
+      fill(caption);
+    }
+  }
+
+  function ending() {
+    const others = deck.batch.held_by_others;
+    if (others) return [h("strong", {}, "Nothing is free right now"), h("p", {}, `The last ${number(others)} are open in another tab. They come here if it is closed or idle.`)];
+    if (deck.source.category) {
+      const resume = () => start({ ...deck.source, category: null });
+      return [h("strong", {}, "Caught up"), button(".action.primary", resume, {}, kbd("Enter"), "Back to the queue")];
+    }
+    return [h("strong", {}, data.ending.title), h("p", {}, data.ending.text), onward()];
+  }
+
+  const onward = () => h("a", { href: data.ending.href }, data.ending.link);
+
+  function update() {
+    if (!deck.batch) return;
+    const { done, goal, total } = deck.batch;
+    Object.assign(bar, { max: done < goal ? goal : total || 1, value: done });
+    const whole = `${number(total)} ${data.noun}`;
+    if (!data.counted) fill(said, h("b", {}, number(total)), ` ${data.noun}`);
+    else if (deck.source.category) fill(said, h("b", {}, `${number(done)} of ${number(total)}`), " earlier reviews");
+    else if (done < goal && goal < total) fill(said, h("b", {}, `${number(done)} of ${number(goal)}`), ` reviewed · ${whole}`);
+    else fill(said, h("b", {}, number(done)), ` of ${whole} reviewed`, done >= goal && done > 0 && " · ", done >= goal && done > 0 && onward());
+    bar.style.visibility = data.counted ? "" : "hidden";
+    panel.update();
+  }
+
+  onKeys(signal, (key, event) => {
+    if (root.querySelector("dialog[open]")) return false;
+    const shared = { "?": help, z: frame.toggle, u: undo, "Ctrl+z": undo, ArrowLeft: back, Backspace: back, ArrowRight: () => deck.step(1) };
+    if (frame.pan(key)) return true;
+    if (event.repeat && !key.startsWith("Arrow")) return key in shared || /^(\d|Enter| )$/.test(key); // a held key answers once
+    if (key in shared) return shared[key](), true;
+    if (deck.source.category && (key === "Escape" || (key === "Enter" && deck.finished))) return start({ ...deck.source, category: null }), true;
+    const handler = panel.keys(key, event);
+    if (handler && deck.card) handler();
+    return Boolean(handler);
+  });
+  start(data.source);
+  return () => deck.sync();
+}

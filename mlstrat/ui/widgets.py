@@ -1,0 +1,70 @@
+"""Widgets that several pages share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import streamlit as st
+
+from mlstrat import export, progress
+from mlstrat.inputs.formats import Upload
+from mlstrat.project import Project
+from mlstrat.ui.text import flash
+
+if TYPE_CHECKING:
+    import altair as alt
+
+_MEDIA = {"csv": "text/csv", "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"}
+TABLE_FILES = ["csv", "tsv", "txt", "xlsx", "xls", "ods", "parquet", "json", "jsonl", "ndjson"]
+
+
+def table(frame: pd.DataFrame, **options: Any) -> Any:
+    """A table at its full height, up to about a dozen rows."""
+    return st.dataframe(frame, hide_index=True, placeholder="", **options)
+
+
+def chart(drawn: "alt.TopLevelMixin", **options: Any) -> Any:
+    return st.altair_chart(drawn, width="stretch", **options)  # type: ignore[call-overload]
+
+
+def download(label: str, name: str, make: Callable[[], pd.DataFrame]) -> None:
+    """A button for a table as CSV or xlsx, by the name's ending. The file is made on the click."""
+    kind = name.rpartition(".")[2]
+    convert = export.to_xlsx if kind == "xlsx" else export.to_csv
+    st.download_button(
+        label, lambda: convert(make()), name, _MEDIA[kind], on_click="ignore", icon=":material/download:"
+    )
+
+
+def upload(label: str, key: str, help: str | None = None) -> Upload | None:
+    file = st.file_uploader(label, TABLE_FILES, key=key, help=help)
+    return Upload(file.name, file.getvalue()) if file else None
+
+
+def undo_button(project: Project, *kinds: str) -> None:
+    """Takes back the reviewer's latest change of these kinds."""
+    last = project.history.last(*kinds) if project.exists else None
+    if (
+        st.button("Undo last change", icon=":material/undo:", disabled=last is None, key=f"undo {kinds}")
+        and last
+    ):
+        project.history.undo(last[0])
+        flash(f"Undid the {last[1]}.")
+
+
+@contextmanager
+def working(doing: str) -> Iterator[None]:
+    """Show the progress of whatever long work happens inside."""
+    place = st.empty()
+
+    def report(step: str, done: float) -> None:
+        place.progress(done, step)
+
+    token = progress.listener.set(report)
+    try:
+        with st.spinner(doing, show_time=True):
+            yield
+    finally:
+        progress.listener.reset(token)
+        place.empty()

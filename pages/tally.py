@@ -1,0 +1,43 @@
+import streamlit as st
+
+from mlstrat.analysis.tally import share_table
+from mlstrat.charts.shares import tally_chart
+from mlstrat.ui import categories, session, spreadsheet, widgets
+from mlstrat.ui.text import answer, say
+
+project, view = session.project(), session.view()
+run, split = view.run.name, view.split
+tally = project.tally(run, split)
+
+answer(tally.headline)
+say(tally.verdict)
+say(
+    f"{tally.scope} Categories overlap, so shares may add to more than 100%.",
+    "hint",
+)
+say(view.notice, "notice")
+if not any(row.share is not None for row in tally.categories):
+    session.link("tag", "Review errors", "sell")
+
+if chart := tally_chart(tally):
+    widgets.chart(chart)
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    everything = st.toggle(
+        "Counts of all tags", help="Also those outside the random sample, such as tags from the grid."
+    )
+    st.space("stretch")
+    if st.button("Categories", icon=":material/edit:"):
+        categories.manage(project)
+    widgets.download("Tally CSV", "tally.csv", tally.frame)
+    widgets.download("Tally xlsx", "tally.xlsx", tally.frame)
+widgets.table(tally.all_tags() if everything else tally.table())
+
+if len(tally.categories) > 1:
+    together = st.multiselect(
+        "What is fixing several together worth?", list(tally.marks), placeholder="Choose categories"
+    )
+    if together:
+        widgets.table(share_table([tally.union(together)]))
+
+spreadsheet.show(project, view, tally)
