@@ -1,0 +1,50 @@
+from playwright.sync_api import expect
+
+FACE = ".stage [data-example-id]"
+
+
+def on_show(page, after=None):
+    """The id of the example on show, once it is painted."""
+    face = page.locator(FACE)
+    expect(face).to_be_visible()
+    if after:
+        expect(face).not_to_have_attribute("data-example-id", after)
+    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+    return face.get_attribute("data-example-id")
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def answer(page, *keys):
+    """Presses keys that end in an advance, and gives the id that they were for."""
+    example = on_show(page)
+    press(page, *keys)
+    expect(page.locator(f'.stage [data-example-id="{example}"]')).to_have_count(0)
+    return example
+
+
+def saved(page):
+    expect(page.locator(".tagger .saved, .browser .saved")).to_have_attribute("data-state", "saved")
+
+
+def settled(page):
+    expect(page.get_by_test_id("stSidebarNav")).to_be_visible()
+    page.wait_for_timeout(200)
+    expect(page.get_by_test_id("stApp")).to_have_attribute(
+        "data-test-script-state", "notRunning", timeout=120_000
+    )
+    expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def go(page, name):
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
+    settled(page)
+
+
+def download(page, label):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).click()
+    return started.value.path()

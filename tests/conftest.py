@@ -1,0 +1,88 @@
+import json
+import os
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from mlstrat import Project
+from mlstrat.cli import main
+from tests.helpers import SHARED, animals
+
+settings.register_profile(
+    "quick",
+    max_examples=40,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("MLSTRAT_PROJECT", raising=False)
+    monkeypatch.setenv("MLSTRAT_USER", "tester")
+
+
+@pytest.fixture
+def empty(tmp_path):
+    project = Project(tmp_path / "mlstrat-project", seed=0)
+    yield project
+    project.close()
+
+
+@pytest.fixture
+def project(empty):
+    """300 dev and 100 test examples, of which every third is an error."""
+    empty.import_run(animals(), "first")
+    return empty
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the real data sets are not here")
+    return SHARED
+
+
+@pytest.fixture
+def pets(empty, shared):
+    empty.import_run(shared / "data/pets/large.csv")
+    empty.import_run(shared / "data/pets/small.csv", embeddings=shared / "data/pets/embeddings.npy")
+    return empty
+
+
+@pytest.fixture(scope="session")
+def demo_folder(tmp_path_factory):
+    from mlstrat.examples.demo import ensure_demo
+
+    folder = tmp_path_factory.mktemp("demo") / "project"
+    ensure_demo(folder)
+    return folder
+
+
+@pytest.fixture
+def demo(demo_folder, tmp_path):
+    Project(demo_folder).backup(tmp_path / "demo")
+    return Project(tmp_path / "demo")
+
+
+@pytest.fixture
+def cli():
+    """Runs a command. Gives its JSON if it asks for JSON, else its text."""
+
+    def run(*args, code=0):
+        result = CliRunner().invoke(main, [str(arg) for arg in args], catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return json.loads(result.stdout) if "--json" in args and code != 2 else result.output
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def unavailable():
+    """Skips a test for want of a tool, except in CI, which must have them all."""
+    return pytest.fail if os.environ.get("CI") else pytest.skip

@@ -1,0 +1,142 @@
+"""How runs join a project."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from mlstrat import MlstratError, Project
+from tests.helpers import animals, with_pictures
+
+
+def errors(project, run=None):
+    return {name: split.errors for name, split in project.summary(run).splits.items()}
+
+
+def test_the_same_file_twice_is_harmless(empty, tmp_path):
+    file = with_pictures(animals(20), tmp_path)
+    empty.import_run(file)
+    before = sorted(empty.path.glob("snapshots/*")), empty.view().state.seq
+    assert empty.import_run(file).unchanged
+    assert (sorted(empty.path.glob("snapshots/*")), empty.view().state.seq) == before
+
+
+def test_a_changed_file_never_silently_replaces_a_run(project):
+    better = animals(wrong=lambda i: i % 6 == 0)
+    with pytest.raises(MlstratError, match="--replace"):
+        project.import_run(better, "first")
+    assert errors(project)["dev"] == 100
+    project.import_run(better, "first", replace=True)
+    assert (project.runs.names(), errors(project)["dev"]) == (["first"], 50)
+
+
+def test_runs_join_by_id_then_picture_then_row(empty):
+    frame = animals().assign(image=lambda f: "img/" + f.id + ".jpg")
+    empty.import_run(frame, "a")
+    empty.import_run(frame[::-1], "by id")
+    empty.import_run(
+        frame[::-1].drop(columns="id").assign(image=lambda f: "C:\\data\\" + f.image), "by picture"
+    )
+    empty.import_run(frame[["label", "prediction"]], "by row")
+    assert empty.view().state.dataset.size == 400
+    assert all(errors(empty, run) == {"dev": 100, "test": 34} for run in empty.runs.names())
+
+
+def test_splits_can_come_in_separate_files(empty):
+    frame = animals()
+    for split in ("dev", "test"):
+        empty.import_run(frame.loc[frame.split == split, ["label", "prediction"]], "model", split=split)
+    assert (empty.runs.names(), errors(empty)) == (["model"], {"dev": 100, "test": 34})
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        animals(classes=("car", "bus")),
+        animals().assign(id=lambda f: "z" + f.id),
+        animals()[["label", "prediction"]][::-1],
+        animals(100)[["label", "prediction"]],
+        animals().assign(split="dev"),
+    ],
+)
+def test_another_data_set_is_refused(project, other):
+    before = sorted(project.path.glob("snapshots/*"))
+    with pytest.raises(MlstratError, match="--project"):
+        project.import_run(other, "other")
+    assert project.runs.names() == ["first"] and sorted(project.path.glob("snapshots/*")) == before
+
+
+def test_split_names(empty):
+    empty.import_run(animals(4).assign(split=["Validation", "VAL", "train_dev", "night shift"]))
+    assert list(empty.summary().splits) == ["train-dev", "dev", "night shift"]
+
+
+def test_runs_are_renamed_and_removed_undoably(project, cli):
+    cli("runs", "rename", "first", "base")
+    cli("runs", "remove", "base")
+    assert project.runs.names() == []
+    cli("undo")
+    assert cli("runs", "list", "--json")["runs"][0]["run"] == "base"
+
+
+def test_own_data_stays_out_of_the_demo(demo):
+    with pytest.raises(MlstratError, match="this is the demo"):
+        demo.import_run(animals())
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "images/{}.png",
+        "{}.png",
+        "{}",
+        "C:\\Users\\me\\images\\{}.PNG",
+        "/mnt/old/images/{}.png",
+        "/mnt/old/photos/{}.png",
+    ],
+)
+def test_pictures_are_found(empty, tmp_path, written):
+    with_pictures(animals(6), tmp_path)
+    animals(6).assign(image=[written.format(i) for i in range(6)]).to_csv("mine.csv", index=False)
+    assert empty.import_run("mine.csv").missing_images == 0
+    assert Path(empty.picture_file("e0004")) == tmp_path / "images/4.png"
+
+
+def test_pictures_are_found_by_id(empty, tmp_path):
+    with_pictures(animals(6), tmp_path)
+    empty.import_run(animals(6).assign(id=range(6)), images=tmp_path)
+    assert Path(empty.picture_file("4")) == tmp_path / "images/4.png"
+
+
+def test_two_candidates_are_never_picked_between(empty, tmp_path):
+    with_pictures(animals(6), tmp_path)
+    shutil.copytree("images", "crops")
+    frame = animals(6).assign(image=[f"{i}.png" for i in range(6)])
+    imported = empty.import_run(frame, images=tmp_path)
+    assert imported.missing_images == 6 and "fit several pictures" in " ".join(imported.notes)
+    assert empty.runs.point_at("crops").missing == 0
+    assert Path(empty.picture_file("e0001")) == tmp_path / "crops/1.png"
+
+
+def test_a_namesake_in_another_folder_is_not_taken(empty, tmp_path):
+    file = with_pictures(animals(6), tmp_path)
+    Path("train").mkdir()
+    Path("images/3.png").rename("train/3.png")
+    imported = empty.import_run(file)
+    assert imported.missing_images == 1 and str(tmp_path / "images/3.png") in imported.notes[-1]
+
+
+def test_a_moved_project_keeps_its_pictures(tmp_path):
+    project = Project("work/project")
+    project.import_run(with_pictures(animals(4), tmp_path / "work"))
+    project.close()
+    shutil.copytree("work/project", "alone")
+    assert Path(Project("alone").picture_file("e0001")).exists()
+    Path("work").rename("moved")
+    assert Path(Project("moved/project").picture_file("e0001")).exists()
+
+
+def test_an_imported_file_is_never_written_to(empty, cli):
+    animals().to_csv("mine.csv", index=False)
+    cli("import", "mine.csv")
+    assert "never writes" in cli("labels", "export", "-o", "mine.csv", code=2)

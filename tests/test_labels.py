@@ -1,0 +1,227 @@
+import shutil
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mlstrat import MlstratError, Project
+from mlstrat.analysis.intervals import Estimate
+from mlstrat.analysis.labels import LabelCost
+from mlstrat.api.queue import Source
+from tests.helpers import animals, review, row, with_pictures
+
+CLASSES = ("cat", "dog", "fox")
+
+
+def current(project):
+    return project.labels.export().set_index("id")["label"].astype(object).fillna("exclude")
+
+
+@pytest.mark.parametrize("error, verdict", [(0.10, "other causes matter more"), (0.02, "fix the labels")])
+def test_is_it_worth_it(error, verdict):
+    cost = LabelCost(error, Estimate(*[0.006 / error] * 3))
+    assert (cost.verdict, cost.from_other_causes) == (verdict, pytest.approx(error - 0.006))
+
+
+def test_only_accepted_corrections_count_and_the_tally_holds_still(project):
+    wrong = review(project, 20, lambda _: ["mislabeled"])
+    project.labels.propose(animals().set_index("id").loc[wrong, "prediction"].to_dict())
+    assert project.summary().splits["dev"].corrected_errors == 100
+    before = project.tally()
+    project.labels.accept()
+    summary = project.summary()
+    assert (summary.splits["dev"].errors, summary.splits["dev"].corrected_errors) == (100, 80)
+    assert summary.corrected_is_optimistic and "optimistic" in summary.headline
+    assert project.tally() == before
+    project.runs.rebase()
+    assert project.tally().errors == 80 and "20 corrections" in project.tally().labels
+
+
+def test_conflicting_proposals_need_a_choice(empty, cli):
+    empty.import_run(animals(12, classes=CLASSES))
+    empty.labels.propose({"e0000": "dog"})
+    empty.signed("other").labels.propose({"e0000": "fox"})
+    assert len(empty.queue.next(Source("pending")).cards[0].proposals) == 2
+    assert empty.labels.accept().conflicts == ["e0000"]
+    assert "--label" in cli("labels", "accept", "e0000", code=2)
+    cli("labels", "accept", "e0000", "--label", "fox")
+    assert (
+        empty.labels.log()["state"].tolist() == ["rejected", "accepted"] and current(empty)["e0000"] == "fox"
+    )
+
+
+def test_an_excluded_example_leaves_the_denominator(project):
+    project.labels.propose({"e0000": None})
+    project.labels.accept()
+    assert project.summary().splits["dev"].corrected_error_rate == 99 / 299
+
+
+@pytest.mark.parametrize(
+    "line, message", [("e9999,dog", '"e9999" is no example'), ("e0001,lion", '"lion" is not a class')]
+)
+def test_a_bad_proposals_file_applies_nothing(project, cli, line, message):
+    Path("fix.csv").write_text(f"id,label\ne0000,dog\n{line}\n")
+    assert f"line 3: {message}" in cli("labels", "propose", "fix.csv", code=2)
+    assert project.labels.log().empty
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["propose", "propose", "accept", "accept", "reject", "revert", "undo"]),
+            st.sampled_from(["e0000", "e0002"]),
+            st.sampled_from([*CLASSES, "exclude"]),
+        ),
+        max_size=25,
+    )
+)
+def test_any_sequence_equals_a_replay_and_a_plain_model(steps):
+    with tempfile.TemporaryDirectory() as folder:
+        project = Project(folder)
+        project.import_run(animals(4, classes=CLASSES))
+        given_labels = current(project).to_dict()
+        states = [(given_labels, frozenset())]
+        for verb, example, label in steps:
+            labels, pending = states[-1]
+            mine = {proposal for proposal in pending if proposal[0] == example}
+            try:
+                if verb == "propose" and project.labels.propose({example: label}):
+                    states.append((labels, pending | {(example, label)}))
+                elif verb == "accept":
+                    project.labels.accept(example, label=label)
+                    assert (example, label) in pending
+                    states.append((labels | {example: label}, pending - mine))
+                elif verb == "reject":
+                    project.labels.reject(example)
+                    states.append((labels, pending - mine))
+                elif verb == "revert":
+                    project.labels.revert(example)
+                    states.append((labels | {example: given_labels[example]}, pending))
+                elif verb == "undo":
+                    project.undo()
+                    states.pop()
+            except MlstratError:
+                assert verb != "accept" or (example, label) not in pending
+            assert current(project).to_dict() == states[-1][0]
+        replayed = Project(folder)
+        pd.testing.assert_frame_equal(replayed.labels.log(), project.labels.log())
+        assert current(replayed).to_dict() == states[-1][0]
+        project.close(), replayed.close()
+
+
+def test_check_demands_the_same_procedure_for_both_splits(project, cli):
+    truth = animals()[["id", "label"]]
+    review(project, 50)
+    project.labels.propose({"e0000": "dog"})
+    cli("labels", "check")
+    project.labels.accept()
+    assert "Start an audit" in cli("labels", "check", code=1)
+    assert "treated differently" in cli("labels", "export", "-o", "labels.csv")
+    truth.loc[0, "label"] = "dog"
+    for wrong, right, complaint in [(1, 0, "no model-right"), (0.2, 0.1, "start a larger one")]:
+        project.audit.start(wrong=wrong, right=right)
+        project.audit.answer(truth)
+        assert complaint in cli("labels", "check", code=1)
+    project.audit.start(wrong=0.6, right=0.2)
+    assert "Finish the audit" in cli("labels", "check", code=1)
+    project.audit.answer(truth)
+    assert [cell["drawn"] for cell in cli("labels", "check", "--json")["cells"]] == [60, 40, 21, 14]
+    project.labels.propose({"e0001": "dog"})
+    assert "pending" in cli("labels", "check", code=1)
+
+
+def test_an_audit_is_blind_mixed_and_frozen(project):
+    cells = project.audit.start(wrong=0.5, right=0.25).cells
+    cards = project.queue.next(Source("audit"), want=30).cards
+    assert all(card.prediction is None and not card.likely and not card.details for card in cards)
+    assert len({(int(card.id[1:]) % 3 == 0, card.id < "e0300") for card in cards}) == 4
+    project.labels.propose({"e0000": "dog"})
+    project.labels.accept()
+    project.runs.rebase()
+    assert [(c.size, c.drawn) for c in project.labels.check().cells] == [(c.size, c.drawn) for c in cells]
+
+
+def test_a_correction_is_offered_for_an_identical_picture(empty, tmp_path):
+    file = with_pictures(animals(8), tmp_path)
+    shutil.copy(tmp_path / "images/4.png", tmp_path / "images/6.png")
+    empty.import_run(file)
+    empty.labels.propose({"e0006": "cat", "e0004": "dog"})
+    empty.labels.reject("e0004")
+    empty.labels.propose({"e0006": None})
+    assert empty.labels.accept("e0006", label="exclude").twins_offered == 1
+    assert empty.labels.log().iloc[-1][["id", "new_label", "state"]].tolist() == [
+        "e0004",
+        "(exclude)",
+        "pending",
+    ]
+
+
+def test_merging_a_class_applies_to_all_runs_and_splits(empty):
+    frame = animals(60, classes=CLASSES)
+    empty.import_run(frame, "a")
+    empty.labels.rename_class("fox", "dog")
+    empty.import_run(frame, "b")
+    merged = frame.replace("fox", "dog")
+    expected = merged[merged.label != merged.prediction].groupby("split").size().to_dict()
+    for run in "ab":
+        assert {name: split.errors for name, split in empty.summary(run).splits.items()} == expected
+    assert empty.labels.classes() == ["cat", "dog"]
+
+
+def test_a_later_run_with_other_labels(project):
+    project.labels.propose({"e0000": "dog"})
+    project.labels.accept()
+    later = animals()
+    later.loc[[0, 1], "label"] = "dog"
+    assert "e0001: cat -> dog" in project.import_run(later, "later").notes[-1]
+    assert project.labels.counts()["pending"] == 1 and project.summary("later").splits["dev"].errors == 99
+
+
+def test_cifar(empty, shared, cli):
+    empty.import_run(shared / "data/cifar10/predictions.csv")
+    votes = pd.read_csv(shared / "data/cifar10/votes.csv", dtype={"id": str})
+    confirmed = votes[votes.votes_label < 3]
+    suspects = cli("labels", "suspects", "--split", "all", "--limit", 200, "--json")["suspects"]
+    assert confirmed.id.isin([suspect["id"] for suspect in suspects]).sum() == 42
+    review(empty, 100, lambda e: ["mislabeled"] * (e in set(confirmed.id)))
+    share = row(empty.tally(), "mislabeled")
+    empty.labels.propose(confirmed[confirmed.votes_suggested >= 3].set_index("id")["suggested"].to_dict())
+    for verb, expected in (("accept", [348, 340]), ("revert", [360, 346])):
+        assert cli("labels", verb, "--all", "--json")["count"] == 18
+        assert [
+            split["corrected_errors"] for split in cli("summary", "--json")["splits"].values()
+        ] == expected
+        assert row(empty.tally(), "mislabeled") == share
+
+
+def test_a_full_audit_of_pets(pets, shared):
+    pets.audit.start(right=1)
+    pets.audit.answer(shared / "data/pets/truth.csv")
+    assert pets.labels.accept().count == 23
+    assert pets.summary().splits["dev"].corrected_errors == 150
+    assert pets.audit.worth().splits[0].audited_errors == Estimate(150, 150, 150)
+    assert pets.labels.check().consistent
+
+
+def test_partial_audits_of_pets_are_unbiased_and_cover(shared, tmp_path):
+    frame, truth = (pd.read_csv(shared / f"data/pets/{name}.csv") for name in ("small", "truth"))
+    estimates = []
+    for seed in range(100):
+        project = Project(tmp_path / str(seed), seed=seed)
+        project.import_run(frame.drop(columns="image"))
+        project.audit.start(wrong=0.5, right=0.3)
+        project.audit.answer(truth[["id", "true_label"]])
+        estimates.append(project.audit.worth().splits[0].audited_errors)
+        project.close()
+    values = [estimate.value for estimate in estimates]
+    assert abs(np.mean(values) - 150) < 2.5 * np.std(values) / 10
+    assert np.mean([estimate.low <= 150 <= estimate.high for estimate in estimates]) >= 0.95
+    errors_alone = Project(tmp_path / "errors alone")
+    errors_alone.import_run(frame.drop(columns="image"))
+    errors_alone.labels.propose(truth[frame.label != frame.prediction][["id", "true_label"]])
+    errors_alone.labels.accept()
+    assert errors_alone.summary().splits["dev"].corrected_errors == 143
