@@ -4,6 +4,7 @@ import dataclasses
 import io
 import math
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +44,11 @@ def to_xlsx(frame: pd.DataFrame) -> bytes:
     buffer = io.BytesIO()
     options = {"options": {"strings_to_formulas": False, "strings_to_urls": False}}
     with pd.ExcelWriter(buffer, engine="xlsxwriter", engine_kwargs=options) as writer:
-        frame.to_excel(writer, index=False, sheet_name="mlstrat", freeze_panes=(1, 1))
+        # Cells are typed as text here, so only what `unguard` would shorten needs its apostrophe.
+        kept = frame.map(
+            lambda cell: f"'{cell}" if isinstance(cell, str) and re.match("'" + _FORMULA, cell) else cell
+        )
+        kept.to_excel(writer, index=False, sheet_name="mlstrat", freeze_panes=(1, 1))
         writer.sheets["mlstrat"].autofit(400)
     return buffer.getvalue()
 

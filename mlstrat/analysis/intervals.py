@@ -27,7 +27,7 @@ class Estimate:
         return f"{percent(self.value)} ({span(self.low, self.high)})"
 
 
-def _tails(count: int, checked: int, marked: int, population: int) -> tuple[float, float]:
+def tails(count: int, checked: int, marked: int, population: int) -> tuple[float, float]:
     """P(X <= count) and P(X >= count) for a hypergeometric X.
 
     Summed over the ten or so deviations that hold all the mass: scipy.stats would cost half a second to import.
@@ -51,8 +51,8 @@ def share(count: int, checked: int, population: int) -> Estimate:
     """
     possible = range(count, population - (checked - count) + 1)
     cut = ALPHA / 2 + 1e-12
-    low = bisect_left(possible, True, key=lambda m: _tails(count, checked, m, population)[1] > cut)
-    high = bisect_left(possible, True, key=lambda m: _tails(count, checked, m, population)[0] <= cut)
+    low = bisect_left(possible, True, key=lambda m: tails(count, checked, m, population)[1] > cut)
+    high = bisect_left(possible, True, key=lambda m: tails(count, checked, m, population)[0] <= cut)
     value = count / checked
     return Estimate(
         value, min(value, possible[low] / population), max(value, possible[high - 1] / population)

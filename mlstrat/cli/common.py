@@ -96,7 +96,7 @@ class Output:
         from mlstrat import export
 
         if as_csv and not self.as_json and not self.file:
-            click.get_binary_stream("stdout").write(export.to_csv(frame))
+            click.echo(export.to_csv(frame), nl=False)
         else:
             self._emit({key: frame}, lambda: frame, "", lambda: frame)
 

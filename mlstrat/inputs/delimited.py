@@ -52,12 +52,14 @@ def read_delimited(content: bytes, encoding: str, name: str, layout: Layout) -> 
         header = ["", *header]  # R writes row names without a header for them
     ragged = len(header) < width and any(len(row) == len(header) for row in body)
     header = [*header, *[""] * (width - len(header))]
+    decimal_comma = _decimal_comma(body, delimiter)
     full = [row for row in body if len(row) == width]
     # Decimals parse several times faster as numbers than as the text that ids and classes must stay.
     text = [
         i
         for i in range(width)
-        if layout.verbatim(header[i], i + 1)
+        if decimal_comma
+        or layout.verbatim(header[i], i + 1)
         or not full
         or not all(_DECIMAL.fullmatch(row[i]) for row in full)
     ]
@@ -85,7 +87,6 @@ def read_delimited(content: bytes, encoding: str, name: str, layout: Layout) -> 
             "a quote is never closed." if "EOF" in str(error) else f"more cells than the header has. {advice}"
         )
         raise MlstratError(f"{name}{place}: {cause}") from error
-    decimal_comma = {";": True, ",": False}.get(delimiter)
     table = Table(frame, name, locate, decimal_comma=decimal_comma, guarded=True, headed=top.is_header)
     if ragged:
         table.require(as_text(frame[width - 1]) == "", lambda _: f"more cells than the header has. {advice}")
@@ -101,6 +102,16 @@ def _fit(delimiter: str, sample: list[list[str]], layout: Layout) -> tuple[bool,
         return False, -1
     width, agreeing = Counter(map(len, rows)).most_common(1)[0]
     return delimiter != " ", top.known + (agreeing / len(rows) if 1 < width <= len(rows[0]) + 1 else 0)
+
+
+def _decimal_comma(rows: list[list[str]], delimiter: str) -> bool | None:
+    """Whether the file writes one half as 0,5, judged by numbers that can be read only one way."""
+    cells = [cell for row in rows for cell in row[:50]]
+    for sign, verdict in ((",", True), (r"\.", False)):
+        decimal = re.compile(rf"-?(0{sign}\d+|\d+{sign}(\d\d?|\d{{4,}})) ?%?")
+        if any(map(decimal.fullmatch, cells)):
+            return verdict
+    return False if delimiter == "," else None
 
 
 def _repeats(frame: pd.DataFrame, header: list[str]) -> np.ndarray:

@@ -218,6 +218,8 @@ def _from_python(data: Any) -> pd.DataFrame:
         data = pd.DataFrame({k: list(v) if getattr(v, "ndim", 1) > 1 else v for k, v in columns.items()})
     elif isinstance(data, list | tuple) and all(isinstance(record, Mapping) for record in data):
         data = pd.json_normalize(list(data))
+    elif isinstance(data, np.ndarray) and data.dtype.names:
+        data = pd.DataFrame(data)
     elif hasattr(data, "to_pandas"):
         data = data.to_pandas()
     elif isinstance(data, list | tuple | np.ndarray) and all(

@@ -1,6 +1,7 @@
 """Which column is which, judged by name and content. Two plausible readings are put to the user."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -200,7 +201,8 @@ class ImportOptions:
 
 
 def split_name(name: str) -> str:
-    return next((split for split, spelled in _SPLIT_NAMES.items() if key(name) in spelled), name.strip())
+    plain = key(unicodedata.normalize("NFKC", name))
+    return next((split for split, spelled in _SPLIT_NAMES.items() if plain in spelled), name.strip())
 
 
 @lru_cache(maxsize=2**16)

@@ -18,6 +18,7 @@ from mlstrat.words import quoted
 _PRINTED = r"^(?:tf\.Tensor|tensor|(?:np\.)?array|np\.\w+)\((\[[^\]]*\]+|[^,)]*)(?s:.*)\)$"
 _GROUPED = r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?"
 _GROUPED_BY_DOTS = r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?"
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00\ufeff\u200b]")
 _NO_NUMBER = ["", "nan", "na", "n/a", "#n/a", "none", "null", "-", "<na>"]
 
 
@@ -143,7 +144,8 @@ class Table:
         if pd.api.types.is_numeric_dtype(cells):
             return cells.to_numpy(float, na_value=np.nan), np.ones(len(cells), bool)
         text = unwrap(self.text(column)).str.strip("[]")
-        blank = text.str.lower().isin(_NO_NUMBER).to_numpy()
+        text = text if text.str.isascii().all() else text.str.normalize("NFKC")
+        blank = (text.str.lower().isin(_NO_NUMBER) | text.str.match(r"#[A-Z/0]+[!?]$")).to_numpy()
         percent = text.str.endswith("%").to_numpy()
         text = text.str.removesuffix("%").str.strip().str.replace("−", "-")
         text = text.str.replace("(\\d)[ '’\u00a0\u202f](\\d{3})", r"\1\2", regex=True)
@@ -164,6 +166,8 @@ class Table:
                 text = text.mask(text.str.fullmatch(_GROUPED_BY_DOTS), text.str.replace(".", "")).str.replace(
                     ",", "."
                 )
+        elif self.decimal_comma:
+            text = text.mask(text.str.fullmatch(_GROUPED_BY_DOTS), text.str.replace(".", ""))
         readable = text.str.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|[+-]?inf").to_numpy()
         values = (
             text.where(readable)
@@ -179,7 +183,7 @@ class Table:
             return not pd.api.types.is_bool_dtype(self.frame[column])
         sample = replace(self, frame=self.frame[[column]].head(200), decimal_comma=bool(self.decimal_comma))
         values, readable = sample.parse_numbers(column)
-        return bool(readable.mean() >= 0.9 and np.isfinite(values).any())
+        return bool(readable.mean() > 0.6 and np.isfinite(values).any())
 
     def numbers(self, column: str, *, blanks: bool = False) -> Floats:
         values, readable = self.parse_numbers(column)
@@ -210,10 +214,6 @@ class Table:
 
 _YES = [
     "1",
-    "1.0",
-    "1,0",
-    "1.00",
-    "1,00",
     "x",
     "y",
     "yes",
@@ -230,7 +230,7 @@ _YES = [
     "☒",
 ]
 _YES += ["wahr", "vrai", "verdadero", "ja", "oui", "sí"]
-_NO = ["0", "0.0", "0,0", "0.00", "0,00", "n", "no", "false", "f", "☐", "✗", "✘", "❌", "-", "–"]
+_NO = ["0", "n", "no", "false", "f", "☐", "✗", "✘", "❌", "-", "–"]
 _NO += ["falsch", "faux", "falso", "nein", "non"]
 BLANK = -1
 
@@ -238,14 +238,12 @@ BLANK = -1
 def read_ticks(text: pd.Series) -> Floats:
     """1 for a yes, 0 for a no, BLANK for an empty cell and NaN for anything else."""
     codes, spellings = pd.factorize(text)
-    meaning = {"": BLANK} | dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
-    return np.array([meaning.get(cell.casefold().rstrip("\ufe0f"), np.nan) for cell in spellings], float)[
-        codes
-    ]
+    meaning = dict.fromkeys([*_NO_NUMBER, "?"], BLANK) | dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
+    plain = [unicodedata.normalize("NFKC", cell).casefold().rstrip("\ufe0f") for cell in spellings]
+    digits = [re.sub(r"^([01])([.,]0*)?(e[+-]?0+)?$", r"\1", cell) for cell in plain]
+    return np.array([meaning.get(cell, np.nan) for cell in digits], float)[codes]
 
 
 def tidy(name: object) -> str:
     """One spelling for text that looks the same: composed accents, single plain spaces."""
-    return " ".join(
-        unicodedata.normalize("NFC", str(name)).replace("\ufeff", "").replace("\u200b", "").split()
-    )
+    return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", str(name))).split())
