@@ -5,19 +5,24 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from mlstrat.analysis.cause import Causes
+from mlstrat.analysis.choose import Choice
+from mlstrat.analysis.compare import Comparison
 from mlstrat.analysis.tally import Tally
 from mlstrat.api import decisions
 from mlstrat.api.audit import Audit
 from mlstrat.api.base import clean_name, rows_of
+from mlstrat.api.browse import Browse
 from mlstrat.api.categories import Categories
 from mlstrat.api.history import History
 from mlstrat.api.importing import Imported, store_run
 from mlstrat.api.labels import Labels
+from mlstrat.api.models import Goal, Models
 from mlstrat.api.queue import Queue
 from mlstrat.api.runs import Runs, Summary
 from mlstrat.api.saved import Saved
 from mlstrat.api.tags import Tags
-from mlstrat.api.tallying import tally_of
+from mlstrat.api.tallying import causes_of, tally_of
 from mlstrat.api.view import View
 from mlstrat.inputs.predictions import PredictionFile, read_predictions
 from mlstrat.inputs.roles import ImportOptions
@@ -48,6 +53,8 @@ class Project:
         self.labels = Labels(*both)
         self.audit = Audit(*both)
         self.history = History(*both)
+        self.browse = Browse(*both)
+        self.models = Models(*both)
         self.saved = Saved(*both)
 
     def signed(self, reviewer: str) -> "Project":
@@ -110,6 +117,16 @@ class Project:
     ) -> Tally:
         """Each category's share of the errors. `union` adds a row for those categories together."""
         return tally_of(self.view(run, split), assisted=assisted, union=union)
+
+    def causes(self, run: str | None = None, split: str | None = None) -> Causes:
+        """The error rate with and without each category, from samples of the errors and of the correct answers."""
+        return causes_of(self.view(run, split))
+
+    def compare(self, first: str, second: str, split: str | None = None) -> Comparison:
+        return self.models.compare(first, second, split)
+
+    def choose(self, goal: Goal | None = None, split: str | None = None) -> Choice:
+        return self.models.choose(goal, split)
 
     def undo(self) -> str:
         """Take back this reviewer's latest change, and say what it was."""

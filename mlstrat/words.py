@@ -35,3 +35,12 @@ def quoted(names: Iterable[object], most: int = 8) -> str:
     listed = list(names)
     shown = ", ".join(f'"{str(name)[:80]}"' for name in listed[:most])
     return shown + (f" and {len(listed) - most:,} more" if len(listed) > most else "")
+
+
+def signed(fraction: float) -> str:
+    """A change in a rate, in points."""
+    return ("+" if fraction > 0 else "") + percent(fraction).removesuffix("%").replace("-", "−")
+
+
+def p_value(p: float) -> str:
+    return "under 0.0001" if p < 1e-4 else f"{p:.2g}"

@@ -1,6 +1,4 @@
-import streamlit as st
-
-from mlstrat.ui import labels, session
+from mlstrat.ui import labels, session, widgets
 
 project, view = session.project(), session.view()
 sections = {
@@ -11,13 +9,4 @@ sections = {
     "Log": labels.log,
     "Classes": labels.classes,
 }
-chosen = st.segmented_control(
-    "Section",
-    list(sections),
-    default="Overview",
-    required=True,
-    key="section",
-    bind="query-params",
-    label_visibility="collapsed",
-)
-sections[chosen](project, view)
+sections[widgets.sections(*sections)](project, view)

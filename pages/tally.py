@@ -3,7 +3,7 @@ import streamlit as st
 from mlstrat.analysis.tally import share_table
 from mlstrat.charts.shares import tally_chart
 from mlstrat.ui import categories, session, spreadsheet, widgets
-from mlstrat.ui.text import answer, say
+from mlstrat.ui.text import answer, explained, say
 
 project, view = session.project(), session.view()
 run, split = view.run.name, view.split
@@ -12,15 +12,16 @@ tally = project.tally(run, split)
 answer(tally.headline)
 say(tally.verdict)
 say(
-    f"{tally.scope} Categories overlap, so shares may add to more than 100%.",
+    f"{tally.scope} Categories overlap, so shares may add to more than 100%. Click a bar for its pictures.",
     "hint",
 )
 say(view.notice, "notice")
 if not any(row.share is not None for row in tally.categories):
     session.link("tag", "Review errors", "sell")
 
-if chart := tally_chart(tally):
-    widgets.chart(chart)
+if chart := tally_chart(tally, clickable=True):
+    for bar in widgets.chart(chart, on_select="rerun").selection.get("bar", []):
+        session.go("browse", tag=bar["name"])
 
 with st.container(horizontal=True, vertical_alignment="center"):
     everything = st.toggle(
@@ -39,5 +40,13 @@ if len(tally.categories) > 1:
     )
     if together:
         widgets.table(share_table([tally.union(together)]))
+
+st.subheader("Is it a cause?", anchor=False)
+with explained("hint"):
+    causes = project.causes(run, split)
+    say(causes.headline)
+    if any(row.among_correct for row in causes.categories):
+        widgets.table(causes.table())
+    session.link("tag", "Review a random sample of correct examples", "sell", pool="correct")
 
 spreadsheet.show(project, view, tally)

@@ -7,8 +7,9 @@ from functools import lru_cache
 from math import hypot, sqrt
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from mlstrat.arrays import Floats, Ints
+from mlstrat.arrays import Floats
 from mlstrat.words import percent, span
 
 ALPHA = 0.05
@@ -59,19 +60,26 @@ def share(count: int, checked: int, population: int) -> Estimate:
     )
 
 
-def rate_limits(counts: Ints | int, totals: Ints | int) -> tuple[Floats, Floats]:
+def rate_limits(counts: ArrayLike, totals: ArrayLike) -> tuple[Floats, Floats]:
     """Clopper-Pearson limits, for a rate on data like this rather than on these very examples."""
     from scipy.special import betaincinv
 
     k, n = np.asarray(counts, float), np.asarray(totals, float)
-    low = np.where(k > 0, betaincinv(np.maximum(k, 1), n - k + 1, ALPHA / 2), 0)
-    high = np.where(k < n, betaincinv(k + 1, np.maximum(n - k, 1), 1 - ALPHA / 2), 1)
+    low = np.where(k > 0, betaincinv(np.maximum(k, 1e-9), n - k + 1, ALPHA / 2), 0)
+    high = np.where(k < n, betaincinv(k + 1, np.maximum(n - k, 1e-9), 1 - ALPHA / 2), 1)
     return np.where(n > 0, low, np.nan), np.where(n > 0, high, np.nan)
 
 
 def rate(count: int, total: int) -> Estimate:
     low, high = rate_limits(count, total)
     return Estimate(count / total, float(low), float(high))
+
+
+def rate_like(value: float, variance: float, most: float) -> Estimate:
+    """The interval of a plain rate that is as informative as this figure, from `most` examples at most."""
+    effective = min(most, value * (1 - value) / variance) if variance > 0 and 0 < value < 1 else most
+    low, high = rate_limits(value * effective, effective)
+    return Estimate(value, float(low), float(high))
 
 
 def combine(terms: Sequence[tuple[float, Estimate]]) -> Estimate:

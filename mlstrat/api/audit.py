@@ -156,9 +156,7 @@ def audit_queue(state: State) -> Ints:
 
 
 def checked_blind(state: State) -> Bools:
-    checked = np.zeros(state.dataset.size, bool)
-    checked[state.dataset.rows(list(state.corrections.checks))] = True
-    return checked
+    return state.dataset.among(list(state.corrections.checks))
 
 
 def _audited_labels(state: State, ids: list[str]) -> tuple[Ints, Ints]:

@@ -13,7 +13,7 @@ from mlstrat.api.base import Capability
 from mlstrat.api.cards import Card, cards, with_proposals
 from mlstrat.api.decisions import add_review
 from mlstrat.api.suspects import suspect_rows
-from mlstrat.api.view import View, marks
+from mlstrat.api.view import View, changed_rows, marks
 from mlstrat.arrays import Bools, Ints
 from mlstrat.store.answers import REVIEWED
 from mlstrat.store.corrections import ACCEPTED, PENDING
@@ -75,14 +75,6 @@ class Leases:
     def release(self, tab: str) -> None:
         with self._lock:
             self._held.pop(tab, None)
-
-
-def changed_rows(first: View, second: View) -> tuple[Ints, Ints]:
-    """The examples that the second run fixed, and those that it broke, each in the project's random order."""
-    dataset, shared = first.state.dataset, first.covered & second.covered
-    return dataset.shuffled(shared & first.wrong & ~second.wrong), dataset.shuffled(
-        shared & second.wrong & ~first.wrong
-    )
 
 
 def _interleaved(first: Ints, second: Ints) -> Ints:

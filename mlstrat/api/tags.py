@@ -170,5 +170,4 @@ def touched(state: State) -> Bools:
     found = state.answers(REVIEWED).value != UNCHECKED
     for category in state.catalog.categories:
         found = found | (state.answers(category.id).value != UNCHECKED)
-    found[state.dataset.rows(list(state.notes))] = True
-    return found
+    return found | state.dataset.among(list(state.notes))

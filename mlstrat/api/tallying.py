@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from mlstrat.analysis.cause import Causes, cause
 from mlstrat.analysis.tally import Tally, tally
 from mlstrat.api.categories import UNANSWERABLE
 from mlstrat.api.view import View, marks
@@ -29,3 +30,14 @@ def tally_of(view: View, *, assisted: bool = False, union: Sequence[str] = ()) -
     )
     together = [state.catalog.category(name).name for name in union]
     return replace(result, together=result.union(together)) if together else result
+
+
+def causes_of(view: View) -> Causes:
+    view.need_correct_rows("Telling a cause from a coincidence")
+    state = view.state
+    return Causes(
+        [
+            cause(c.name, marks(state, c.id, view.errors), marks(state, c.id, view.correct))
+            for c in state.catalog.categories
+        ]
+    )

@@ -138,6 +138,14 @@ class View:
         return ""
 
 
+def changed_rows(first: View, second: View) -> tuple[Ints, Ints]:
+    """The examples that the second run fixed, and those that it broke, each in the project's random order."""
+    dataset, shared = first.state.dataset, first.covered & second.covered
+    return dataset.shuffled(shared & first.wrong & ~second.wrong), dataset.shuffled(
+        shared & second.wrong & ~first.wrong
+    )
+
+
 def is_optimistic(state: State) -> bool:
     """Whether labels were corrected without a random check of the examples that the model got right."""
     if not state.corrections.accepted:

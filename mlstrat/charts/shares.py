@@ -4,6 +4,7 @@ import altair as alt
 import pandas as pd
 
 from mlstrat import words
+from mlstrat.analysis.compare import Comparison
 from mlstrat.analysis.tally import Tally
 from mlstrat.charts import ACCENT, INK, MUTED
 
@@ -51,3 +52,24 @@ def tally_chart(tally: Tally, *, clickable: bool = False) -> alt.LayerChart | No
     ]
     frame = pd.DataFrame(rows, columns=["name", "value", "low", "high", "text", "strong"])
     return interval_bars(frame, "Share of errors, with 95% interval", clickable=clickable) if rows else None
+
+
+def change_chart(comparison: Comparison) -> alt.LayerChart | None:
+    rows = [
+        (
+            row.name,
+            row.change.value,
+            row.change.low,
+            row.change.high,
+            words.signed(row.change.value),
+            row.change.value < 0,
+        )
+        for row in comparison.categories
+        if row.change
+    ]
+    frame = pd.DataFrame(rows, columns=["name", "value", "low", "high", "text", "strong"])
+    return (
+        interval_bars(frame, "Change in error (left is better), with 95% interval", form="+.1%")
+        if rows
+        else None
+    )

@@ -39,6 +39,16 @@ def tally(
     out.show(result, result.verdict, result.scope, project.view(run, split).notice)
 
 
+@main.command()
+@run_option
+@split_option
+@with_project
+@with_output
+def causes(project: Project, run: str | None, split: str | None, out: Output) -> None:
+    """Show the error rate with and without each category."""
+    out.show(project.causes(run, split))
+
+
 @main.group()
 def tags() -> None:
     """Import or export the error-analysis spreadsheet."""

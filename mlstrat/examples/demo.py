@@ -60,7 +60,10 @@ def _fill(project: Project) -> None:
         project.categories.add(name, description)
     project.categories.reorder(list(_CATEGORIES))
     truth = pd.read_csv(FILES / "truth.csv", index_col="id")
-    for card in project.queue.next(Source(), want=_REVIEWS).cards:
+    queues = {Source(): _REVIEWS, Source("changed", versus="large"): 12, Source("correct"): 12}
+    for card in (
+        card for source, want in queues.items() for card in project.queue.next(source, want=want).cards
+    ):
         known = truth.loc[card.id]
         yes = [name for name in project.categories.names() if known[name]]
         project.queue.review(card.id, yes, label=known["true_label"] if known["mislabeled"] else None)

@@ -76,6 +76,12 @@ class Dataset:
         self._index.is_unique  # noqa: B018 - builds the hash table once, before threads share it
         return self._index.get_indexer(pd.Index(np.asarray(ids, dtype=object), dtype=object))
 
+    def among(self, ids: Sequence[str]) -> Bools:
+        """Which examples have one of these ids."""
+        found, rows = np.zeros(self.size, bool), self.rows(ids)
+        found[rows[rows >= 0]] = True
+        return found
+
     @cached_property
     def _order(self) -> Ints:
         return np.concatenate([batch.to_numpy() for batch in self._batches("order")])

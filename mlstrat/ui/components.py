@@ -6,9 +6,12 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from mlstrat import limits
+from mlstrat.api.browse import Filter
 from mlstrat.api.categories import RESERVED
 from mlstrat.api.queue import Source
 from mlstrat.project import Project
+from mlstrat.ui import session
 from mlstrat.ui.routes import STATIC, prefix
 
 _SOURCES = {
@@ -34,9 +37,7 @@ def _pictures(project: Project) -> int:
 
 
 def page_url(page: str, **query: str) -> str:
-    kept = {
-        name: st.query_params[name] for name in ("run", "split", "reviewer") if name in st.query_params
-    } | query
+    kept = session.carried(query)
     return prefix().removesuffix("api") + page + (f"?{urlencode(kept)}" if kept else "")
 
 
@@ -65,4 +66,14 @@ def tagger(
         epoch=st.session_state.get("flashes", 0),
         counted=source.pool not in ("pending", "accepted"),
         ending={"title": title, "text": text, "link": link, "href": page},
+    )
+
+
+def grid(project: Project, wanted: Filter) -> None:
+    mount(
+        "grid",
+        project,
+        filter=asdict(wanted),
+        most=limits.SELECTION,
+        empty="Nothing matches. Clear a filter above.",
     )

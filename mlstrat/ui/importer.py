@@ -165,5 +165,5 @@ def _import(project: Project, file: PredictionFile, images: str, *, is_demo: boo
             st.session_state["flash"] = " ".join(
                 [imported.headline, *(n for n in imported.notes if "proposals" in n)]
             )
-            st.session_state["next run"] = imported.run
+            session.set_next(run=imported.run)
             st.switch_page(session.page_file("tag"))

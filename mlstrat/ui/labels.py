@@ -44,12 +44,11 @@ def overview(project: Project, view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.download("Corrected labels", "labels.csv", project.labels.export)
         widgets.download("Correction log", "corrections.csv", project.labels.log)
-        if pending := project.labels.counts()["pending"]:
-            session.link("labels", f"Review {words.count(pending, 'proposal')}", section="Review")
-        if status.audit_left != 0:
-            session.link(
-                "labels", "Continue the audit" if status.audit_left else "Start an audit", section="Audit"
-            )
+        pending = project.labels.counts()["pending"]
+        if pending and st.button(f"Review {words.count(pending, 'proposal')}", type="primary"):
+            session.stay(section="Review")
+        if st.button("Continue the audit" if status.audit_left else "Start an audit"):
+            session.stay(section="Audit")
 
 
 def review(project: Project, view: View) -> None:

@@ -10,8 +10,10 @@ from mlstrat.ui.text import explained, say, show_flash
 
 PAGES = {
     "tag": "sell",
+    "browse": "grid_view",
     "tally": "bar_chart",
     "labels": "fact_check",
+    "models": "compare_arrows",
     "data": "database",
 }
 _STYLE = f"<style>{(STATIC / 'app.css').read_text()}</style>"
@@ -35,6 +37,7 @@ def show() -> None:
     st.set_page_config(f"{page.title} · mlstrat")
     st.logo(_LOGO, icon_image=_ICON)
     st.html(_STYLE)
+    st.session_state.update(st.session_state.pop("next", {}))
     with explained():
         with st.sidebar:
             _choices()
@@ -46,8 +49,6 @@ def show() -> None:
 def _choices() -> None:
     project = workspace.current()
     if names := project.runs.names():
-        if "next run" in st.session_state:
-            st.session_state["run"] = st.session_state.pop("next run")
         if st.session_state.get("run", names[0]) not in names:
             del st.session_state["run"]
         run = project.view(st.selectbox("Run", names[::-1], key="run", bind="query-params")).run

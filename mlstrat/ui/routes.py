@@ -11,10 +11,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
 
+from mlstrat import limits
 from mlstrat.errors import MlstratError, StoreError
 from mlstrat.ui import workspace
 
 if TYPE_CHECKING:
+    from mlstrat.api.browse import Filter
     from mlstrat.project import Project
 
 STATIC = Path(__file__).parent / "static"
@@ -67,6 +69,25 @@ def _release(project: "Project", body: Any) -> Any:
     return {}
 
 
+def _filter(body: Any) -> "Filter":
+    from mlstrat.api.browse import Filter
+
+    return Filter(**body["filter"])
+
+
+def _page(project: "Project", body: Any) -> Any:
+    return project.browse.page(_filter(body), max(0, body["start"]), min(400, body["size"]))
+
+
+def _ids(project: "Project", body: Any) -> Any:
+    return project.browse.ids(_filter(body), limit=limits.SELECTION)
+
+
+def _example(project: "Project", body: Any) -> Any:
+    card = project.browse.card(_filter(body), body["id"])
+    return {"card": card, "history": project.history.of(card.id).to_dict("records")}
+
+
 def _endpoint(handle: Callable[["Project", Any], Any]) -> Callable[[Request], Awaitable[Response]]:
     def answer(request: Request, body: bytes) -> Response:
         try:
@@ -100,7 +121,14 @@ def routes(base: str | None) -> list[BaseRoute]:
         content = scripts.get(request.path_params["name"])
         return Response(content, 200 if content else 404, {"Cache-Control": "no-cache"}, "text/javascript")
 
-    posts = {"decisions": _decisions, "queue": _queue, "release": _release}
+    posts = {
+        "decisions": _decisions,
+        "queue": _queue,
+        "release": _release,
+        "page": _page,
+        "ids": _ids,
+        "example": _example,
+    }
     return [
         Route(prefix(base) + "/static/{name}", script),
         Route(prefix(base) + "/{project}/picture", _endpoint(_picture)),

@@ -32,6 +32,28 @@ def view() -> View:
     return project().view(st.session_state.get("run"), st.session_state.get("split"))
 
 
-def link(page: str, label: str, icon: str = "arrow_forward", **query: str | list[str]) -> None:
+def carried(query: dict[str, str]) -> dict[str, str]:
+    """A query for another page, with the choices that every page shares."""
+    return {
+        name: st.query_params[name] for name in ("run", "split", "reviewer") if name in st.query_params
+    } | query
+
+
+def link(page: str, label: str, icon: str = "arrow_forward", **query: str) -> None:
     """A link to another page. The label is Markdown, so it holds no users' text."""
-    st.page_link(page_file(page), label=label, icon=f":material/{icon}:", query_params=query)
+    st.page_link(page_file(page), label=label, icon=f":material/{icon}:", query_params=carried(query))
+
+
+def set_next(**choices: str) -> None:
+    """Set widgets by their keys on the next redraw, which is the only time that Streamlit allows it."""
+    st.session_state["next"] = choices
+
+
+def stay(**choices: str) -> None:
+    """Redraw this page with other choices. A link cannot: the widgets would keep theirs."""
+    set_next(**choices)
+    st.rerun()
+
+
+def go(page: str, **query: str) -> None:
+    st.switch_page(page_file(page), query_params=carried(query))

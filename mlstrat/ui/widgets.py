@@ -24,6 +24,19 @@ def table(frame: pd.DataFrame, **options: Any) -> Any:
     return st.dataframe(frame, hide_index=True, placeholder="", **options)
 
 
+def sections(*names: str) -> str:
+    """Tabs of which only the chosen one is drawn. The choice lives in the address."""
+    return st.segmented_control(
+        "Section",
+        names,
+        default=names[0],
+        required=True,
+        key="section",
+        bind="query-params",
+        label_visibility="collapsed",
+    )
+
+
 def chart(drawn: "alt.TopLevelMixin", **options: Any) -> Any:
     return st.altair_chart(drawn, width="stretch", **options)  # type: ignore[call-overload]
 

@@ -5,7 +5,7 @@ import { fill, h, kbd, modal } from "./dom.js";
 const SHOWN = 9;
 
 /** `options` are {text, hint, value}; `extra(typed)` gives those that always close the list. */
-export function pick(parent, { title, placeholder, options, extra = () => [], dismiss = "cancel" }, chosen) {
+export function pick(parent, { title, placeholder, options, extra = () => [], dismiss = "cancel", typed = "" }, chosen) {
   let [matches, at] = [[], 0];
   const list = h("ul.options", { role: "listbox" });
   const input = h("input", { placeholder, "aria-label": title, maxlength: 80, autocomplete: "off" });
@@ -45,8 +45,9 @@ export function pick(parent, { title, placeholder, options, extra = () => [], di
     draw();
   };
   dialog.addEventListener("close", () => finish());
+  input.value = typed;
   input.oninput();
-  input.focus();
+  input.select();
 }
 
 /** Pick a class for a card. The value is {label}, where a null label excludes the example. */
@@ -58,9 +59,13 @@ export function pickClass(parent, classes, card, dismiss, chosen) {
 }
 
 /** Pick a category, or name a new one. The value is {id} or {name}. */
-export function pickCategory(parent, categories, chosen) {
+export function pickCategory(parent, categories, reserved, chosen, typed = "") {
   const options = categories.map(({ id, name }) => ({ text: name, value: { id } }));
   const taken = (typed) => categories.some(({ name }) => name.toLowerCase() === typed.toLowerCase());
-  const extra = (name) => (name && !taken(name) ? [{ text: name, hint: "new category", value: { name } }] : []);
-  pick(parent, { title: "Find or add a category", placeholder: "Type a name", options, extra }, chosen);
+  const isColumn = (name) => reserved.includes(name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, ""));
+  const extra = (name) => {
+    if (!name || taken(name)) return [];
+    return [isColumn(name) ? { text: name, hint: "taken by a spreadsheet column" } : { text: name, hint: "new category", value: { name } }];
+  };
+  pick(parent, { title: "Find or add a category", placeholder: "Type a name", options, extra, typed }, chosen);
 }

@@ -161,11 +161,8 @@ export class Tagging {
   }
 
   #findCategory() {
-    pickCategory(this.root, this.categories, (choice) => {
+    pickCategory(this.root, this.categories, this.data.reserved, (choice) => {
       if (!choice || !this.deck.card) return;
-      if (choice.name && this.data.reserved.includes(choice.name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, ""))) {
-        return this.say(`“${choice.name}” is a column of the spreadsheet. Choose another name.`);
-      }
       const id = choice.id ?? newId();
       if (choice.name) {
         this.deck.aside({ kind: "category", id, name: choice.name });

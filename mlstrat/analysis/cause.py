@@ -1,0 +1,106 @@
+"""Is a category a cause? Only if errors are likelier with it than without."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf, lgamma, log, pi, sqrt
+
+import pandas as pd
+
+from mlstrat import words
+from mlstrat.analysis.intervals import ALPHA, Estimate
+from mlstrat.analysis.sample import SMALLEST, Marks
+
+
+@dataclass(frozen=True)
+class Cause:
+    name: str
+    among_errors: Estimate | None
+    among_correct: Estimate | None
+    error_with: Estimate | None
+    error_without: Estimate | None
+    verdict: str
+    reviews_needed: int
+
+
+def _least_ratio(top: Estimate, bottom: Estimate) -> float:
+    """The lower limit of top / bottom (MOVER for a ratio)."""
+    if top.low == 0:
+        return 0
+    product, room = top.value * bottom.value, top.low * (2 * top.value - top.low)
+    reach = product + sqrt(max(0, product**2 - room * bottom.high * (2 * bottom.value - bottom.high)))
+    return room / reach if reach else inf
+
+
+def _error_rate(wrong: Estimate, right: Estimate, errors: int, correct: int) -> Estimate | None:
+    """The error rate in a group that holds these shares of the errors and of the correct answers."""
+    if not wrong.value and not right.value:
+        return None
+    value = errors * wrong.value / (errors * wrong.value + correct * right.value)
+    low = 1 - correct / (correct + errors * _least_ratio(wrong, right))
+    high = errors / (errors + correct * _least_ratio(right, wrong))
+    return Estimate(value, *((value, value) if high - low < 1e-6 else (low, high)))
+
+
+def _evidence(groups: Sequence[tuple[int, int]]) -> float:
+    """The log of an e-value against one common share, valid however often it is read (universal inference)."""
+    apart = sum(lgamma(k + 0.5) + lgamma(n - k + 0.5) - lgamma(n + 1) - log(pi) for k, n in groups)
+    yes, total = (sum(column) for column in zip(*groups, strict=True))
+    return apart - sum(count * log(count / total) for count in (yes, total - yes) if count)
+
+
+def cause(name: str, errors: Marks, correct: Marks) -> Cause:
+    wrong, right = errors.estimate, correct.estimate
+    needed = errors.missing(SMALLEST) + correct.missing(SMALLEST)
+    if wrong is None or right is None:
+        return Cause(name, wrong, right, None, None, f"needs {words.count(needed, 'review')}", needed)
+    if wrong.value <= right.value:
+        verdict = "no sign of it"
+    elif _evidence([(errors.count, errors.checked), (correct.count, correct.checked)]) >= -log(ALPHA):
+        verdict = "a cause"
+    else:
+        verdict = "too close to call"
+    sizes = len(errors.yes), len(correct.yes)
+    others = (Estimate(1 - share.value, 1 - share.high, 1 - share.low) for share in (wrong, right))
+    return Cause(
+        name, wrong, right, _error_rate(wrong, right, *sizes), _error_rate(*others, *sizes), verdict, 0
+    )  # type: ignore[call-arg]
+
+
+@dataclass(frozen=True)
+class Causes:
+    categories: list[Cause]
+
+    @property
+    def headline(self) -> str:
+        if found := [row.name for row in self.categories if row.verdict == "a cause"]:
+            return f"Errors are likelier with {words.quoted(found)} than without."
+        if all(row.reviews_needed for row in self.categories):
+            return "A category that is as common among correct answers explains nothing. Review some of those to tell."
+        return "No category is shown to make errors likelier."
+
+    def table(self) -> pd.DataFrame:
+        def plain(estimate: Estimate | None) -> str:
+            return words.percent(estimate.value) if estimate else ""
+
+        rows = [
+            (
+                c.name,
+                plain(c.among_errors),
+                plain(c.among_correct),
+                str(c.error_with or ""),
+                str(c.error_without or ""),
+                c.verdict,
+            )
+            for c in self.categories
+        ]
+        return pd.DataFrame(
+            rows,
+            columns=[
+                "category",
+                "of errors",
+                "of correct",
+                "error rate with it",
+                "error rate without",
+                "a cause?",
+            ],
+        )

@@ -1,0 +1,122 @@
+"""Choosing a run by one optimizing metric and any number of satisficing limits."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import isnan, nan
+
+import pandas as pd
+
+from mlstrat import words
+from mlstrat.errors import MlstratError
+
+HIGHER_IS_BETTER = ("accuracy", "precision", "recall", "f1")
+_RATES = (*HIGHER_IS_BETTER, "error", "weighted_error")
+
+
+def _is_rate(metric: str) -> bool:
+    return metric.partition(":")[0] in _RATES
+
+
+def figure(metric: str, value: float) -> str:
+    return words.percent(value) if _is_rate(metric) or isnan(value) else f"{value:,.10g}"
+
+
+@dataclass(frozen=True)
+class Limit:
+    metric: str
+    at_most: bool
+    value: float
+
+    @classmethod
+    def parse(cls, text: str) -> "Limit":
+        """
+        >>> Limit.parse("recall:cat >= 90%")
+        Limit(metric='recall:cat', at_most=False, value=0.9)
+        """
+        found = re.fullmatch(r"\s*(.+?)\s*(<=|>=|≤|≥)\s*(-?\d*\.?\d+(?:e[+-]?\d+)?)\s*(%?)\s*", text)
+        if not found:
+            raise MlstratError(f'"{text}" is not a limit. Write it as "latency_ms<=100" or "recall>=90%".')
+        value = float(found[3]) / (100 if found[4] else 1)
+        if _is_rate(found[1]) and not 0 <= value <= 1:
+            raise MlstratError(f'"{text}": {found[1]} is a rate. Write it as 90% or 0.9.')
+        return cls(found[1], found[2] in ("<=", "≤"), value)
+
+    def failure(self, value: float) -> str:
+        if isnan(value):
+            return f"has no {self.metric}"
+        if (value - self.value) * (1 if self.at_most else -1) <= 1e-12:
+            return ""
+        side = "over" if self.at_most else "under"
+        return f"{self.metric} {figure(self.metric, value)} is {side} the limit of {figure(self.metric, self.value)}"
+
+
+@dataclass(frozen=True)
+class Choice:
+    winner: str | None
+    metric: str
+    figures: dict[str, dict[str, float]]
+    """Of each run, those that the choice rests on."""
+    reasons: dict[str, str]
+    """Why each other run lost."""
+    caveat: str = ""
+
+    @property
+    def headline(self) -> str:
+        if self.winner is None:
+            return "No run meets every limit."
+        best = figure(self.metric, self.figures[self.winner][self.metric])
+        within = " within the limits" if len(self.figures[self.winner]) > 1 else ""
+        return f'"{self.winner}" wins, with the best {self.metric}{within}: {best}.'
+
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            [
+                {"run": run, **known, "verdict": self.reasons.get(run, "wins")}
+                for run, known in self.figures.items()
+            ]
+        )
+
+    def table(self) -> pd.DataFrame:
+        frame = self.frame()
+        return frame.assign(
+            **{name: [figure(name, value) for value in frame[name]] for name in frame.columns[1:-1]}
+        )
+
+
+def choose(
+    figures: Mapping[str, Mapping[str, float]],
+    optimize: str,
+    limits: Sequence[Limit] = (),
+    *,
+    maximize: bool | None = None,
+) -> Choice:
+    """The best run among those within every limit. A figure of the user's own is minimized unless `maximize`."""
+    used = list(dict.fromkeys([optimize, *(limit.metric for limit in limits)]))
+    for metric in used:
+        if not any(metric in known for known in figures.values()):
+            names = dict.fromkeys(name for known in figures.values() for name in known if ":" not in name)
+            raise MlstratError(
+                f'No run has "{metric}". They have {words.quoted(names, 12)}, and scores such as "recall:CLASS".'
+            )
+    values = {run: {metric: known.get(metric, nan) for metric in used} for run, known in figures.items()}
+    sign = -1 if (optimize.partition(":")[0] in HIGHER_IS_BETTER if maximize is None else maximize) else 1
+    reasons = {}
+    for run, known in values.items():
+        failures = [limit.failure(known[limit.metric]) for limit in limits] + [f"has no {optimize}"] * isnan(
+            known[optimize]
+        )
+        if any(failures):
+            reasons[run] = "; ".join(dict.fromkeys(filter(None, failures)))
+    ranked = sorted(
+        (run for run in values if run not in reasons), key=lambda run: sign * values[run][optimize]
+    )
+    for run in ranked[1:]:
+        mine, best = values[run][optimize], values[ranked[0]][optimize]
+        how = (
+            "ties with the earlier"
+            if mine == best
+            else f"{figure(optimize, mine)} is worse than the {figure(optimize, best)} of"
+        )
+        reasons[run] = f'{optimize} {how} "{ranked[0]}"'
+    return Choice(ranked[0] if ranked else None, optimize, values, reasons)

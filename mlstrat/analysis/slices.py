@@ -1,0 +1,130 @@
+"""Parts of the data, by metadata, in which a run makes more than its share of errors."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from mlstrat import words
+from mlstrat.analysis.intervals import ALPHA, Estimate, rate, tails
+from mlstrat.arrays import Bools, Floats
+
+_MOST_LEVELS = 200
+_BINS = 5
+_SMALLEST = 5
+MISSING = "(empty)"
+
+
+def levels(column: pd.Series) -> pd.Categorical:
+    """A column as named groups: its commonest values, or fifths of a number's range of values."""
+    if pd.api.types.is_numeric_dtype(column):
+        values = column.to_numpy(float, na_value=np.nan)
+        known = values[~np.isnan(values)]
+        sample = known[:: max(1, len(known) // 20_000)]
+        if len(np.unique(sample)) <= 12 and len(distinct := np.unique(known)) <= _MOST_LEVELS:
+            codes, names = np.searchsorted(distinct, values), [f"{value:.12g}" for value in distinct]
+        else:
+            edges = np.unique(np.quantile(sample, np.arange(1, _BINS) / _BINS))
+            digits = next(d for d in range(3, 18) if len({f"{edge:.{d}g}" for edge in edges}) == len(edges))
+            edges = np.array([float(f"{edge:.{digits}g}") for edge in edges])
+            shown = [f"{edge:.15g}" for edge in edges]
+            codes = np.searchsorted(edges, values, side="right")
+            names = [
+                f"under {shown[0]}",
+                *(f"{a} to under {b}" for a, b in pairwise(shown)),
+                f"{shown[-1]} and over",
+            ]
+        groups = pd.Categorical.from_codes(np.where(np.isnan(values), -1, codes), names)
+    else:
+        groups = pd.Categorical(column.astype("category").cat.rename_categories(str))
+        if len(groups.categories) > _MOST_LEVELS:
+            groups = groups.set_categories(
+                pd.Series(groups).value_counts().index[:_MOST_LEVELS].astype("str")
+            )
+    if column.isna().any() and MISSING not in groups.categories:
+        groups = groups.add_categories(MISSING)
+        groups[column.isna().to_numpy()] = MISSING
+    return groups
+
+
+def holm(p_values: Floats) -> Floats:
+    """P-values adjusted so that the chance of any false finding stays at the test's level."""
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)))
+    return adjusted
+
+
+@dataclass(frozen=True)
+class Slice:
+    column: str
+    value: str
+    examples: int
+    errors: int
+    error_rate: Estimate
+    elsewhere: float
+    excess_errors: float
+    """Errors beyond what the rate elsewhere would give."""
+    p_value: float
+    """Fisher's exact test, one-sided, adjusted for the number of slices tested."""
+
+
+@dataclass(frozen=True)
+class Slices:
+    tested: int
+    findings: list[Slice]
+
+    @property
+    def headline(self) -> str:
+        if not self.tested:
+            return "This run's file has no other columns to slice by."
+        if not self.findings:
+            return f"None of {words.count(self.tested, 'slice')} has more errors than chance explains."
+        top = self.findings[0]
+        return (
+            f'Where {top.column} is "{top.value}", error is {words.percent(top.error_rate.value)} against '
+            f"{words.percent(top.elsewhere)} elsewhere: {top.excess_errors:,.0f} errors too many."
+        )
+
+    def table(self) -> pd.DataFrame:
+        rows = [
+            (
+                s.column,
+                s.value,
+                s.examples,
+                str(s.error_rate),
+                words.percent(s.elsewhere),
+                round(s.excess_errors),
+                words.p_value(s.p_value),
+            )
+            for s in self.findings
+        ]
+        return pd.DataFrame(
+            rows,
+            columns=["column", "value", "examples", "error rate", "elsewhere", "excess errors", "adjusted p"],
+        )
+
+
+def find_slices(columns: Mapping[str, pd.Categorical], wrong: Bools) -> Slices:
+    total, errors = len(wrong), int(wrong.sum())
+    tested = []
+    for name, groups in columns.items():
+        codes = groups.codes.astype(np.intp) + 1
+        sizes, misses = (
+            np.bincount(c, minlength=len(groups.categories) + 1)[1:] for c in (codes, codes[wrong])
+        )
+        if ((misses == 0) | (misses == sizes)).all():  # a column such as "correct" only restates the outcome
+            continue
+        rows = zip(groups.categories, sizes.tolist(), misses.tolist(), strict=True)
+        tested += [(name, value, size, missed) for value, size, missed in rows if _SMALLEST <= size < total]
+    adjusted = holm(np.array([tails(missed, size, errors, total)[1] for _, _, size, missed in tested]))
+    findings = []
+    for (name, value, size, missed), p in zip(tested, adjusted.tolist(), strict=True):
+        if p < ALPHA:
+            elsewhere = (errors - missed) / (total - size)
+            findings.append(
+                Slice(name, value, size, missed, rate(missed, size), elsewhere, missed - size * elsewhere, p)
+            )
+    return Slices(len(tested), sorted(findings, key=lambda found: -found.excess_errors))

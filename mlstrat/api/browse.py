@@ -1,0 +1,186 @@
+"""Finding examples by filter, by confusion and by metadata."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from mlstrat import words
+from mlstrat.analysis.metrics import confusions
+from mlstrat.analysis.slices import Slices, find_slices, levels
+from mlstrat.api.base import Capability, rows_of
+from mlstrat.api.cards import Card, cards
+from mlstrat.api.categories import UNANSWERABLE
+from mlstrat.api.view import View
+from mlstrat.arrays import Bools, Ints
+from mlstrat.errors import MlstratError
+from mlstrat.store.answers import REVIEWED, UNCHECKED
+
+SHOWS = ("errors", "correct", "all")
+CHANGES = ("fixed", "broken", "still wrong")
+SORTS = ("queue order", "most confident", "least confident")
+ANSWERS = {"yes": 1, "no": 0, "not checked": UNCHECKED}
+NO_CATEGORY = "no category"
+
+
+@dataclass(frozen=True)
+class Filter:
+    run: str | None = None
+    split: str | None = None
+    show: str = "errors"
+    """One of SHOWS, or of CHANGES with `versus`."""
+    versus: str | None = None
+    label: str | None = None
+    prediction: str | None = None
+    tag: str | None = None
+    answer: str = "yes"
+    reviewed: bool | None = None
+    low: float = 0
+    high: float = 1
+    """The range of confidence."""
+    note: str = ""
+    """Text in the note, or "*" for any note."""
+    column: str | None = None
+    value: str | None = None
+    sort: str = "queue order"
+
+    @property
+    def is_queue(self) -> bool:
+        """Whether it lists the random queue itself, so that a page of it can be confirmed as reviewed."""
+        plain = Filter(self.run, self.split, self.show)
+        return (
+            self.show in ("errors", "correct") and not self.reviewed and replace(self, reviewed=None) == plain
+        )
+
+
+@dataclass(frozen=True)
+class Page:
+    cards: list[Card]
+    total: int
+    is_queue: bool
+    categories: list[dict[str, str]]
+
+
+def column_levels(view: View, name: str) -> pd.Categorical:
+    dataset = view.state.dataset
+    if name not in dataset.metadata_names():
+        raise MlstratError(f'There is no column "{name}".')
+    return dataset.memo(("levels", view.run.id, name), lambda: levels(dataset.metadata(view.run, name)))
+
+
+def _shown(view: View, wanted: Filter) -> Bools:
+    if wanted.show in SHOWS:
+        return (
+            view.covered
+            if wanted.show == "all"
+            else view.wrong
+            if wanted.show == "errors"
+            else view.covered & ~view.wrong
+        )
+    other = View.of(view.state, wanted.versus, view.split, current=True)
+    before, after = {"fixed": (True, False), "broken": (False, True), "still wrong": (True, True)}[
+        wanted.show
+    ]
+    return view.covered & other.covered & (other.wrong == before) & (view.wrong == after)
+
+
+def _tagged(view: View, tag: str, answer: str) -> Bools:
+    state = view.state
+    if tag == NO_CATEGORY:
+        unclear = np.logical_or.reduce([state.answers(id).value == 1 for id in UNANSWERABLE])
+        return np.logical_and.reduce(
+            [~unclear, *(state.answers(c.id).value == 0 for c in state.catalog.categories)]
+        )
+    special = {name: id for id, name in UNANSWERABLE.items()}
+    return state.answers(special.get(tag) or state.catalog.category(tag).id).value == ANSWERS[answer]
+
+
+def matching(view: View, wanted: Filter) -> Ints:
+    state, dataset = view.state, view.state.dataset
+    keep, confidence = _shown(view, wanted).copy(), view.predictions.confidence
+    if wanted.label is not None:
+        keep &= view.labels == dataset.code(wanted.label)
+    if wanted.prediction is not None:
+        keep &= view.predictions.classes == dataset.code(wanted.prediction)
+    if wanted.tag:
+        keep &= _tagged(view, wanted.tag, wanted.answer)
+    if wanted.reviewed is not None:
+        keep &= state.answers(REVIEWED).sampled == wanted.reviewed
+    if (wanted.low, wanted.high) != (0, 1):
+        keep &= (confidence >= np.float32(wanted.low)) & (confidence <= np.float32(wanted.high))
+    if wanted.note:
+        text = "" if wanted.note == "*" else wanted.note.casefold()
+        keep &= dataset.among([example for example, note in state.notes.items() if text in note.casefold()])
+    if wanted.column and wanted.value is not None:
+        keep &= np.asarray(column_levels(view, wanted.column) == wanted.value)
+    if wanted.sort == "queue order":
+        return dataset.shuffled(keep)
+    sign = -1 if wanted.sort == "most confident" else 1
+    order = dataset.memo(
+        ("by confidence", view.run.id, sign), lambda: np.argsort(sign * confidence).astype(np.int32)
+    )
+    return order[keep[order]]
+
+
+def worst_confusion(cells: pd.DataFrame) -> str:
+    mistakes = cells[cells["wrong"]]
+    if mistakes.empty:
+        return "No class is taken for another."
+    label, prediction, count = mistakes.iloc[0][["label", "prediction", "count"]]
+    errors = words.count(mistakes["count"].sum(), "error")
+    return f'The commonest mistake is "{label}" taken for "{prediction}": {count:,} of {errors}.'
+
+
+class Browse(Capability):
+    def _view(self, wanted: Filter) -> View:
+        return View.of(self._state(), wanted.run, wanted.split, current=wanted.show in CHANGES)
+
+    def ids(self, wanted: Filter | None = None, *, limit: int | None = None) -> list[str]:
+        view = self._view(wanted or Filter())
+        return view.state.dataset.ids(matching(view, wanted or Filter())[:limit])
+
+    def page(self, wanted: Filter, start: int = 0, size: int = 60) -> Page:
+        view = self._view(wanted)
+        rows = matching(view, wanted)
+        categories = [
+            {"id": category.id, "name": category.name} for category in view.state.catalog.categories
+        ]
+        return Page(cards(view, rows[start : start + size]), len(rows), wanted.is_queue, categories)
+
+    def card(self, wanted: Filter, example: str) -> Card:
+        view = self._view(wanted)
+        return cards(view, rows_of(view.state, [example]))[0]
+
+    def confusion(self, run: str | None = None, split: str | None = None) -> pd.DataFrame:
+        """The confusion matrix's non-empty cells, largest first."""
+        view = View.of(self._state(), run, split)
+        classes = pd.Index(view.state.dataset.classes, dtype="str")
+        truth, guess, counts = confusions(
+            view.labels[view.covered], view.predictions.classes[view.covered], len(classes)
+        )
+        frame = pd.DataFrame(
+            {
+                "label": pd.Categorical.from_codes(truth, classes),
+                "prediction": pd.Categorical.from_codes(guess, classes),
+                "count": counts,
+                "of_label": counts / np.bincount(truth, counts)[truth] if len(counts) else counts,
+                "wrong": truth != guess,
+            }
+        )
+        return frame.sort_values("count", ascending=False, kind="stable", ignore_index=True)
+
+    def values(self, column: str, run: str | None = None) -> list[str]:
+        """The groups that a metadata column is cut into."""
+        return list(column_levels(View.of(self._state(), run), column).categories)
+
+    def slices(self, run: str | None = None, split: str | None = None) -> Slices:
+        """The metadata slices with more errors than chance explains, by excess errors."""
+        view = View.of(self._state(), run, split)
+        view.need_correct_rows("An error rate by slice")
+        dataset = view.state.dataset
+
+        def search() -> Slices:
+            columns = {name: column_levels(view, name)[view.covered] for name in dataset.metadata_names()}
+            return find_slices(columns, view.wrong[view.covered])
+
+        return dataset.memo(("slices", view.run.basis_seq, view.split), search)

@@ -1,0 +1,81 @@
+"""Commands for scoring, comparing and choosing runs."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from mlstrat.cli.common import Output, main, pairs, run_option, split_option, with_output, with_project
+
+if TYPE_CHECKING:
+    from mlstrat.project import Project
+
+
+@main.command()
+@split_option
+@with_project
+@with_output
+def scores(project: Project, split: str | None, out: Output) -> None:
+    """Show each run's error, precision, recall and F1."""
+    out.show(project.models.scores(split, project.models.goal().weights))
+
+
+@main.command()
+@click.argument("run_a")
+@click.argument("run_b")
+@split_option
+@with_project
+@with_output
+def compare(project: Project, run_a: str, run_b: str, split: str | None, out: Output) -> None:
+    """Show what RUN_B fixed and broke, against RUN_A."""
+    comparison = project.compare(run_a, run_b, split)
+    out.show(comparison, comparison.detail)
+
+
+@main.command()
+@split_option
+@click.option(
+    "--optimize",
+    metavar="METRIC",
+    help="error, accuracy, precision, recall, f1, weighted_error, recall:CLASS, or an attached figure.",
+)
+@click.option("--maximize", is_flag=True, default=None, help="Higher is better, for an attached figure.")
+@click.option(
+    "--limit", "limits", multiple=True, metavar="LIMIT", help='Such as "latency_ms<=100". Repeat it for more.'
+)
+@click.option("--weight-column", metavar="COLUMN", help="Weigh each example by this column.")
+@click.option("--weight-class", multiple=True, metavar="CLASS=N", help="Count this class N times.")
+@click.option(
+    "--weight-tag", multiple=True, metavar="CATEGORY=N", help="Count examples with this tag N times."
+)
+@with_project
+@with_output
+def choose(
+    project: Project,
+    split: str | None,
+    optimize: str | None,
+    maximize: bool | None,
+    limits: tuple[str, ...],
+    weight_column: str | None,
+    weight_class: tuple[str, ...],
+    weight_tag: tuple[str, ...],
+    out: Output,
+) -> None:
+    """Name the best run within your limits. A goal given here is saved; without one, the saved goal is used."""
+    from mlstrat.api.models import Goal, Weights
+
+    weights = Weights(weight_column, pairs(weight_class, "cat=10"), pairs(weight_tag, "offensive=10"))
+    goal = Goal(optimize or ("weighted_error" if weights else "error"), limits, maximize or None, weights)
+    choice = project.choose(goal if optimize or limits or weights else None, split)
+    out.show(choice, choice.caveat)
+
+
+@main.command()
+@run_option
+@split_option
+@with_project
+@with_output
+def slices(project: Project, run: str | None, split: str | None, out: Output) -> None:
+    """Find metadata slices with more errors than chance explains."""
+    out.show(project.browse.slices(run, split))

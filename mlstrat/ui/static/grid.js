@@ -1,0 +1,242 @@
+// A page of examples as a grid, for tagging many at once.
+
+import { showDetail } from "./detail.js";
+import { action, button, className, counted, fill, fillWindow, h, kbd, newId, number, onKeys, showHelp, toaster } from "./dom.js";
+import { loadFace } from "./face.js";
+import { outboxOf, post, saveIndicator } from "./outbox.js";
+import { pickCategory } from "./picker.js";
+
+const [TILE_WIDTH, TILE_HEIGHT, GAP] = [128, 128, 8];
+const HELP = [
+  ["← ↑ → ↓", "Move; with Shift, select along the way"],
+  ["Space", "Select or deselect; Shift+click selects a range"],
+  ["Ctrl+A", "Select all that match, on every page"],
+  ["Esc", "Select nothing"],
+  ["1 … 9", "Tag the selection, or untag it if all have the tag"],
+  ["A", "Tag the selection with another category, or a new one"],
+  ["U", "Undo the last batch"],
+  ["Enter", "Open the example, as a double click does"],
+  ["PgUp PgDn", "Turn the page"],
+  ["Shift+Enter", "Confirm an unfiltered page as reviewed"],
+];
+
+export function mount(root, data, signal) {
+  const grid = new Grid(root, data, signal);
+  return () => grid.load();
+}
+
+class Grid {
+  page = { cards: [], total: 0, categories: [] };
+  selected = new Set();
+  start = 0;
+  cursor = 0;
+  anchor = 0;
+  tiles = new Map();
+  undoable = [];
+  loads = 0;
+
+  constructor(root, data, signal) {
+    Object.assign(this, { root, data, signal, outbox: outboxOf(data.api), toast: toaster() });
+    [this.said, this.bar, this.foot] = [h("span.count"), h(".chips"), h(".foot")];
+    this.cells = h(".cells", { role: "grid", "aria-multiselectable": true, "aria-label": "Examples" });
+    const top = h(".top", {}, this.said, this.bar, saveIndicator(this.outbox, signal), action("?", "Keys", () => showHelp(root, HELP), ".quiet"));
+    this.node = h(".browser", { tabindex: -1 }, top, this.cells, this.foot, this.toast.node);
+    root.append(this.node);
+    fillWindow(this.node, signal);
+    const sizes = new ResizeObserver(() => this.#fit());
+    sizes.observe(this.cells);
+    signal.addEventListener("abort", () => sizes.disconnect());
+    onKeys(signal, (key, event) => !root.querySelector("dialog[open]") && this.#key(key, event));
+    this.#fit();
+    if (document.activeElement?.matches("body, a")) this.node.focus({ preventScroll: true });
+    const example = new URLSearchParams(location.search).get("example");
+    if (example) showDetail(this, example);
+  }
+
+  /** A page holds what fits, so that confirming it never covers a picture below the fold. */
+  #fit() {
+    const { clientWidth, clientHeight } = this.cells;
+    const columns = Math.max(2, Math.floor((clientWidth + GAP) / (TILE_WIDTH + GAP)));
+    const rows = Math.max(1, Math.floor((clientHeight + GAP) / (TILE_HEIGHT + GAP)));
+    if (!clientWidth || (columns === this.columns && columns * rows === this.size)) return;
+    Object.assign(this, { columns, size: columns * rows });
+    this.cells.style.gridTemplate = `repeat(${rows}, minmax(0, 1fr)) / repeat(${columns}, minmax(0, 1fr))`;
+    this.load();
+  }
+
+  ask(what, body) {
+    return post(`${this.data.api}/${what}`, { filter: this.data.filter, ...body });
+  }
+
+  async load() {
+    const load = ++this.loads;
+    try {
+      if (this.page.cards.length) await this.outbox.drained();
+      const page = await this.ask("page", { start: this.start, size: this.size });
+      if (load !== this.loads) return;
+      if (!page.cards.length && this.start) return this.#turnTo(Math.max(0, this.start - this.size));
+      this.page = page;
+    } catch (error) {
+      return fill(this.cells, h("p.empty", {}, error.status ? error.message : "The server is not answering."));
+    }
+    this.tiles = new Map(this.page.cards.map((card) => [card.id, this.tiles.get(card.id) ?? this.#tile(card)]));
+    fill(this.cells, this.page.cards.length ? [...this.tiles.values()] : h("p.empty", {}, this.data.empty));
+    this.cursor = Math.max(0, Math.min(this.cursor, this.page.cards.length - 1));
+    this.draw();
+  }
+
+  #tile(card) {
+    const frame = h(".frame");
+    const guess = card.prediction !== null && card.prediction !== card.label && h("span.guess", {}, `→ ${card.prediction}`);
+    const confidence = card.confidence !== null && h("span.hint", {}, `${Math.round(card.confidence * 100)}%`);
+    const title = `${card.id}\nLabel: ${className(card.label)}\nPredicted: ${card.prediction ?? "hidden"}`;
+    const tile = h(".tile", { role: "gridcell", title }, frame, h(".marks"), h(".chip", {}, h("span", {}, className(card.label)), guess, confidence));
+    tile.onclick = (event) => this.#click(this.page.cards.findIndex(({ id }) => id === card.id), event.shiftKey);
+    tile.ondblclick = () => showDetail(this, card.id);
+    loadFace(this.data, card, 256, this.signal).then((face) => frame.append(face));
+    return tile;
+  }
+
+  draw() {
+    const { cards, total, categories } = this.page;
+    const names = new Map(categories.map(({ id, name }) => [id, name]));
+    cards.forEach((card, i) => {
+      const tile = this.tiles.get(card.id);
+      tile.setAttribute("aria-selected", this.selected.has(card.id));
+      tile.classList.toggle("cursor", this.steering === true && i === this.cursor);
+      const marks = card.tags.filter((id) => names.has(id)).map((id) => h("span", {}, names.get(id)));
+      fill(tile.children[1], marks, card.note && h("span.noted", {}, `✎ ${card.note}`), card.reviewed && !marks.length && h("span", {}, "reviewed"));
+    });
+    const chosen = this.selected.size;
+    fill(this.said, h("b", {}, chosen ? `${number(chosen)} selected` : counted(total, "example")));
+    const disabled = chosen ? null : "";
+    const chip = ({ id, name }, i) => button(".action", () => this.#tag(id), { disabled, title: name }, kbd(String(i + 1)), h("span", {}, name));
+    fill(this.bar, categories.slice(0, 9).map(chip), button(".action", () => this.#other(), { disabled }, kbd("A"), "Other"));
+    const turn = (text, by, label) => button(".action", () => this.#turn(by), { disabled: this.#canTurn(by) ? null : "", "aria-label": label }, text);
+    fill(this.foot,
+      total > 0 && action("Ctrl+A", `Select all ${number(total)}`, () => this.#selectAll(), ".quiet"),
+      chosen > 0 && action("Esc", "Clear", () => this.#clear(), ".quiet"),
+      this.undoable.length > 0 && action("U", "Undo", () => this.#undo(), ".quiet"),
+      h(".grow"),
+      this.page.is_queue && total > 0 && action("Shift+Enter", "Confirm page as reviewed", () => this.#confirm()),
+      total > 0 && h("span.hint", {}, `${number(this.start + 1)}–${number(this.start + cards.length)} of ${number(total)}`),
+      turn("‹", -1, "Previous page"), turn("›", 1, "Next page"));
+  }
+
+  #key(key, event) {
+    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -this.columns, ArrowDown: this.columns }[key];
+    const card = this.page.cards[this.cursor];
+    if (step) return this.#move(step, event.shiftKey), true;
+    const handler = /^[1-9]$/.test(key) ? () => this.page.categories[key - 1] && this.#tag(this.page.categories[key - 1].id) : {
+      " ": () => card && ((this.steering = true), this.#click(this.cursor, event.shiftKey)),
+      Enter: () => (event.shiftKey ? this.#confirm() : card && showDetail(this, card.id)),
+      Escape: () => this.#clear(),
+      "Ctrl+a": () => this.#selectAll(),
+      "Ctrl+z": () => this.#undo(),
+      u: () => this.#undo(),
+      a: () => this.#other(),
+      PageDown: () => this.#turn(1),
+      PageUp: () => this.#turn(-1),
+      "?": () => showHelp(this.root, HELP),
+    }[key];
+    if (handler && !event.repeat) handler();
+    return Boolean(handler);
+  }
+
+  #move(step, selecting) {
+    const to = this.steering || selecting ? this.cursor + step : this.cursor;
+    this.steering = true;
+    if (!this.page.cards[to]) return this.draw();
+    if (selecting) return this.#click(to, true);
+    this.cursor = this.anchor = to;
+    this.draw();
+  }
+
+  #click(position, range) {
+    const { id } = this.page.cards[position];
+    if (range) {
+      const [from, to] = [Math.min(this.anchor, position), Math.max(this.anchor, position)];
+      for (const card of this.page.cards.slice(from, to + 1)) this.selected.add(card.id);
+    } else {
+      this.selected.delete(id) || this.selected.add(id);
+      this.anchor = position;
+    }
+    this.cursor = position;
+    this.node.focus({ preventScroll: true });
+    this.draw();
+  }
+
+  #clear() {
+    this.selected.clear();
+    this.draw();
+  }
+
+  async #selectAll() {
+    if (this.page.total > this.data.most) return this.toast.say(`At most ${number(this.data.most)} at once. Narrow the filter.`);
+    this.selected = new Set(await this.ask("ids"));
+    this.draw();
+  }
+
+  #canTurn(by) {
+    return by < 0 ? this.start > 0 : this.start + this.page.cards.length < this.page.total;
+  }
+
+  #turn(by) {
+    if (this.#canTurn(by)) this.#turnTo(Math.max(0, this.start + by * this.size));
+  }
+
+  #turnTo(start) {
+    this.start = start;
+    this.cursor = this.anchor = 0;
+    this.load();
+  }
+
+  send(decision) {
+    return this.outbox.send({ ...decision, who: this.data.who });
+  }
+
+  #tag(category, alongWith = []) {
+    if (!this.selected.size) return this.toast.say("Select some pictures first");
+    const shown = this.page.cards.filter(({ id }) => this.selected.has(id));
+    const yes = shown.length < this.selected.size || !shown.every(({ tags }) => tags.includes(category));
+    this.undoable.push([this.send({ kind: "tag", ids: [...this.selected], answers: { [category]: yes } }), ...alongWith]);
+    for (const card of shown) card.tags = [...card.tags.filter((id) => id !== category), ...(yes ? [category] : [])];
+    const { name } = this.page.categories.find(({ id }) => id === category);
+    this.toast.say(`${yes ? "Tagged" : "Untagged"} ${counted(this.selected.size, "example")}: ${name}`);
+    this.#clear();
+    this.load();
+  }
+
+  /** The selection's commonest note is offered as the name of a new category. */
+  #other() {
+    if (!this.selected.size) return this.toast.say("Select some pictures first");
+    const notes = this.page.cards.filter(({ id, note }) => note && this.selected.has(id)).map(({ note }) => note.slice(0, 80));
+    const times = (note) => notes.filter((other) => other === note).length;
+    pickCategory(this.root, this.page.categories, this.data.reserved, (choice) => {
+      if (!choice) return;
+      const id = choice.id ?? newId();
+      if (choice.name) this.page.categories.push({ id, name: choice.name });
+      this.#tag(id, choice.name ? [this.send({ kind: "category", id, name: choice.name })] : []);
+    }, notes.sort((a, b) => times(b) - times(a))[0]);
+  }
+
+  #confirm() {
+    const { cards, categories, is_queue } = this.page;
+    if (!is_queue) return this.toast.say("Only an unfiltered page in queue order is a random sample");
+    if (this.confirming || !cards.length || ![...this.tiles.values()].every((tile) => tile.firstChild.firstChild)) return;
+    const missing = (card) => (this.tiles.get(card.id).querySelector(".missing") ? [":image-missing"] : []);
+    const tags = Object.fromEntries(cards.map((card) => [card.id, [...card.tags, ...missing(card)]]));
+    this.undoable.push([this.send({ kind: "confirm", tags, categories: [...categories.map(({ id }) => id), ":image-missing"] })]);
+    this.toast.say(`Confirmed ${counted(cards.length, "review")}`);
+    if (this.data.filter.reviewed !== false && this.#canTurn(1)) this.start += cards.length;
+    this.confirming = true;
+    this.load().finally(() => (this.confirming = false));
+  }
+
+  #undo() {
+    const batch = this.undoable.pop();
+    for (const target of batch ?? []) this.send({ kind: "undo", target });
+    this.toast.say(batch ? "Undone" : "Nothing to undo");
+    this.load();
+  }
+}

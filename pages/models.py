@@ -1,0 +1,74 @@
+import streamlit as st
+
+from mlstrat import words
+from mlstrat.charts.shares import change_chart
+from mlstrat.ui import goal, session, widgets
+from mlstrat.ui.text import answer, explained, say
+
+project, view = session.project(), session.view()
+names = project.runs.names()
+
+scores = winner = None
+with explained("notice"):
+    scores = project.models.scores(view.split, project.models.goal().weights)
+    choice = project.models.choose(scores=scores)
+    winner = choice.winner
+    answer(choice.headline)
+    say(choice.caveat, "hint")
+    widgets.table(choice.table())
+    widgets.table(scores.table())
+with st.container(horizontal=True, vertical_alignment="center"):
+    if st.button("Set the goal", icon=":material/flag:"):
+        goal.edit(project, view)
+    if st.button(
+        "Attach a figure", icon=":material/add:", help="Such as latency or size, to set a limit on."
+    ):
+        goal.attach(project, view)
+    by_class = st.toggle("Each class of this run")
+if by_class and scores and view.run.name in scores.metrics:
+    widgets.table(scores.metrics[view.run.name].table())
+
+st.subheader("Did my fix work?", anchor=False)
+if len(names) < 2:
+    say("Import a second run to see what it fixed and broke, in each category that you tagged.")
+    session.link("data", "Import a run", "upload")
+    st.stop()
+
+# Open on the step from the run in hand to the winner, or else on the latest step.
+start, end = (view.run.name, winner) if winner not in (None, view.run.name) else names[-2:]
+with st.container(horizontal=True):
+    first = st.selectbox("From", names, names.index(start), key="from", bind="query-params", width=220)
+    second = st.selectbox(
+        "To",
+        sorted(set(names) - {first}, key=lambda name: (name != end, name)),
+        key="to",
+        bind="query-params",
+        width=220,
+    )
+with explained("notice"):
+    comparison = project.models.compare(first, second, view.split)
+    say(comparison.headline)
+    say(comparison.detail, "hint")
+    with st.container(horizontal=True):
+        for show, count in {
+            "fixed": comparison.fixed,
+            "broken": comparison.broken,
+            "still wrong": comparison.still_wrong,
+        }.items():
+            session.link("browse", f"{count:,} {show}", "grid_view", run=second, versus=first, show=show)
+        if comparison.unreviewed:
+            session.link(
+                "tag",
+                f"Review what changed: {words.count(comparison.unreviewed, 'example')} not seen yet",
+                "sell",
+                run=second,
+                versus=first,
+            )
+    if chart := change_chart(comparison):
+        widgets.chart(chart)
+    widgets.table(comparison.table())
+    say(
+        "A category's change is its broken examples less its fixed ones. Those still wrong cancel, so they need no review.",
+        "hint",
+    )
+    widgets.download("Comparison CSV", "comparison.csv", comparison.frame)
