@@ -13,7 +13,18 @@ if TYPE_CHECKING:
     from mlstrat.project import Project
 
 # Loaded on first use, so that `mlstrat --help` does not wait for pandas.
-_HOMES = {"Project": "mlstrat.project"}
+_HOMES = {
+    "Project": "project",
+    "Filter": "api.browse",
+    "Goal": "api.models",
+    "Source": "api.queue",
+    "Weights": "api.models",
+    "ceiling": "api.ceilings",
+    "Stage": "analysis.pipeline",
+    "substitute": "analysis.pipeline",
+    "spill": "api.spills",
+    "build_trace": "analysis.spill.tree",
+}
 
 __all__ = ["MlstratError", "Project"]
 
@@ -21,4 +32,4 @@ __all__ = ["MlstratError", "Project"]
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'mlstrat' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(f"mlstrat.{_HOMES[name]}"), name)

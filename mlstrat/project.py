@@ -14,6 +14,7 @@ from mlstrat.api.audit import Audit
 from mlstrat.api.base import clean_name, rows_of
 from mlstrat.api.browse import Browse
 from mlstrat.api.categories import Categories
+from mlstrat.api.ceilings import Ceilings
 from mlstrat.api.history import History
 from mlstrat.api.importing import Imported, store_run
 from mlstrat.api.labels import Labels
@@ -21,6 +22,8 @@ from mlstrat.api.models import Goal, Models
 from mlstrat.api.queue import Queue
 from mlstrat.api.runs import Runs, Summary
 from mlstrat.api.saved import Saved
+from mlstrat.api.spills import Spills
+from mlstrat.api.synthesis import Synthesized, synthesize
 from mlstrat.api.tags import Tags
 from mlstrat.api.tallying import causes_of, tally_of
 from mlstrat.api.view import View
@@ -55,6 +58,8 @@ class Project:
         self.history = History(*both)
         self.browse = Browse(*both)
         self.models = Models(*both)
+        self.ceilings = Ceilings(*both)
+        self.spills = Spills(*both)
         self.saved = Saved(*both)
 
     def signed(self, reviewer: str) -> "Project":
@@ -127,6 +132,30 @@ class Project:
 
     def choose(self, goal: Goal | None = None, split: str | None = None) -> Choice:
         return self.models.choose(goal, split)
+
+    def synthesize(
+        self,
+        output: str | Path,
+        folder: str | Path | None = None,
+        *,
+        split: str = "train",
+        distortions: Sequence[str] = (),
+        copies: int = 1,
+        strength: float = 0.7,
+        seed: int = 0,
+    ) -> Synthesized:
+        """Write distorted copies of a folder's pictures, or of the train split's. Held-out pictures are refused."""
+        source = Path(folder) if folder else None
+        return synthesize(
+            self._store.state(),
+            Path(output),
+            source,
+            split=split,
+            distortions=distortions,
+            copies=copies,
+            strength=strength,
+            seed=seed,
+        )
 
     def undo(self) -> str:
         """Take back this reviewer's latest change, and say what it was."""

@@ -31,10 +31,12 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def quoted(names: Iterable[object], most: int = 8) -> str:
+def quoted(names: Iterable[object], most: int = 8, last: str = "and") -> str:
     listed = list(names)
-    shown = ", ".join(f'"{str(name)[:80]}"' for name in listed[:most])
-    return shown + (f" and {len(listed) - most:,} more" if len(listed) > most else "")
+    shown = [f'"{str(name)[:80]}"' for name in listed[:most]] + [f"{len(listed) - most:,} more"] * (
+        len(listed) > most
+    )
+    return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def signed(fraction: float) -> str:

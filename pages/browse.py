@@ -2,7 +2,7 @@ import streamlit as st
 
 from mlstrat.api.browse import worst_confusion
 from mlstrat.charts.confusion import MOST_CLASSES, confusion_chart
-from mlstrat.ui import components, filters, session, widgets
+from mlstrat.ui import address, components, filters, session, widgets
 from mlstrat.ui.text import answer, explained, say
 
 project, view = session.project(), session.view()
@@ -21,7 +21,7 @@ elif section == "Confusion":
     shown = "cell" if len(classes) <= MOST_CLASSES else "bar"
     say(f"Click a {shown} to see its pictures. Against the {view.labels_used}.", "hint")
     for cell in widgets.chart(confusion_chart(cells, classes), on_select="rerun").selection.get("cell", []):
-        session.stay(section="Pictures", show="all", label=cell["label"], prediction=cell["prediction"])
+        address.show(section="Pictures", show="all", label=cell["label"], prediction=cell["prediction"])
 
 else:
     with explained("notice"):
@@ -35,7 +35,7 @@ else:
             for row in widgets.table(
                 slices.table(), on_select="rerun", selection_mode="single-row"
             ).selection.rows:
-                session.stay(
+                address.show(
                     section="Pictures", column=slices.findings[row].column, value=slices.findings[row].value
                 )
             say("Select a row to see its errors.", "hint")

@@ -2,7 +2,7 @@ import streamlit as st
 
 from mlstrat import words
 from mlstrat.charts.shares import change_chart
-from mlstrat.ui import goal, session, widgets
+from mlstrat.ui import address, goal, session, widgets
 from mlstrat.ui.text import answer, explained, say
 
 project, view = session.project(), session.view()
@@ -37,14 +37,9 @@ if len(names) < 2:
 # Open on the step from the run in hand to the winner, or else on the latest step.
 start, end = (view.run.name, winner) if winner not in (None, view.run.name) else names[-2:]
 with st.container(horizontal=True):
-    first = st.selectbox("From", names, names.index(start), key="from", bind="query-params", width=220)
-    second = st.selectbox(
-        "To",
-        sorted(set(names) - {first}, key=lambda name: (name != end, name)),
-        key="to",
-        bind="query-params",
-        width=220,
-    )
+    first = address.select("From", names, "from", start, width=220)
+    others = [name for name in names if name != first]
+    second = address.select("To", others, "to", end if end in others else others[-1], width=220)
 with explained("notice"):
     comparison = project.models.compare(first, second, view.split)
     say(comparison.headline)

@@ -50,3 +50,7 @@ with explained("hint"):
     session.link("tag", "Review a random sample of correct examples", "sell", pool="correct")
 
 spreadsheet.show(project, view, tally)
+
+with st.container(horizontal=True):
+    session.link("ceiling", "A pipeline of stages? Find the one to work on", "stairs")
+    session.link("spill", "Too slow? Trade accuracy for speed", "waterfall_chart")

@@ -180,7 +180,7 @@ def test_repeats_and_footers_are_left_out():
         (CLEAN.to_csv(index=False, header=False), "--label 2 --prediction 3"),
         (
             {"label": LABELS, "a_pred": GUESSES, "b_pred": LABELS},
-            '"a_pred", "b_pred".\nChoose one with --prediction a_pred',
+            '"a_pred" and "b_pred".\nChoose one with --prediction a_pred',
         ),
         ({"label": LABELS, "pred": P}, "--classes bee,elk,owl"),
         ({"label": Y + 1, "pred": P}, "labels count from 1 and predictions from 0"),

@@ -11,6 +11,7 @@ from mlstrat.analysis.slices import Slices, find_slices, levels
 from mlstrat.api.base import Capability, rows_of
 from mlstrat.api.cards import Card, cards
 from mlstrat.api.categories import UNANSWERABLE
+from mlstrat.api.ceilings import blamed_on
 from mlstrat.api.view import View
 from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import MlstratError
@@ -42,6 +43,9 @@ class Filter:
     """Text in the note, or "*" for any note."""
     column: str | None = None
     value: str | None = None
+    ceiling: str | None = None
+    stage: str | None = None
+    """The errors that a saved ceiling analysis blames on this stage."""
     sort: str = "queue order"
 
     @property
@@ -113,6 +117,8 @@ def matching(view: View, wanted: Filter) -> Ints:
         keep &= dataset.among([example for example, note in state.notes.items() if text in note.casefold()])
     if wanted.column and wanted.value is not None:
         keep &= np.asarray(column_levels(view, wanted.column) == wanted.value)
+    if wanted.ceiling and wanted.stage:
+        keep &= blamed_on(state, wanted.ceiling, wanted.stage)
     if wanted.sort == "queue order":
         return dataset.shuffled(keep)
     sign = -1 if wanted.sort == "most confident" else 1

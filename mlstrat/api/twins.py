@@ -30,6 +30,23 @@ def _digest(file: str) -> bytes:
         return hashlib.file_digest(opened, "sha256").digest()
 
 
+def _sizes(dataset: Dataset) -> Ints:
+    def measure() -> Ints:
+        everything = dataset.picture_files(np.arange(dataset.size))
+        return np.array([_size(file) for file in track(everything, "Measuring pictures")])
+
+    return dataset.memo("file sizes", measure)
+
+
+def copies_of(dataset: Dataset, files: list[str], rows: Ints) -> list[str]:
+    """Those of the files that are identical to the picture of one of these rows."""
+    ours, theirs = np.array([_size(file) for file in files]), _sizes(dataset)[rows]
+    known = {_digest(str(file)) for file in dataset.picture_files(rows[np.isin(theirs, ours) & (theirs > 0)])}
+    return [
+        files[i] for i in np.flatnonzero(np.isin(ours, theirs) & (ours > 0)) if _digest(files[i]) in known
+    ]
+
+
 def identical_groups(dataset: Dataset, around: Ints | None = None) -> list[Ints]:
     """Groups of rows with identical files that span several splits; with `around`, only those holding one of these.
 
@@ -39,11 +56,7 @@ def identical_groups(dataset: Dataset, around: Ints | None = None) -> list[Ints]
     if len(dataset.splits.categories) < 2:
         return []
 
-    def measure() -> Ints:
-        everything = dataset.picture_files(np.arange(dataset.size))
-        return np.array([_size(file) for file in track(everything, "Measuring pictures")])
-
-    sizes = dataset.memo("file sizes", measure)
+    sizes = _sizes(dataset)
     wanted = None if around is None else set(around.tolist())
 
     def matters(group: list[int]) -> bool:

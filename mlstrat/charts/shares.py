@@ -6,7 +6,7 @@ import pandas as pd
 from mlstrat import words
 from mlstrat.analysis.compare import Comparison
 from mlstrat.analysis.tally import Tally
-from mlstrat.charts import ACCENT, INK, MUTED
+from mlstrat.charts import ACCENT, INK, MUTED, row_axis
 
 
 def interval_bars(
@@ -20,8 +20,7 @@ def interval_bars(
         "axis": alt.Axis(format=form, tickCount=6),
         "scale": alt.Scale(domain=reach, nice=False),
     }
-    axis = alt.Axis(labelLimit=220, labelFontSize=13, ticks=False, domain=False, labelPadding=8)
-    base = alt.Chart(frame).encode(y=alt.Y("name:N", sort=None, title=None, axis=axis))
+    base = alt.Chart(frame).encode(y=row_axis())
     bars = base.mark_bar(size=20, cornerRadiusEnd=3, cursor="pointer" if clickable else "default").encode(
         x=alt.X("value:Q", **x),  # type: ignore[arg-type]
         color=alt.when(alt.datum.strong).then(alt.value(ACCENT)).otherwise(alt.value(MUTED)),

@@ -7,7 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from mlstrat.api.queue import Source
+from mlstrat.api.spills import spill
 from mlstrat.errors import MlstratError
+from mlstrat.examples.ocr import MEASURED, OCR_CEILING
 from mlstrat.locations import APP_ROOT
 from mlstrat.project import Project
 from mlstrat.store.log import explained
@@ -60,11 +62,20 @@ def _fill(project: Project) -> None:
         project.categories.add(name, description)
     project.categories.reorder(list(_CATEGORIES))
     truth = pd.read_csv(FILES / "truth.csv", index_col="id")
-    queues = {Source(): _REVIEWS, Source("changed", versus="large"): 12, Source("correct"): 12}
+    queues = {
+        Source(): _REVIEWS,
+        Source("changed", versus="large"): 12,
+        Source("correct"): 12,
+        Source(run="large"): 6,
+    }
     for card in (
         card for source, want in queues.items() for card in project.queue.next(source, want=want).cards
     ):
         known = truth.loc[card.id]
         yes = [name for name in project.categories.names() if known[name]]
         project.queue.review(card.id, yes, label=known["true_label"] if known["mislabeled"] else None)
+    project.ceilings.add(OCR_CEILING, MEASURED / "results.csv")
+    costs = [run.figures["latency_ms"] for run in project.view().state.catalog.runs]
+    project.spills.save("small, then large", project.spills.of_runs(project.runs.names(), costs))
+    project.spills.save("OCR characters", spill(MEASURED / "trace.parquet"))
     project.saved.put("demo", True)

@@ -159,7 +159,7 @@ _SPLIT = {
     "dataset",
     "fold",
 }
-_SPLIT_NAMES = {
+SPLITS = {
     "train": ["train", "training"],
     "train-dev": ["traindev", "trainingdev"],
     "dev": ["dev", "val", "valid", "validation", "development"],
@@ -202,7 +202,7 @@ class ImportOptions:
 
 def split_name(name: str) -> str:
     plain = key(unicodedata.normalize("NFKC", name))
-    return next((split for split, spelled in _SPLIT_NAMES.items() if plain in spelled), name.strip())
+    return next((split for split, spelled in SPLITS.items() if plain in spelled), name.strip())
 
 
 @lru_cache(maxsize=2**16)
@@ -411,7 +411,7 @@ class Roles:
 
     def split(self) -> str | None:
         def known(name: str) -> bool:
-            return any(split_name(value) in _SPLIT_NAMES for value in self.table.text(name).unique()[:100])
+            return any(split_name(value) in SPLITS for value in self.table.text(name).unique()[:100])
 
         candidates = self.free("split")
         named = [name for name in candidates if key(name) == "split"]

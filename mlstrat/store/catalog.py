@@ -106,6 +106,7 @@ class Catalog:
             case "audit":
                 self.audit = event
             case "setting":
+                self.settings.pop(data["key"], None)  # so that the newest comes last
                 self.settings[data["key"]] = data["value"]
 
     def run(self, name: str | None = None) -> Run:

@@ -1,4 +1,4 @@
-"""The Browse page's filters. Each lives in the address, so a view can be linked to."""
+"""The Browse page's filters. Each lives in the address."""
 
 from typing import Any
 
@@ -8,44 +8,58 @@ from mlstrat.api.browse import ANSWERS, CHANGES, NO_CATEGORY, SHOWS, SORTS, Filt
 from mlstrat.api.categories import UNANSWERABLE
 from mlstrat.api.view import View
 from mlstrat.project import Project
+from mlstrat.ui.address import bound, select
+from mlstrat.ui.text import say
 
 _REVIEWED = {"reviewed": True, "not reviewed": False}
-
-
-def _select(label: str, options: Any, key: str, *, optional: bool = True, **more: Any) -> Any:
-    if optional:
-        more |= {"index": None, "placeholder": label}
-    return st.selectbox(label, list(options), key=key, bind="query-params", **more)
-
-
-def _bar(label: str, options: Any, key: str, *, optional: bool = True) -> Any:
-    return _select(label, options, key, optional=optional, label_visibility="collapsed", width=142)
+_PERCENTS = [str(percent) for percent in range(101)]
+_IN_BAR: dict[str, Any] = {"label_visibility": "collapsed", "width": 140}
+_IN_POPOVER = ("sort", "answer", "reviewed", "low", "high", "note", "column")
 
 
 def choose(project: Project, view: View) -> Filter:
     """Draw the filters, in a row, and give what they say."""
     dataset = view.state.dataset
-    others = [name for name in project.runs.names() if name != view.run.name]
-    show = _bar("Show", [*SHOWS, *(CHANGES if others else ())], "show", optional=False)
-    versus = _bar("Against", others[::-1], "versus", optional=False) if show in CHANGES else None
-    label, prediction = (
-        _bar("Label", dataset.classes, "label"),
-        _bar("Predicted", dataset.classes, "prediction"),
+    others = [name for name in project.runs.names()[::-1] if name != view.run.name]
+    chosen: dict[str, Any] = {
+        "show": select("Show", [*SHOWS, *(CHANGES if others else ())], "show", SHOWS[0], **_IN_BAR)
+    }
+    if chosen["show"] in CHANGES:
+        chosen["versus"] = select(
+            "Against", others, "versus", others[0], format_func="against {}".format, **_IN_BAR
+        )
+    chosen["label"] = select("Label", dataset.classes, "label", **_IN_BAR)
+    chosen["prediction"] = select("Predicted", dataset.classes, "prediction", **_IN_BAR)
+    chosen["tag"] = select(
+        "Tag", [*project.categories.names(), NO_CATEGORY, *UNANSWERABLE.values()], "tag", **_IN_BAR
     )
-    tag = _bar("Tag", [*project.categories.names(), NO_CATEGORY, *UNANSWERABLE.values()], "tag")
-    hidden = ("answer", "reviewed", "confidence", "note", "column", "sort")
-    active = sum(name in st.query_params for name in hidden)
+    active = sum(name in st.query_params for name in _IN_POPOVER)
     with st.popover(
         f"More ({active})" if active else "More", icon=":material/filter_list:", key="more filters"
     ):
-        sort = _select("Sort by", SORTS, "sort", optional=False)
-        answer = _select("Answer to the tag", ANSWERS, "answer", optional=False, disabled=tag is None)
-        reviewed = _select("Reviewed or not", _REVIEWED, "reviewed")
-        low, high = st.slider("Confidence", 0.0, 1.0, (0.0, 1.0), key="confidence", bind="query-params")
-        note = st.text_input("Note contains", key="note", placeholder="* for any note", bind="query-params")
-        column = _select("Column", dataset.metadata_names(), "column") if dataset.metadata_names() else None
-        value = _select("Value", project.browse.values(column, view.run.name), "value") if column else None
-    return Filter(
-        view.run.name, view.split, show, versus, label, prediction, tag, answer, _REVIEWED.get(reviewed),
-        low, high, note.strip(), column, value, sort,
-    )  # fmt: skip
+        left, right = st.columns(2)
+        with left:
+            chosen["sort"] = select("Sort by", SORTS, "sort", SORTS[0])
+            chosen["answer"] = select(
+                "Answer to the tag", ANSWERS, "answer", "yes", disabled=chosen["tag"] is None
+            )
+            chosen["low"] = int(select("Confidence from, %", _PERCENTS, "low", "0")) / 100
+        with right:
+            chosen["reviewed"] = _REVIEWED.get(select("Reviewed or not", _REVIEWED, "reviewed"))
+            chosen["note"] = st.text_input(
+                "Note contains", placeholder="* for any note", **bound("note", "")
+            ).strip()
+            chosen["high"] = int(select("Confidence up to, %", _PERCENTS, "high", "100")) / 100
+        if dataset.metadata_names():
+            with left:
+                column = chosen["column"] = select("Column", dataset.metadata_names(), "column")
+            with right:
+                chosen["value"] = select(
+                    "Value", project.browse.values(column, view.run.name) if column else [], "value"
+                )
+    if chosen.get("value"):
+        say(f"{chosen['column']}: {chosen['value']}", "hint")
+    linked = {name: st.query_params.get(name) for name in ("ceiling", "stage")}
+    if linked["stage"]:
+        say(f'Errors blamed on "{linked["stage"]}"', "hint")
+    return Filter(view.run.name, view.split, **chosen, **linked)

@@ -165,5 +165,4 @@ def _import(project: Project, file: PredictionFile, images: str, *, is_demo: boo
             st.session_state["flash"] = " ".join(
                 [imported.headline, *(n for n in imported.notes if "proposals" in n)]
             )
-            session.set_next(run=imported.run)
-            st.switch_page(session.page_file("tag"))
+            session.go("tag", run=imported.run)

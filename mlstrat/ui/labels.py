@@ -9,7 +9,7 @@ from mlstrat.api.queue import Source
 from mlstrat.api.suspects import has_probabilities
 from mlstrat.api.view import View
 from mlstrat.project import Project
-from mlstrat.ui import components, session, widgets
+from mlstrat.ui import address, components, widgets
 from mlstrat.ui.text import answer, explained, flash, say
 
 _LOG_ROWS = 2000
@@ -46,9 +46,9 @@ def overview(project: Project, view: View) -> None:
         widgets.download("Correction log", "corrections.csv", project.labels.log)
         pending = project.labels.counts()["pending"]
         if pending and st.button(f"Review {words.count(pending, 'proposal')}", type="primary"):
-            session.stay(section="Review")
+            address.show(section="Review")
         if st.button("Continue the audit" if status.audit_left else "Start an audit"):
-            session.stay(section="Audit")
+            address.show(section="Audit")
 
 
 def review(project: Project, view: View) -> None:

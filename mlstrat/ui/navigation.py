@@ -14,6 +14,8 @@ PAGES = {
     "tally": "bar_chart",
     "labels": "fact_check",
     "models": "compare_arrows",
+    "ceiling": "stairs",
+    "spill": "waterfall_chart",
     "data": "database",
 }
 _STYLE = f"<style>{(STATIC / 'app.css').read_text()}</style>"
@@ -37,7 +39,6 @@ def show() -> None:
     st.set_page_config(f"{page.title} · mlstrat")
     st.logo(_LOGO, icon_image=_ICON)
     st.html(_STYLE)
-    st.session_state.update(st.session_state.pop("next", {}))
     with explained():
         with st.sidebar:
             _choices()
@@ -49,6 +50,8 @@ def show() -> None:
 def _choices() -> None:
     project = workspace.current()
     if names := project.runs.names():
+        if st.query_params.get("run") in names:  # a link to another run
+            st.session_state["run"] = st.query_params["run"]
         if st.session_state.get("run", names[0]) not in names:
             del st.session_state["run"]
         run = project.view(st.selectbox("Run", names[::-1], key="run", bind="query-params")).run

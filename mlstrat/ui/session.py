@@ -44,16 +44,5 @@ def link(page: str, label: str, icon: str = "arrow_forward", **query: str) -> No
     st.page_link(page_file(page), label=label, icon=f":material/{icon}:", query_params=carried(query))
 
 
-def set_next(**choices: str) -> None:
-    """Set widgets by their keys on the next redraw, which is the only time that Streamlit allows it."""
-    st.session_state["next"] = choices
-
-
-def stay(**choices: str) -> None:
-    """Redraw this page with other choices. A link cannot: the widgets would keep theirs."""
-    set_next(**choices)
-    st.rerun()
-
-
 def go(page: str, **query: str) -> None:
     st.switch_page(page_file(page), query_params=carried(query))

@@ -10,6 +10,7 @@ import streamlit as st
 from mlstrat import export, progress
 from mlstrat.inputs.formats import Upload
 from mlstrat.project import Project
+from mlstrat.ui.address import bound
 from mlstrat.ui.text import flash
 
 if TYPE_CHECKING:
@@ -27,13 +28,7 @@ def table(frame: pd.DataFrame, **options: Any) -> Any:
 def sections(*names: str) -> str:
     """Tabs of which only the chosen one is drawn. The choice lives in the address."""
     return st.segmented_control(
-        "Section",
-        names,
-        default=names[0],
-        required=True,
-        key="section",
-        bind="query-params",
-        label_visibility="collapsed",
+        "Section", names, required=True, label_visibility="collapsed", **bound("section", names[0], names)
     )
 
 

@@ -1,0 +1,116 @@
+"""A cascade known only by its figures: p, P, t and T for each level or node."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlstrat.analysis.spill.ratios import heuristic, random_ratios, to_spills
+from mlstrat.analysis.spill.result import Point, Spill
+from mlstrat.analysis.spill.trace import efficient
+
+KS = np.linspace(-8, 8, 65)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A level, or a node. A table by level is a tree in which each stage has one child."""
+
+    name: str
+    level: int
+    stop_accuracy: float
+    stop_cost: float
+    branch_accuracy: float = 1
+    branch_cost: float = 0
+    share: float = 1
+    """Of what its parent spills."""
+    children: tuple["Stage", ...] = ()
+
+    def walk(self) -> Iterator["Stage"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+def outcome(root: Stage, spills: Mapping[str, float]) -> Point:
+    """The cost and accuracy of spilling these shares at these stages, and nothing at the others."""
+    stops = [0.0] * (1 + max(stage.level for stage in root.walk()))
+
+    def visit(stage: Stage, reach: float) -> tuple[float, float]:
+        going = spills.get(stage.name, 0) if stage.children else 0
+        stops[stage.level] += reach * (1 - going)
+        below = sum(
+            (child.share * np.array(visit(child, reach * going * child.share)) for child in stage.children),
+            np.zeros(2),
+        )
+        cost = (1 - going) * stage.stop_cost + going * (stage.branch_cost + below[0])
+        return float(cost), float(
+            (1 - going) * stage.stop_accuracy + going * stage.branch_accuracy * below[1]
+        )
+
+    cost, accuracy = visit(root, 1)
+    return Point(
+        cost,
+        accuracy,
+        stops,
+        node_spills={s.name: spills.get(s.name, 0.0) for s in root.walk() if s.children},
+    )
+
+
+_Corner = tuple[float, float, frozenset[str]]
+
+
+def _hull(points: list[_Corner]) -> list[_Corner]:
+    """The corners of the rising, concave edge. Mixing two neighbours gives every point between them."""
+    corners: list[_Corner] = []
+    for position in efficient(*(np.array([point[axis] for point in points]) for axis in (0, 1))):
+        x, y, _ = point = points[position]
+        while len(corners) > 1:
+            (x0, y0, _), (x1, y1, _) = corners[-2:]
+            if (y1 - y0) * (x - x0) > (y - y0) * (x1 - x0):
+                break
+            corners.pop()
+        corners.append(point)
+    return corners
+
+
+def _corners(stage: Stage) -> list[_Corner]:
+    """Cost and accuracy are linear in the shares that stop, so at a corner each stage spills all or nothing."""
+    stop: list[_Corner] = [(stage.stop_cost, stage.stop_accuracy, frozenset())]
+    if not stage.children:
+        return stop
+    going: list[_Corner] = [(stage.branch_cost, 0, frozenset([stage.name]))]
+    for child in stage.children:
+        weight, theirs = child.share * stage.branch_accuracy, _corners(child)
+        going = _hull(
+            [(x + child.share * u, y + weight * v, a | b) for x, y, a in going for u, v, b in theirs]
+        )
+    return _hull(stop + going)
+
+
+def optimum(root: Stage) -> Spill:
+    """The exact frontier of this model."""
+    depth = max(stage.level for stage in root.walk())
+
+    def by_level(ratios: np.ndarray) -> list[Point]:
+        return [
+            outcome(root, {s.name: float(row[s.level]) for s in root.walk() if s.children})
+            for row in to_spills(ratios)
+        ]
+
+    tried = by_level(random_ratios(200, depth))
+    return Spill(
+        kind="figures",
+        frontier=[outcome(root, dict.fromkeys(spilling, 1.0)) for _, _, spilling in _corners(root)],
+        reference=outcome(root, {}),
+        reference_name="the root",
+        levels=[f"level {level}" for level in range(depth + 1)],
+        heuristic=by_level(heuristic(KS, depth)),
+        envelope=[
+            tried[i]
+            for i in efficient(np.array([p.cost for p in tried]), np.array([p.accuracy for p in tried]))
+        ],
+        notes=[
+            "From figures alone, which examples spill is left to chance. A trace lets the surest go first, and does better."
+        ],
+    )

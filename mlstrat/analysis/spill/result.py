@@ -1,0 +1,217 @@
+"""A frontier, with what it is compared against, and the choice of a point on it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlstrat import words
+from mlstrat.analysis.spill.ratios import to_spills
+from mlstrat.errors import MlstratError
+
+DEFINITION = "An example spills when a stage of a cascade passes it on to the next instead of answering it."
+
+
+@dataclass(frozen=True)
+class Point:
+    cost: float
+    accuracy: float
+    stops: list[float]
+    """The ratios: the share of examples that stop at each level."""
+    thresholds: dict[str, float | None] = field(default_factory=dict)
+    """By node: an example spills when its score is at least this. None: nothing spills."""
+    node_spills: dict[str, float] = field(default_factory=dict)
+    """Without a trace there are no scores, only the share to spill at each node."""
+    test_cost: float | None = None
+    test_accuracy: float | None = None
+    test_low: float | None = None
+    test_high: float | None = None
+
+    @property
+    def spills(self) -> list[float]:
+        return to_spills(self.stops).tolist()
+
+    def quoted(self) -> tuple[float, float]:
+        """Cost and accuracy: on test where there is one."""
+        return (
+            (self.cost, self.accuracy)
+            if self.test_cost is None
+            else (self.test_cost, self.test_accuracy or 0)
+        )
+
+
+@dataclass(frozen=True)
+class Spill:
+    kind: str
+    """"figures", "trace" or "runs"."""
+    frontier: list[Point]
+    """Cheapest first."""
+    reference: Point
+    """The single classifier to compare with: the root alone, or the dearest run alone."""
+    reference_name: str
+    levels: list[str]
+    heuristic: list[Point] = field(repr=False)
+    envelope: list[Point] = field(repr=False)
+    """The best of some random ratios."""
+    measured: list[dict[str, float | None]] = field(default_factory=list)
+    exact: bool = True
+    notes: list[str] = field(default_factory=list)
+    chosen: Point | None = None
+
+    @classmethod
+    def load(cls, saved: dict[str, Any]) -> "Spill":
+        lists = {
+            name: [Point(**point) for point in saved[name]] for name in ("frontier", "heuristic", "envelope")
+        }
+        return cls(**saved | lists | {"reference": Point(**saved["reference"]), "chosen": None})
+
+    def pick(self, *, budget: float | None = None, floor: float | None = None) -> Point:
+        """The most accurate point within a cost, or the cheapest above an accuracy, on dev.
+
+        With neither, the budget is a third of the reference's cost.
+        """
+        points = self.frontier
+        if budget is not None and floor is not None:
+            raise MlstratError("Give a budget or a floor, not both.")
+        if floor is None:
+            measure, aim = "cost", max(points[0].cost, self.reference.cost / 3) if budget is None else budget
+            if not aim >= points[0].cost * (1 - 1e-12):
+                raise MlstratError(
+                    f"No setting costs {aim:g} or less. The cheapest costs {points[0].cost:.4g}."
+                )
+        else:
+            measure, aim = "accuracy", floor
+            if not aim <= points[-1].accuracy + 1e-12:
+                raise MlstratError(
+                    f"No setting reaches {words.percent(aim)}. The best has {words.percent(points[-1].accuracy)}."
+                )
+        values = np.array([getattr(point, measure) for point in points])
+        above = int(np.searchsorted(values, aim * (1 + 1e-12 if floor is None else 1 - 1e-12)))
+        if self.kind == "figures" and 0 < above < len(points):
+            return _mix(
+                points[above - 1],
+                points[above],
+                (aim - values[above - 1]) / (values[above] - values[above - 1]),
+            )
+        return points[max(0, above - 1) if floor is None else above]
+
+    def answer(self, point: Point) -> str:
+        (cost, accuracy), (full_cost, full) = point.quoted(), self.reference.quoted()
+        where = "" if point.test_cost is None else " on test"
+        interval = "" if point.test_low is None else f" ({words.span(point.test_low, point.test_high)})"
+        price = words.percent(cost / full_cost) if full_cost else words.UNKNOWN
+        return (
+            f"At {price} of the cost, accuracy{where} is {words.percent(accuracy)}{interval}, "
+            f"against {words.percent(full)} for {self.reference_name} alone."
+        )
+
+    @property
+    def headline(self) -> str:
+        return self.answer(self.chosen or self.pick())
+
+    def choose(self, *, budget: float | None = None, floor: float | None = None) -> "Spill":
+        """The same, with `chosen` and the headline set as `pick` picks."""
+        return replace(self, chosen=self.pick(budget=budget, floor=floor))
+
+    def by_level(self, point: Point) -> pd.DataFrame:
+        """A point's ratios and spills, beside what the trace measured."""
+        shares = {"stop here": point.stops, "spill": [*point.spills, None]}
+        table = pd.DataFrame(
+            {"level": self.levels}
+            | {n: ["" if v is None else words.percent(v) for v in vs] for n, vs in shares.items()}
+        )
+        return table.join(
+            pd.DataFrame(self.measured).drop(columns="level", errors="ignore").astype(float).round(3)
+        )
+
+    @property
+    def lead(self) -> dict[str, float] | None:
+        """Accuracy over the heuristic's at equal cost, averaged along the heuristic's curve, on dev and on test."""
+        if self.reference.test_cost is None:
+            return None
+
+        def on(measures: tuple[str, str]) -> float:
+            ours, theirs = (
+                np.array(sorted([getattr(p, m) for m in measures] for p in ps)).T
+                for ps in (self.frontier, self.heuristic)
+            )
+            costs = np.linspace(theirs[0, 0], theirs[0, -1], 200)
+            return float((np.interp(costs, *ours) - np.interp(costs, *theirs)).mean())
+
+        return {"dev": on(("cost", "accuracy")), "test": on(("test_cost", "test_accuracy"))}
+
+    def remarks(self) -> list[str]:
+        said = list(self.notes)
+        if lead := self.lead:
+            said.append(
+                f"At equal cost, the frontier's accuracy differs from the k heuristic's by {words.signed(lead['dev'])} points "
+                f"on dev, where it was chosen, and by {words.signed(lead['test'])} points on test."
+            )
+        return said + ["The search sampled this tree's settings, so a slightly better one may exist."] * (
+            not self.exact
+        )
+
+    def setting(self, point: Point) -> dict[str, Any]:
+        """What to deploy."""
+        rule = {
+            "figures": "At each node, spill this share of the examples that reach it.",
+            "trace": "An example spills when its score is at least the node's threshold. null: nothing spills.",
+            "runs": "The score is 1 - confidence. An example spills to the next run when its score is at least the "
+            "threshold. null: nothing spills. 0: skip this run.",
+        }
+        return {
+            "rule": rule[self.kind],
+            **{name: value for name, value in vars(point).items() if value not in (None, {})},
+        }
+
+    def frame(self) -> pd.DataFrame:
+        rows = [
+            {name: value for name, value in vars(point).items() if isinstance(value, float)}
+            | {f"stop at {level}": share for level, share in zip(self.levels, point.stops, strict=True)}
+            | {f"threshold {node}": value for node, value in point.thresholds.items()}
+            for point in self.frontier
+        ]
+        return pd.DataFrame(rows)
+
+    def table(self) -> pd.DataFrame:
+        """The cheapest point at each of a few losses of accuracy."""
+        floors = {f"{drop:.0%}": self.reference.accuracy * (1 - drop) for drop in (0, 0.01, 0.02, 0.05, 0.1)}
+        points = {
+            drop: self.pick(floor=floor)
+            for drop, floor in floors.items()
+            if floor <= self.frontier[-1].accuracy + 1e-12
+        }
+
+        def speed(cost: float | None, full: float | None) -> str:
+            return f"{full / cost:.2f}×" if cost and full else ""
+
+        rows = [
+            {
+                "relative drop": drop,
+                "speed-up": speed(point.cost, self.reference.cost),
+                "accuracy": words.percent(point.accuracy),
+                "speed-up on test": speed(point.test_cost, self.reference.test_cost),
+                "accuracy on test": ""
+                if point.test_cost is None
+                else f"{words.percent(point.test_accuracy)} ({words.span(point.test_low, point.test_high)})",
+            }
+            for drop, point in points.items()
+        ]
+        table = pd.DataFrame(rows)
+        return table.loc[:, (table != "").any()]
+
+
+def _mix(first: Point, second: Point, weight: float) -> Point:
+    """Sending that share of examples by the second setting, and the rest by the first."""
+
+    def blend(a: Any, b: Any) -> Any:
+        return ((1 - weight) * np.asarray(a) + weight * np.asarray(b)).tolist()
+
+    spills = {node: blend(share, second.node_spills[node]) for node, share in first.node_spills.items()}
+    return Point(
+        blend(first.cost, second.cost),
+        blend(first.accuracy, second.accuracy),
+        blend(first.stops, second.stops),
+        node_spills=spills,
+    )

@@ -1,0 +1,75 @@
+"""Ceiling analyses: worked out from a table, and kept with the project."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlstrat.analysis.ceiling import Ceiling, blame, from_metrics, from_results
+from mlstrat.api.saved import Shelf
+from mlstrat.arrays import Bools
+from mlstrat.errors import MlstratError
+from mlstrat.inputs.stages import StageMetrics, StageResults, read_stages
+from mlstrat.store.state import State
+
+
+def ceiling(
+    source: Any,
+    *,
+    lower_is_better: bool | None = None,
+    efforts: Mapping[str, float] | None = None,
+    end_to_end: float | None = None,
+) -> Ceiling:
+    """Analyse a table of `stage,metric`, or per-example results such as `substitute` gives."""
+    read = source if isinstance(source, StageMetrics | StageResults) else read_stages(source)
+    if isinstance(read, StageResults):
+        if lower_is_better:
+            raise MlstratError("Per-example results are 1 for right and 0 for wrong, so higher is better.")
+        return replace(from_results(read.names, read.right), failures=read.failures).given(
+            efforts, end_to_end
+        )
+    lower = read.lower_is_better if lower_is_better is None else lower_is_better
+    return from_metrics(read.names, read.metrics, lower_is_better=lower).given(
+        read.efforts | dict(efforts or {}), end_to_end
+    )
+
+
+def blamed_on(state: State, analysis: str, stage: str) -> Bools:
+    """The project's examples whose error a saved analysis blames on that stage."""
+    found = np.zeros(state.dataset.size, bool)
+    if snapshot := (state.catalog.settings.get(f"ceiling:{analysis}") or {}).get("blame"):
+        table = state.snapshots.table(snapshot)
+        found[table["row"][table["stage"] == stage]] = True
+    return found
+
+
+class Ceilings(Shelf):
+    kind = "ceiling"
+
+    def add(self, name: str, source: Any, **options: Any) -> Ceiling:
+        """Analyse a table as `ceiling` does, and save the result under this name."""
+        read = read_stages(source)
+        result, tables = ceiling(read, **options), {}
+        if isinstance(read, StageResults):
+            steps = blame(read.right)
+            rows = self._store.state().dataset.rows(read.ids[steps > 0])
+            if len(rows) and (rows >= 0).all():
+                tables["blame"] = pd.DataFrame(
+                    {"row": rows, "stage": pd.Categorical.from_codes(steps[steps > 0], read.names)}
+                )
+        self._put(name, result, tables)
+        return result
+
+    def get(self, name: str) -> Ceiling:
+        return Ceiling.load(self._get(name))
+
+    def estimate(self, name: str, efforts: Mapping[str, float], end_to_end: float | None) -> None:
+        """Replace a saved analysis's effort estimates and end-to-end score."""
+        saved = self.get(name)
+        bare = replace(saved, stages=[replace(step, effort=None) for step in saved.stages], end_to_end=None)
+        self._put(name, bare.given(efforts, end_to_end), None)
+
+    def opens_in_grid(self, name: str) -> bool:
+        return "blame" in self._entry(name)

@@ -1,0 +1,91 @@
+"""A cascade's frontier, and where examples stop along it."""
+
+from collections.abc import Sequence
+
+import altair as alt
+import pandas as pd
+
+from mlstrat.analysis.spill.result import Point, Spill
+from mlstrat.charts import ACCENT, INK, MUTED, SECOND, THIRD, series
+
+_DRAWN = 150
+
+
+def _thinned(points: Sequence[Point]) -> list[Point]:
+    return [*points[: -1 : max(1, len(points) // _DRAWN)], points[-1]]
+
+
+def frontier_chart(spill: Spill, chosen: Point) -> alt.LayerChart:
+    tested = chosen.test_cost is not None
+    best = "frontier" if tested else "optimum"
+    styles = {best: (ACCENT, [1, 0]), "k heuristic": (SECOND, [6, 4]), "best random": (MUTED, [2, 3])}
+    lines = zip(styles, (spill.frontier, spill.heuristic, spill.envelope), strict=True)
+    rows = [
+        (name, point.cost, point.accuracy, None, None) for name, points in lines for point in _thinned(points)
+    ]
+    if tested:
+        styles["on test"] = (THIRD, [9, 2])
+        rows += [("on test", *p.quoted(), p.test_low, p.test_high) for p in _thinned(spill.frontier)]  # type: ignore[misc]
+    frame = pd.DataFrame(rows, columns=["series", "cost", "accuracy", "low", "high"]).astype(
+        {"low": float, "high": float}
+    )
+    x = alt.X("cost:Q", title="Cost of an example", axis=alt.Axis(tickCount=6))
+    y = alt.Y(
+        "accuracy:Q",
+        title="Accuracy (95% band on test)" if tested else "Accuracy",
+        scale=alt.Scale(zero=False),
+        axis=alt.Axis(format=".0%", tickCount=6),
+    )
+    base = alt.Chart(frame).encode(x=x)
+    band = (
+        base.transform_filter("isValid(datum.low)")
+        .mark_area(color=THIRD, opacity=0.14)
+        .encode(y="low:Q", y2="high:Q")
+    )
+    drawn = base.mark_line(strokeWidth=2).encode(y=y, **series(styles))  # type: ignore[arg-type]
+    mark = alt.Chart(pd.DataFrame([{"cost": chosen.cost, "accuracy": chosen.accuracy}])).encode(
+        x="cost:Q", y="accuracy:Q"
+    )
+    return alt.layer(drawn, band, mark.mark_point(size=130, color=INK, strokeWidth=2, opacity=1)).properties(
+        height=340
+    )  # type: ignore[return-value]
+
+
+def stops_chart(spill: Spill, chosen: Point) -> alt.LayerChart:
+    rows = [
+        (point.cost, name, level, share)
+        for point in _thinned(spill.frontier)
+        for level, (name, share) in enumerate(zip(spill.levels, point.stops, strict=True))
+    ]
+    legend = alt.Legend(title=None, orient="top", labelFontSize=13, columns=4)
+    areas = (
+        alt.Chart(pd.DataFrame(rows, columns=["cost", "stage", "level", "share"]))
+        .mark_area(opacity=0.85)
+        .encode(
+            x=alt.X(
+                "cost:Q",
+                title="Cost of an example",
+                scale=alt.Scale(nice=False, zero=False),
+                axis=alt.Axis(tickCount=5),
+            ),
+            y=alt.Y(
+                "share:Q",
+                title="Where examples stop",
+                stack="normalize",
+                axis=alt.Axis(format=".0%", tickCount=5),
+            ),
+            color=alt.Color(
+                "stage:O",
+                scale=alt.Scale(domain=spill.levels, scheme=alt.SchemeParams("viridis", extent=[0.2, 0.9])),
+                legend=legend,
+            ),
+            order="level:Q",
+            tooltip=["stage:N", alt.Tooltip("share:Q", format=".1%")],
+        )
+    )
+    mark = (
+        alt.Chart(pd.DataFrame({"cost": [chosen.cost]}))
+        .mark_rule(color=INK, strokeWidth=2)
+        .encode(x="cost:Q")
+    )
+    return alt.layer(areas, mark).properties(height=340)  # type: ignore[return-value]

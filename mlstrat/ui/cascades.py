@@ -1,0 +1,72 @@
+"""The Spill page's forms: a new analysis from runs, a file or typed figures, and the converter."""
+
+import pandas as pd
+import streamlit as st
+
+from mlstrat.analysis.spill.ratios import convert
+from mlstrat.api.spills import spill
+from mlstrat.inputs.table import tidy
+from mlstrat.project import Project
+from mlstrat.ui import address, session, widgets
+from mlstrat.ui.text import answer, explained, say
+
+
+def new(project: Project) -> None:
+    answer("How much accuracy can you keep at a fraction of the cost?")
+    runs = project.view().state.catalog.runs if session.has_runs() else []
+    kinds = ["My runs"] * (len(runs) > 1) + ["A file", "Typed figures"]
+    kind = st.segmented_control("From", kinds, default=kinds[0], required=True, label_visibility="collapsed")
+    source = None
+    if kind == "My runs":
+        say(
+            "A cheap run answers when it is sure, and spills the rest to a dearer one. Give their costs in any one unit."
+        )
+        costs = {}
+        for run in runs:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                costs[run.name] = st.number_input(
+                    "Cost",
+                    0.0,
+                    value=run.figures.get("latency_ms"),
+                    key=f"cost {run.id}",
+                    format="%g",
+                    placeholder="cost",
+                    label_visibility="collapsed",
+                    width=160,
+                )
+                say(run.name)
+    elif kind == "A file":
+        source = widgets.upload("A per-example trace, or figures by level or node", "cascade")
+        say(
+            "A trace has id, split, level, node, score, correct, branch_cost and stop_cost. "
+            "Figures have level (or node), p, P, t and T.",
+            "hint",
+        )
+    else:
+        say(
+            "For each level: p and t are the branch classifier's accuracy and time, P and T those of classifying there."
+        )
+        blank = pd.DataFrame({"level": ["0", "1", "2"], "p": "", "P": "", "t": "", "T": ""})
+        source = st.data_editor(blank, num_rows="dynamic", hide_index=True, width=560)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = tidy(st.text_input("Name", "my cascade", width=280))
+        go = st.button("Analyse", type="primary", disabled=kind == "A file" and source is None)
+    if go:
+        with explained(), widgets.working("Searching for the frontier"):
+            priced = {run: cost for run, cost in costs.items() if cost} if kind == "My runs" else {}
+            project.spills.save(
+                name,
+                spill(source)
+                if source is not None
+                else project.spills.of_runs(list(priced), list(priced.values())),
+            )
+            address.show(spill=name)
+
+
+def converter(depth: int) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        given = st.segmented_control("Given", ["k", "ratios", "spills"], default="k", required=True)
+        text = st.text_input("Numbers, with spaces between", "-2" if given == "k" else "", width=280)
+    if text:
+        with explained("notice"):
+            widgets.table(convert(given, text, depth).round(4))
