@@ -22,6 +22,10 @@ _HOMES = {
     "ceiling": "api.ceilings",
     "Stage": "analysis.pipeline",
     "substitute": "analysis.pipeline",
+    "diagnose": "api.diagnosis",
+    "curve": "api.diagnosis",
+    "split": "api.splits",
+    "html_report": "report",
     "spill": "api.spills",
     "build_trace": "analysis.spill.tree",
 }

@@ -73,10 +73,11 @@ def plain(value: Any) -> Any:
 
 
 def write(path: str | Path, content: bytes | pd.DataFrame) -> None:
-    """Write a file whole or not at all. A table is written as xlsx or CSV, by the file's ending."""
+    """Write a file whole or not at all. A table is written as xlsx, Parquet or CSV, by the file's ending."""
     path = Path(path)
     if isinstance(content, pd.DataFrame):
-        content = to_xlsx(content) if path.suffix.lower() == ".xlsx" else to_csv(content)
+        writers = {".xlsx": to_xlsx, ".parquet": lambda frame: frame.to_parquet(index=False)}
+        content = writers.get(path.suffix.lower(), to_csv)(content)
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         draft.write_bytes(content)

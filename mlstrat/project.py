@@ -8,6 +8,7 @@ from typing import Any
 from mlstrat.analysis.cause import Causes
 from mlstrat.analysis.choose import Choice
 from mlstrat.analysis.compare import Comparison
+from mlstrat.analysis.diagnose import Diagnosis
 from mlstrat.analysis.tally import Tally
 from mlstrat.api import decisions
 from mlstrat.api.audit import Audit
@@ -15,6 +16,7 @@ from mlstrat.api.base import clean_name, rows_of
 from mlstrat.api.browse import Browse
 from mlstrat.api.categories import Categories
 from mlstrat.api.ceilings import Ceilings
+from mlstrat.api.diagnosis import Diagnostics
 from mlstrat.api.history import History
 from mlstrat.api.importing import Imported, store_run
 from mlstrat.api.labels import Labels
@@ -60,6 +62,7 @@ class Project:
         self.models = Models(*both)
         self.ceilings = Ceilings(*both)
         self.spills = Spills(*both)
+        self.diagnostics = Diagnostics(*both)
         self.saved = Saved(*both)
 
     def signed(self, reviewer: str) -> "Project":
@@ -132,6 +135,10 @@ class Project:
 
     def choose(self, goal: Goal | None = None, split: str | None = None) -> Choice:
         return self.models.choose(goal, split)
+
+    def diagnose(self, run: str | None = None, **typed: Any) -> Diagnosis:
+        """Which gap to work on. `human`, `train`, `train_dev`, `dev` and `test` add or override error rates."""
+        return self.diagnostics.diagnose(run, **typed)
 
     def synthesize(
         self,

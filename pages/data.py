@@ -1,11 +1,16 @@
 import streamlit as st
 
-from mlstrat.ui import importer, runs, session, widgets
+from mlstrat.ui import importer, runs, session, splitter, widgets
 
 project = session.project()
-importer.show(project)
-if session.has_runs():
-    st.divider()
-    runs.show(project)
-elif project.exists:
-    widgets.undo_button(project, "run")
+match widgets.sections("Import", "Runs", "Split a table"):
+    case "Import":
+        importer.show(project)
+    case "Runs":
+        if session.has_runs():
+            runs.show(project)
+        else:
+            st.write("There are no runs yet.")
+            widgets.undo_button(project, "run")
+    case _:
+        splitter.show()

@@ -34,8 +34,7 @@ if len(names) < 2:
     session.link("data", "Import a run", "upload")
     st.stop()
 
-# Open on the step from the run in hand to the winner, or else on the latest step.
-start, end = (view.run.name, winner) if winner not in (None, view.run.name) else names[-2:]
+start, end = project.models.usual_pair(view.run.name, winner)
 with st.container(horizontal=True):
     first = address.select("From", names, "from", start, width=220)
     others = [name for name in names if name != first]

@@ -190,6 +190,11 @@ class Models(Capability):
                 caveat = f'Its lead over "{second}" could be chance (p = {words.p_value(p)}). {caveat}'
         return replace(choice, caveat=caveat)
 
+    def usual_pair(self, run: str, winner: str | None) -> tuple[str, str]:
+        """The comparison to open on: from the run in hand to the winner, or else the latest step."""
+        *_, before, latest = (other.name for other in self._state().catalog.runs)
+        return (run, winner) if winner and winner != run else (before, latest)
+
     def compare(self, first: str, second: str, split: str | None = None) -> Comparison:
         """What `second` fixed and broke, against `first`."""
         state = self._state()

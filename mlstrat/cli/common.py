@@ -130,23 +130,27 @@ def with_output(command: Command) -> Command:
 
     @click.option("--json", "as_json", is_flag=True, help="Give the result as JSON.")
     @click.option(
-        "-o", "--output", type=Path, metavar="FILE", help="Write the result to a .csv, .xlsx or .json file."
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help="Write the result to a .csv, .xlsx, .parquet or .json file.",
     )
     @functools.wraps(command)
     def wrapper(*args: Any, as_json: bool, output: Path | None, **options: Any) -> Any:
-        if output and output.exists():
-            _keep_inputs(output, [*args, *options.values()])
+        if output:
+            keep_inputs(output, [*args, *options.values()])
         return command(*args, out=Output(as_json, output), **options)
 
     return wrapper
 
 
-def _keep_inputs(output: Path, given: list[Any]) -> None:
+def keep_inputs(output: Path, given: list[Any]) -> None:
     """Refuse to write over a file that was read, now or by an import, or over the project itself."""
     inputs = [value for value in given if isinstance(value, Path)]
     for project in (value for value in given if hasattr(value, "runs")):
         inputs += project.runs.files()
-    if any(path.exists() and path.samefile(output) for path in inputs):
+    if output.exists() and any(path.exists() and path.samefile(output) for path in inputs):
         raise MlstratError(
             f"{output}: mlstrat reads this file, and never writes to it. Give -o another name."
         )

@@ -75,7 +75,6 @@ def _fill(project: Project) -> None:
         yes = [name for name in project.categories.names() if known[name]]
         project.queue.review(card.id, yes, label=known["true_label"] if known["mislabeled"] else None)
     project.ceilings.add(OCR_CEILING, MEASURED / "results.csv")
-    costs = [run.figures["latency_ms"] for run in project.view().state.catalog.runs]
-    project.spills.save("small, then large", project.spills.of_runs(project.runs.names(), costs))
     project.spills.save("OCR characters", spill(MEASURED / "trace.parquet"))
+    project.diagnostics.save_curve(FILES / "curve.csv")
     project.saved.put("demo", True)

@@ -1,6 +1,7 @@
 """The browser components. Each is a JavaScript module in static/, which talks to the server by itself."""
 
 from dataclasses import asdict
+from html import escape
 from typing import Any
 from urllib.parse import urlencode
 
@@ -8,6 +9,7 @@ import streamlit as st
 
 from mlstrat import limits
 from mlstrat.api.browse import Filter
+from mlstrat.api.cards import Card
 from mlstrat.api.categories import RESERVED
 from mlstrat.api.queue import Source
 from mlstrat.project import Project
@@ -77,3 +79,14 @@ def grid(project: Project, wanted: Filter) -> None:
         most=limits.SELECTION,
         empty="Nothing matches. Clear a filter above.",
     )
+
+
+def gallery(project: Project, cards: list[Card]) -> None:
+    """A few examples, only to look at."""
+    tiles = (
+        f'<img alt="{escape(card.id)}" title="{escape(str(card.label))}" src="{escape(picture_url(project, card.id, 256))}">'
+        if card.has_picture
+        else f"<p>{escape(card.text[:200] or card.id)}</p>"
+        for card in cards
+    )
+    st.html(f'<div class="mlstrat-gallery">{"".join(tiles)}</div>')

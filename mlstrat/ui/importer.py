@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
+from PIL import ImageOps
 
 from mlstrat import words
 from mlstrat.api.importing import find_pictures
@@ -129,7 +130,10 @@ def _preview(file: PredictionFile, located: Located) -> None:
     shown = located.found.nonzero()[0][:_PREVIEW]
     for position, column in zip(shown, st.columns(_PREVIEW) if len(shown) else [], strict=False):
         with column, explained():
-            st.image(pictures.load(located.root / located.files.iloc[position], 320), width="stretch")
+            picture = pictures.load(located.root / located.files.iloc[position], 320)
+            st.image(
+                ImageOps.pad(picture.convert("RGBA"), (320, 240), color=(138, 144, 165, 30)), width="stretch"
+            )
             say(f"{file.labels[position]} → {file.predictions[position]}", "hint")
     if not len(shown):
         columns = {"id": file.ids, "text": file.texts, "label": file.labels, "prediction": file.predictions}
@@ -165,4 +169,5 @@ def _import(project: Project, file: PredictionFile, images: str, *, is_demo: boo
             st.session_state["flash"] = " ".join(
                 [imported.headline, *(n for n in imported.notes if "proposals" in n)]
             )
-            session.go("tag", run=imported.run)
+            st.session_state["imported run"] = imported.run
+            session.go("tag")

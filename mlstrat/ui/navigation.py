@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mlstrat import limits
-from mlstrat.api.view import default_split, open_splits
+from mlstrat.api.view import View, default_split, open_splits
 from mlstrat.ui import components, session, workspace
 from mlstrat.ui.routes import STATIC
 from mlstrat.ui.text import explained, say, show_flash
@@ -14,6 +14,7 @@ PAGES = {
     "tally": "bar_chart",
     "labels": "fact_check",
     "models": "compare_arrows",
+    "diagnose": "stethoscope",
     "ceiling": "stairs",
     "spill": "waterfall_chart",
     "data": "database",
@@ -47,11 +48,31 @@ def show() -> None:
         page.run()
 
 
+def _report_button(view: View) -> None:
+    project = session.project()
+
+    def write() -> str:
+        from mlstrat.report import html_report
+
+        return html_report(project, view.run.name, view.split)
+
+    st.download_button(
+        "Report",
+        write,
+        "mlstrat-report.html",
+        "text/html",
+        on_click="ignore",
+        icon=":material/download:",
+        width="stretch",
+    )
+
+
 def _choices() -> None:
     project = workspace.current()
     if names := project.runs.names():
-        if st.query_params.get("run") in names:  # a link to another run
-            st.session_state["run"] = st.query_params["run"]
+        # The select box keeps its own value unless told that an import or a link has chosen another.
+        if (wanted := st.session_state.pop("imported run", None) or st.query_params.get("run")) in names:
+            st.session_state["run"] = wanted
         if st.session_state.get("run", names[0]) not in names:
             del st.session_state["run"]
         run = project.view(st.selectbox("Run", names[::-1], key="run", bind="query-params")).run
@@ -66,6 +87,8 @@ def _choices() -> None:
         "help": "Recorded with every decision.",
     }
     st.text_input("Reviewer", key="reviewer", bind="query-params", **reviewer)  # type: ignore[call-overload]
+    if names:
+        _report_button(session.view())
     if project.saved.get("demo"):
         session.link("data", "Use your own data", "upload")
     else:

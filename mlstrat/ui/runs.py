@@ -11,7 +11,6 @@ from mlstrat.ui.text import explained, flash, say
 def show(project: Project) -> None:
     view = session.view()
     run = view.run.name
-    st.subheader("Runs", anchor=False)
     widgets.table(project.runs.frame())
     summary = project.summary(run)
     say(summary.headline, "hint")

@@ -45,4 +45,4 @@ def link(page: str, label: str, icon: str = "arrow_forward", **query: str) -> No
 
 
 def go(page: str, **query: str) -> None:
-    st.switch_page(page_file(page), query_params=carried(query))
+    st.switch_page(page_file(page), query_params=query)

@@ -165,7 +165,7 @@ def test_from_mislabeled_through_an_audit_to_the_exported_file(pictured, serve, 
     excluded = answer(page, "x")
     for _ in range(4):
         answer(page, "Enter")
-    page.get_by_role("link", name="Review the proposals").click()
+    page.get_by_role("link", name="Review the proposals").last.click()
     assert [answer(page, "Enter"), answer(page, "x")] == [example, excluded]
     saved(page)
     page.get_by_role("radio", name="Overview").click()

@@ -1,0 +1,158 @@
+"""Where the error comes from: the gaps on the ladder from human level to test."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from mlstrat import words
+from mlstrat.analysis.intervals import ALPHA, Estimate, combine, rate, tails
+from mlstrat.errors import MlstratError
+
+RUNGS = ("human", "train", "train-dev", "dev", "test")
+NAMES = {
+    "avoidable_bias": "avoidable bias",
+    "variance": "variance",
+    "data_mismatch": "data mismatch",
+    "dev_overfit": "overfitting to dev",
+}
+REMEDIES = {
+    "avoidable_bias": "Try a bigger model, longer training, a better optimizer or another architecture. More data will not help.",
+    "variance": "Try more data, regularization, augmentation or another architecture. Early stopping trades it for bias.",
+    "data_mismatch": "Find how dev differs from the training data, then collect or synthesize training data that is like dev.",
+    "dev_overfit": "Get a bigger dev set: choices have been tuned to this one.",
+}
+_HIDDEN = {
+    "human": "Without a human-level figure, avoidable bias is unknown: it could be anything up to the train error.",
+    "train": "Without the train error, bias and variance cannot be told apart.",
+    "train-dev": "Without a train-dev split, the gap from train to dev could be data mismatch as well as variance.",
+    "dev": "Without the dev error, data mismatch is unknown.",
+    "test": "Without the test error, overfitting to dev would go unseen.",
+}
+_CLOSE = 0.8
+
+
+@dataclass(frozen=True)
+class Rung:
+    error: float
+    examples: int | None = None
+    """None for a typed figure, which is taken as exact."""
+
+    @property
+    def estimate(self) -> Estimate:
+        return (
+            rate(round(self.error * self.examples), self.examples)
+            if self.examples
+            else Estimate(*[self.error] * 3)
+        )
+
+
+def _chance(lower: Rung, upper: Rung) -> float:
+    """The exact one-sided p-value that the upper rung's error is no higher."""
+    from scipy.special import bdtr, bdtrc
+
+    below, above = (round(rung.error * (rung.examples or 0)) for rung in (lower, upper))
+    if lower.examples and upper.examples:
+        return tails(above, upper.examples, below + above, lower.examples + upper.examples)[1]
+    if upper.examples:
+        return float(bdtrc(above - 1, upper.examples, lower.error)) if above else 1
+    return (
+        float(bdtr(below, lower.examples, upper.error))
+        if lower.examples
+        else float(upper.error <= lower.error)
+    )
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    ladder: dict[str, Rung]
+    gaps: dict[str, float | None]
+    intervals: dict[str, Estimate]
+    spans: dict[str, tuple[str, str]]
+    """The rungs that each known gap lies between."""
+    focus: str | None
+    close_behind: list[str]
+    notes: list[str]
+
+    @property
+    def headline(self) -> str:
+        if self.focus is None:
+            return "These figures cannot tell which gap to work on."
+        behind = (
+            f", with {' and '.join(NAMES[gap] for gap in self.close_behind)} close behind"
+            if self.close_behind
+            else ""
+        )
+        lower, upper = self.spans[self.focus]
+        return f"Work on {NAMES[self.focus]}: {words.points(self.gaps[self.focus] or 0)} from {lower} to {upper}{behind}."
+
+    @property
+    def remedy(self) -> str:
+        return REMEDIES[self.focus] if self.focus else ""
+
+    def frame(self) -> pd.DataFrame:
+        rows = [(gap, *self.spans[gap], *vars(estimate).values()) for gap, estimate in self.intervals.items()]
+        return pd.DataFrame(rows, columns=["gap", "from", "to", "size", "low", "high"])
+
+    def table(self) -> pd.DataFrame:
+        def told(gap: str) -> tuple[str, ...]:
+            if gap not in self.intervals:
+                return NAMES[gap], "", words.UNKNOWN, ""
+            size = self.intervals[gap]
+            ends = " → ".join(f"{rung} {words.percent(self.ladder[rung].error)}" for rung in self.spans[gap])
+            limits = (
+                "typed figures"
+                if size.low == size.high
+                else f"{words.signed(size.low)} to {words.signed(size.high)}"
+            )
+            return NAMES[gap], ends, words.signed(size.value), limits
+
+        return pd.DataFrame(map(told, NAMES), columns=["gap", "between", "points", "95% interval"])
+
+
+def diagnose(ladder: Mapping[str, Rung]) -> Diagnosis:
+    """
+    >>> diagnose({"human": Rung(0.01), "train": Rung(0.08), "dev": Rung(0.10)}).focus
+    'avoidable_bias'
+    """
+    if not all(0 <= rung.error <= 1 for rung in ladder.values()):
+        raise MlstratError("An error rate lies between 0 and 1, such as 0.015 for 1.5%.")
+    spans = {
+        "avoidable_bias": ("human", "train"),
+        "variance": ("train", "train-dev" if "train-dev" in ladder else "dev"),
+        "data_mismatch": ("train-dev", "dev"),
+        "dev_overfit": ("dev", "test"),
+    }
+    spans = {gap: ends for gap, ends in spans.items() if set(ends) <= set(ladder)}
+    notes = [
+        _HIDDEN[rung] for rung in RUNGS if rung not in ladder and (rung != "train-dev" or "train" in ladder)
+    ]
+    past_human = "avoidable_bias" in spans and ladder["train"].error < ladder["human"].error
+    if past_human:
+        del spans["avoidable_bias"]
+        notes.insert(0, "The model is past human level on train, so avoidable bias is unknown, not negative.")
+    intervals = {
+        gap: combine([(1, ladder[upper].estimate), (-1, ladder[lower].estimate)])
+        for gap, (lower, upper) in spans.items()
+    }
+    sizes = {gap: round(estimate.value, 12) for gap, estimate in intervals.items()}
+    # Bonferroni over the gaps, so that chance names any of them in at most one case in twenty.
+    real = [
+        gap
+        for gap, (lower, upper) in spans.items()
+        if _chance(ladder[lower], ladder[upper]) < ALPHA / len(spans)
+    ]
+    focus = max(real, key=lambda gap: sizes[gap], default=None)
+    if focus and past_human and sizes[focus] <= ladder["train"].error:
+        notes.insert(1, "It could still be as large as the other gaps.")
+        focus = None
+    elif spans and not real:
+        notes.insert(0, "No gap is larger than chance explains at these sizes.")
+    close = [gap for gap in spans if focus and gap != focus and sizes[gap] >= _CLOSE * sizes[focus]]
+    notes += [
+        f"The {upper} error is clearly below the {lower} error, so {upper} holds easier examples, or some leaked from training."
+        for gap, (lower, upper) in spans.items()
+        if intervals[gap].high < 0
+    ]
+    ordered = {rung: ladder[rung] for rung in RUNGS if rung in ladder}
+    return Diagnosis(ordered, {gap: sizes.get(gap) for gap in NAMES}, intervals, spans, focus, close, notes)

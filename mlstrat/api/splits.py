@@ -1,0 +1,93 @@
+"""Splitting a table of examples. It needs no project."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from mlstrat import words
+from mlstrat.analysis.splitting import assign
+from mlstrat.errors import MlstratError
+from mlstrat.inputs.formats import read_table
+from mlstrat.inputs.layout import Layout
+from mlstrat.inputs.roles import ImportOptions, Roles, role_of
+from mlstrat.inputs.table import Table
+
+
+@dataclass(frozen=True)
+class Splits:
+    sizes: dict[str, int]
+    notes: list[str]
+    examples: pd.DataFrame = field(repr=False)
+    """The table, with a `split` column."""
+    source: str | None = None
+
+    @property
+    def headline(self) -> str:
+        return "Split into " + ", ".join(f"{size:,} {name}" for name, size in self.sizes.items()) + "."
+
+    def frame(self) -> pd.DataFrame:
+        return self.examples
+
+    def table(self) -> pd.DataFrame:
+        """How many examples each split has from each source."""
+        if self.source is None:
+            return pd.DataFrame()
+        counts = self.examples.groupby(["split", self.source], observed=True).size().unstack(fill_value=0)
+        return counts.iloc[:, :12].rename_axis(columns=None).reset_index(allow_duplicates=True)
+
+
+def read_examples(source: Any) -> Table:
+    return read_table(source, Layout(lambda cell: role_of(cell) is not None))
+
+
+def split(
+    examples: Any,
+    *,
+    label: str | None = None,
+    group: str | None = None,
+    source: str | None = None,
+    target: str | None = None,
+    dev: float | None = None,
+    test: float | None = None,
+    train_dev: float | None = None,
+    seed: int = 0,
+) -> Splits:
+    """Stratify by `label`, keep each `group` whole, and take dev and test from the rows whose `source` is `target`."""
+    table = read_examples(examples)
+    if (source is None) != (target is None) or seed < 0:
+        raise MlstratError(
+            "--source names a column and --target its value that matters: give both. The seed is 0 or more."
+        )
+    roles = Roles(table, ImportOptions(label=label))
+    label, source = roles.label(), source and table.chosen(source, "source")
+    notes = [f'Stratified by "{label}".' if label else "Not stratified: name the class column with --label."]
+    classes = pd.factorize(table.text(label))[0] if label else pd.Series(0, table.frame.index).to_numpy()
+    # Rows that repeat an example must not part, or it would be tested on what it was trained on.
+    together = (
+        table.chosen(group, "group")
+        if group
+        else next(iter(roles.free("image") or [c for c in table.columns if c == "id"]), None)
+    )
+    groups = pd.factorize(table.filled(together, "group"))[0] if together else None
+    notes += [f'Each "{together}" is in one split.'] * bool(group)
+    wanted = None
+    if source:
+        wanted = (table.text(source).str.casefold() == str(target).strip().casefold()).to_numpy()
+        if not wanted.any():
+            raise table.error(
+                f'no row has "{target}" in "{source}". It holds {words.quoted(table.text(source).unique())}.'
+            )
+    splits = assign(classes, groups=groups, target=wanted, dev=dev, test=test, train_dev=train_dev, seed=seed)
+    if label and (absent := len(pd.unique(classes)) - len(pd.unique(classes[splits == "dev"]))):
+        notes.append(f"Dev lacks {words.count(absent, 'class', 'classes')}, with too few examples or groups.")
+    frame = table.frame
+    if old := table.find("split"):
+        frame = (
+            frame.rename(columns={old: "previous_split"})
+            if "previous_split" not in frame
+            else frame.drop(columns=old)
+        )
+        notes.append('The earlier split is kept as "previous_split".')
+    sizes = {name: int(size) for name, size in splits.value_counts().items() if size}
+    return Splits(sizes, notes, frame.assign(split=splits), source)

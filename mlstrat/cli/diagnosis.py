@@ -1,0 +1,122 @@
+"""Commands for diagnosing a model, splitting data and reporting."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mlstrat.cli.common import (
+    Output,
+    Rate,
+    keep_inputs,
+    main,
+    run_option,
+    split_option,
+    with_output,
+    with_project,
+)
+
+if TYPE_CHECKING:
+    from mlstrat.project import Project
+
+
+class Size(Rate):
+    """A count such as `2500`, or a share such as `20%`."""
+
+    name = "size"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        return int(value) if str(value).isdecimal() else min(super().convert(value, param, ctx), 1 - 1e-9)
+
+
+@main.command()
+@run_option
+@click.option("--human", type=Rate(), multiple=True, help="A human-level error. Repeat it; the best counts.")
+@click.option("--train", type=Rate(), help="Override the run's train error.")
+@click.option("--train-dev", type=Rate())
+@click.option("--dev", type=Rate())
+@click.option("--test", type=Rate())
+@with_project
+@with_output
+def diagnose(
+    project: Project, run: str | None, human: tuple[float, ...], out: Output, **errors: float | None
+) -> None:
+    """Tell bias, variance and data mismatch apart. Typed figures need no project."""
+    diagnosis = project.diagnose(run, human=human or None, **errors)
+    out.show(diagnosis, diagnosis.remedy, *diagnosis.notes)
+
+
+@main.command()
+@run_option
+@click.option(
+    "--detect",
+    type=Rate(),
+    default="1%",
+    show_default=True,
+    help="A difference in error that dev should detect.",
+)
+@with_project
+@with_output
+def soundness(project: Project, run: str | None, detect: float, out: Output) -> None:
+    """Check that dev and test are alike, apart and large enough."""
+    result = project.diagnostics.soundness(run, wanted=detect)
+    out.show(result, *result.notes)
+
+
+@main.command()
+@click.argument("file", type=Path)
+@click.option("--label", metavar="COLUMN", help="The class column to stratify by. [default: found by name]")
+@click.option("--group", metavar="COLUMN", help="Keep rows with one value of this column together.")
+@click.option("--source", metavar="COLUMN", help="The column that says where an example comes from.")
+@click.option("--target", metavar="VALUE", help="The source that matters: dev and test come from it alone.")
+@click.option("--dev", type=Size(), help="A count, or a share such as 20%. [default: by the amount of data]")
+@click.option("--test", type=Size())
+@click.option("--train-dev", type=Size(), help="[default: none without --source]")
+@click.option("--seed", type=int, default=0, show_default=True)
+@with_project
+@with_output
+def split(project: Project, file: Path, out: Output, **options: Any) -> None:
+    """Add a split column to a table of examples, and write it with -o."""
+    from mlstrat.api import splits
+
+    result = splits.split(file, **options)
+    out.show(result, *result.notes, "" if out.file else "Nothing was written. To keep it, add: -o FILE")
+
+
+@main.command()
+@click.argument("file", type=Path, required=False)
+@click.option("--human", type=Rate(), help="The human-level error.")
+@click.option("--seconds", type=click.FloatRange(0), help="The time that one more labelled example takes.")
+@click.option("--price", type=click.FloatRange(0), help="What one more labelled example costs.")
+@with_project
+@with_output
+def curve(project: Project, file: Path | None, out: Output, **options: float | None) -> None:
+    """Say whether more data will help, from FILE (size,train_error,dev_error) or from the project."""
+    from mlstrat.api import diagnosis
+
+    if file and project.exists:
+        project.diagnostics.save_curve(file)
+    result = (
+        diagnosis.curve(file, **options)
+        if file and not project.exists
+        else project.diagnostics.curve(**options)
+    )
+    out.show(result, *result.notes)
+
+
+@main.command()
+@run_option
+@split_option
+@click.option("-o", "--output", type=Path, default="mlstrat-report.html", show_default=True, metavar="FILE")
+@click.option("--json", "as_json", is_flag=True, help="Say where the report is, as JSON.")
+@with_project
+def report(project: Project, run: str | None, split: str | None, output: Path, as_json: bool) -> None:
+    """Write the findings as one HTML file that opens offline."""
+    from mlstrat import export
+    from mlstrat.report import html_report
+
+    keep_inputs(output, [project])
+    export.write(output, html_report(project, run, split).encode())
+    Output(as_json, None).show({"file": output}, f"Wrote {output}")

@@ -1,0 +1,33 @@
+"""One self-contained HTML file with a project's findings, to send to the team."""
+
+import base64
+from datetime import date
+from pathlib import Path
+
+import jinja2
+
+from mlstrat.project import Project
+from mlstrat.report.sections import sections
+
+
+def _svg(chart: object) -> str:
+    """A chart as a picture, so that no script and no text of it enters the page."""
+    import vl_convert
+
+    spec = (
+        chart.properties(width=560).configure_view(stroke=None).configure_axis(gridColor="#e8eaf0").to_dict()
+    )  # type: ignore[attr-defined]
+    return (
+        "data:image/svg+xml;base64,"
+        + base64.b64encode(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()).decode()
+    )
+
+
+def html_report(project: Project, run: str | None = None, split: str | None = None) -> str:
+    view = project.view(run, split)
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment.filters["svg"] = _svg
+    template = environment.from_string((Path(__file__).parent / "report.html").read_text("utf-8"))
+    return template.render(
+        view=view, project=project.path.name, today=date.today(), sections=sections(project, view)
+    )

@@ -1,0 +1,167 @@
+"""The report's content: the same results, sentences, charts and tables as the pages show."""
+
+import base64
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import altair as alt
+import pandas as pd
+
+from mlstrat.analysis.spill.result import DEFINITION
+from mlstrat.api.browse import Filter
+from mlstrat.api.view import View
+from mlstrat.charts.ceiling import waterfall
+from mlstrat.charts.diagnosis import curve_chart, ladder_chart
+from mlstrat.charts.shares import change_chart, tally_chart
+from mlstrat.charts.spill import frontier_chart
+from mlstrat.errors import MlstratError, StoreError
+from mlstrat.inputs import pictures
+from mlstrat.progress import track
+from mlstrat.project import Project
+
+_SAMPLES = 6
+
+
+@dataclass(frozen=True)
+class Sample:
+    caption: str
+    picture: str | None
+    text: str
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    answer: str
+    notes: list[str] = field(default_factory=list)
+    chart: alt.LayerChart | None = None
+    tables: list[pd.DataFrame] = field(default_factory=list)
+    samples: dict[str, list[Sample]] = field(default_factory=dict)
+    advice: str | None = None
+    """If the section says what to do next: the reason, to stand under its answer at the top."""
+
+
+def _samples(project: Project, view: View, category: str) -> list[Sample]:
+    found = []
+    for card in project.browse.page(Filter(view.run.name, view.split, tag=category), 0, _SAMPLES).cards:
+        picture = None
+        with suppress(MlstratError):
+            content, media_type = pictures.encode(pictures.load(project.picture_file(card.id) or "", 260))
+            picture = f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+        found.append(Sample(f"{card.label} → {card.prediction}", picture, card.text[:160] or card.id))
+    return found
+
+
+def _tally(project: Project, view: View) -> Iterator[Section]:
+    tally = project.tally(view.run.name, view.split)
+    samples = {row.name: _samples(project, view, row.name) for row in tally.categories[:8] if row.all_count}
+    notes = [tally.verdict, tally.scope, view.notice]
+    yield Section(
+        "Error analysis", tally.headline, notes, tally_chart(tally), [tally.table()], samples, tally.verdict
+    )
+    if not view.errors_only:
+        causes = project.causes(view.run.name, view.split)
+        if any(row.among_correct for row in causes.categories):
+            yield Section("Is it a cause?", causes.headline, tables=[causes.table()])
+
+
+def _labels(project: Project, view: View) -> Iterator[Section]:
+    worth, status = project.audit.worth(view.run.name, view.split), project.labels.check()
+    urgent = not status.consistent or (worth.cost and worth.cost.verdict == "fix the labels")
+    notes = [status.headline, worth.ranking]
+    yield Section(
+        "Labels",
+        worth.headline,
+        notes,
+        None,
+        [worth.table(), status.table()],
+        advice=status.headline if urgent else None,
+    )
+
+
+def _diagnosis(project: Project, view: View) -> Iterator[Section]:
+    found = project.diagnose(view.run.name)
+    chart = ladder_chart(found) if found.ladder else None
+    yield Section(
+        "Bias, variance and mismatch",
+        found.headline,
+        [found.remedy, *found.notes],
+        chart,
+        [found.table()],
+        advice=found.remedy or None,
+    )
+
+
+def _soundness(project: Project, view: View) -> Iterator[Section]:
+    found = project.diagnostics.soundness(view.run.name)
+    unsound = found.identical or any(shift.matters for shift in found.shifts)
+    yield Section(
+        "Dev and test", found.headline, found.notes, tables=[found.table()], advice="" if unsound else None
+    )
+
+
+def _curve(project: Project, view: View) -> Iterator[Section]:
+    curve = project.diagnostics.curve()
+    if len(curve.sizes) > 1:
+        yield Section(
+            "Learning curve",
+            curve.headline,
+            curve.notes,
+            curve_chart(curve),
+            advice="" if curve.helps else None,
+        )
+
+
+def _models(project: Project, view: View) -> Iterator[Section]:
+    scores = project.models.scores(view.split, project.models.goal().weights)
+    choice = project.models.choose(scores=scores)
+    yield Section("Models", choice.headline, [choice.caveat], tables=[choice.table(), scores.table()])
+    if len(scores.metrics) > 1:
+        comparison = project.compare(*project.models.usual_pair(view.run.name, choice.winner), view.split)
+        yield Section(
+            "What changed",
+            comparison.headline,
+            [comparison.detail],
+            change_chart(comparison),
+            [comparison.table()],
+        )
+
+
+def _pipelines(project: Project, view: View) -> Iterator[Section]:
+    for name in project.ceilings.names():
+        ceiling = project.ceilings.get(name)
+        advice = f'From the ceiling analysis "{name}".' if ceiling.focus else None
+        yield Section(
+            f"Ceiling: {name}",
+            ceiling.headline,
+            ceiling.notes,
+            waterfall(ceiling),
+            [ceiling.table()],
+            advice=advice,
+        )
+    for name in project.spills.names():
+        spill = project.spills.get(name)
+        yield Section(
+            f"Spill: {name}",
+            spill.headline,
+            [DEFINITION, *spill.remarks()],
+            frontier_chart(spill, spill.pick()),
+            [spill.table()],
+        )
+
+
+def sections(project: Project, view: View) -> list[Section]:
+    """What the project has no data for is left out."""
+    found: list[Section] = []
+    for part in track(
+        [_tally, _labels, _diagnosis, _soundness, _curve, _models, _pipelines], "Writing the report"
+    ):
+        try:
+            for section in part(project, view):
+                found.append(section)
+        except StoreError:
+            raise
+        except MlstratError:
+            continue
+    return found

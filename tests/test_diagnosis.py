@@ -1,0 +1,215 @@
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import chi2_contingency
+from sklearn.datasets import load_digits
+from sklearn.svm import SVC
+
+import mlstrat
+from mlstrat import MlstratError
+from mlstrat.analysis.diagnose import Rung, diagnose
+from mlstrat.analysis.intervals import sign_test
+from mlstrat.analysis.soundness import detectable, examples_needed
+from mlstrat.examples.ocr.characters import character_set
+from mlstrat.examples.ocr.scenes import training_scenes
+from tests.helpers import animals, with_pictures
+
+
+@pytest.mark.parametrize(
+    "figures, focus, gaps, said",
+    [
+        ("--human 1% --train 8% --dev 10%", "avoidable_bias", [0.07, 0.02, None], "7.0 points"),
+        ("--human 7.5% --train 8% --dev 10%", "variance", [0.005, 0.02, None], "could be data mismatch"),
+        ("--human 0% --train 1% --train-dev 9% --dev 10%", "variance", [0.01, 0.08, 0.01], "more data"),
+        (
+            "--human 0% --train 1% --train-dev 1.5% --dev 10%",
+            "data_mismatch",
+            [0.01, 0.005, 0.085],
+            "synthesize",
+        ),
+        (
+            "--human 0% --train 10% --train-dev 11% --dev 20%",
+            "avoidable_bias",
+            [0.1, 0.01, 0.09],
+            "mismatch close behind",
+        ),
+        ("--human 0.5% --train 0.3% --dev 0.4%", None, [None, 0.001, None], "unknown, not negative"),
+        (
+            "--human 3% --human 1% --human 0.7% --human 0.5% --train 5% --dev 6%",
+            "avoidable_bias",
+            [0.045, 0.01, None],
+            "bigger",
+        ),
+    ],
+)
+def test_the_diagnosis_table(cli, figures, focus, gaps, said):
+    result = cli("diagnose", *figures.split(), "--json")
+    assert (result["focus"], list(result["gaps"].values())) == (focus, [*gaps, None])
+    assert said in cli("diagnose", *figures.split())
+
+
+@pytest.mark.parametrize(
+    "error, sizes",
+    [(0.1, (5000, 500, 500, 500)), (0.02, (1000, 100, 300, 100)), (0.3, (50_000, 5000, 5000, 5000))],
+)
+def test_equal_errors_rarely_name_a_gap(error, sizes):
+    rng, names = np.random.default_rng(0), ("train", "train-dev", "dev", "test")
+    ladders = [
+        {"human": Rung(error)}
+        | {name: Rung(rng.binomial(n, error) / n, n) for name, n in zip(names, sizes, strict=True)}
+        for _ in range(800)
+    ]
+    assert np.mean([diagnose(ladder).focus is not None for ladder in ladders]) <= 0.055
+
+
+def test_a_run_and_typed_figures_mix(demo):
+    measured = demo.diagnose()
+    assert (
+        measured.focus == "data_mismatch"
+        and 0 < measured.intervals["data_mismatch"].low < measured.gaps["data_mismatch"]
+    )
+    assert demo.diagnose(human=0).focus == "avoidable_bias"
+    assert demo.diagnose(test=0.9).focus == "dev_overfit"
+
+
+def test_soundness(empty, tmp_path):
+    rng = np.random.default_rng(0)
+    frame = animals().assign(
+        region=np.where(rng.random(400) < np.repeat([0.2, 0.7], [300, 100]), "north", "south"),
+        noise=rng.random(400),
+    )
+    file = with_pictures(frame, tmp_path)
+    shutil.copy("images/1.png", "images/399.png")
+    empty.import_run(file)
+    found = empty.diagnostics.soundness()
+    assert [shift.column for shift in found.shifts if shift.matters] == ["region"] and found.identical == [
+        ["e0001", "e0399"]
+    ]
+    exact = chi2_contingency(pd.crosstab(frame.split, frame.region), correction=False).pvalue
+    assert found.shifts[0].p_value == pytest.approx(3 * exact, rel=1e-6, abs=0)
+
+
+def test_the_detectable_difference_is_detected_four_times_in_five():
+    gap = detectable(2000, 0.1)
+    draws = np.random.default_rng(0).multinomial(2000, [(0.1 + gap) / 2, (0.1 - gap) / 2, 0.9], 1000)
+    assert np.mean([sign_test(wins, losses) < 0.05 for wins, losses, _ in draws]) == pytest.approx(
+        0.8, abs=0.05
+    )
+    assert examples_needed(gap, 0.1) == pytest.approx(2000, abs=1)
+
+
+def test_web_and_app_photos():
+    table = pd.DataFrame(
+        {"label": np.arange(210_000) % 3, "source": np.repeat(["web", "app"], [200_000, 10_000])}
+    )
+    counts = mlstrat.split(table, source="source", target="app").table().set_index("split")
+    assert counts.loc[["dev", "test"]].to_dict("list") == {"app": [2500, 2500], "web": [0, 0]}
+    assert counts.loc[["train", "train-dev"]].sum().to_dict() == {"app": 5000, "web": 200_000}
+    assert counts.loc["train-dev", "app"] == pytest.approx(2500 * 5 / 205, abs=3)
+
+
+def test_small_data_is_60_20_20_stratified_and_seeded(cli):
+    pd.DataFrame({"id": [f"{i:04}" for i in range(1000)], "class": ["rare"] * 50 + ["usual"] * 950}).to_csv(
+        "all.csv", index=False
+    )
+    for name, seed in (("a.csv", 1), ("b.csv", 1), ("c.csv", 2)):
+        cli("split", "all.csv", "-o", name, "--seed", seed)
+    a, b, c = (pd.read_csv(f"{name}.csv", dtype=str) for name in "abc")
+    assert a.equals(b) and not a.equals(c) and a.id[7] == "0007"
+    assert pd.crosstab(a.split, a["class"]).loc[["train", "dev", "test"]].to_numpy().tolist() == [
+        [30, 570],
+        [10, 190],
+        [10, 190],
+    ]
+
+
+@given(st.integers(0, 10**6), st.integers(40, 400), st.integers(30, 200))
+def test_groups_stay_whole_and_held_out_rows_come_from_the_target(seed, rows, patients):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame({"label": rng.integers(3, size=rows), "patient": rng.integers(patients, size=rows)})
+    table["site"] = np.where((table.patient % 4 > 0) & (rng.random(rows) < 0.98), "here", "there")
+    result = mlstrat.split(table, group="patient", source="site", target="here", seed=seed).frame()
+    assert (
+        len(result) == rows
+        and result.split.notna().all()
+        and (result.groupby("patient").split.nunique() == 1).all()
+    )
+    assert set(result.site[result.split.isin(["dev", "test"])]) == {"here"}
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"dev": 80, "test": 80}, "cannot have 80 and 80: there are 100 examples"),
+        ({"source": "site", "target": "a", "dev": 40, "test": 40}, "there are 50 examples from that source"),
+        ({"group": "site"}, "there are 2 groups, of 50 to 50"),
+        ({"source": "site", "target": "c"}, 'no row has "c"'),
+    ],
+)
+def test_impossible_splits(options, message):
+    with pytest.raises(MlstratError, match=message):
+        mlstrat.split({"label": [0, 1] * 50, "site": ["a"] * 50 + ["b"] * 50}, **options)
+
+
+def real_curve(name, seed):
+    rng = np.random.default_rng(seed)
+    features, labels = (
+        load_digits(return_X_y=True) if name == "digits" else character_set(training_scenes(700, rng), 1, rng)
+    )
+    order, largest = rng.permutation(len(labels)), 1000 if name == "digits" else 2400
+    sizes = [largest // part for part in (40, 25, 16, 10, 6, 1)]
+    dev = order[largest:]
+    return sizes, [
+        1 - SVC(C=10).fit(features[order[:n]], labels[order[:n]]).score(features[dev], labels[dev])
+        for n in sizes
+    ]
+
+
+@pytest.mark.parametrize("name, seed", [*(("digits", seed) for seed in range(5)), ("characters", 0)])
+def test_the_range_covers_the_held_out_largest_size(name, seed):
+    sizes, errors = real_curve(name, seed)
+    ahead = mlstrat.curve({"size": sizes[:-1], "dev_error": errors[:-1]}).predict(sizes[-1])
+    assert ahead.low <= errors[-1] <= ahead.high < 2 * errors[-2]
+
+
+def test_curve_verdicts_and_costs(cli):
+    sizes = np.array([100, 200, 400, 800, 1600])
+    falling = mlstrat.curve({"size": sizes, "dev_error": 3 * sizes**-0.5}, seconds=10, price=0.05)
+    assert falling.helps and falling.at_ten_times.low < 3 * 16_000**-0.5 < falling.at_ten_times.high
+    assert falling.notes == ["The 14,400 more examples would take 40.0 hours and cost 720.00 at your rate."]
+    flat = mlstrat.curve(
+        {"size": sizes, "train error": [15, 18, 19, 19.5, 19.8], "dev error": [26, 23, 21.5, 20.8, 20.4]}
+    )
+    assert flat.helps is False and "bias" in flat.notes[0]
+    assert mlstrat.curve({"size": sizes[:3], "dev_error": [0.3, 0.2, 0.1]}).at_ten_times is None
+
+
+def test_a_curve_from_runs(empty, cli):
+    for size, every in ((100, 2), (200, 3), (400, 5), (800, 6)):
+        empty.import_run(animals(wrong=lambda i, every=every: i % every == 0), f"n{size}")
+        cli("runs", "attach", f"n{size}", f"train_size={size}")
+    assert cli("curve", "--json")["dev_errors"] == pytest.approx([1 / 2, 1 / 3, 1 / 5, 1 / 6])
+
+
+def test_the_report_has_the_pages_findings_and_needs_no_network(demo):
+    from html import escape
+
+    page = mlstrat.html_report(demo).replace("&#34;", "&quot;")
+    for result in (
+        demo.tally(),
+        demo.diagnose(),
+        demo.compare("small", "large"),
+        demo.labels.check(),
+        demo.ceilings.get("photo OCR"),
+        demo.spills.get("OCR characters"),
+    ):
+        assert escape(result.headline) in page
+    assert (
+        page.count("data:image/jpeg") >= 12
+        and "http" not in page.replace("http-equiv", "").split("base64")[0]
+    )
+    assert page.count(" src=") == page.count(' src="data:') and "<script" not in page
