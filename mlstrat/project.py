@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from dataclasses import replace as changed
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from mlstrat.api.browse import Browse
 from mlstrat.api.categories import Categories
 from mlstrat.api.ceilings import Ceilings
 from mlstrat.api.diagnosis import Diagnostics
+from mlstrat.api.embedding import Embedded, Embeddings, first_model
 from mlstrat.api.history import History
 from mlstrat.api.importing import Imported, store_run
 from mlstrat.api.labels import Labels
@@ -31,6 +33,7 @@ from mlstrat.api.tallying import causes_of, tally_of
 from mlstrat.api.view import View
 from mlstrat.inputs.predictions import PredictionFile, read_predictions
 from mlstrat.inputs.roles import ImportOptions
+from mlstrat.inputs.vision import DEFAULT_MODEL
 from mlstrat.locations import default_project
 from mlstrat.store.store import Store, default_reviewer
 
@@ -63,6 +66,7 @@ class Project:
         self.ceilings = Ceilings(*both)
         self.spills = Spills(*both)
         self.diagnostics = Diagnostics(*both)
+        self.embeddings = Embeddings(*both)
         self.saved = Saved(*both)
 
     def signed(self, reviewer: str) -> "Project":
@@ -139,6 +143,19 @@ class Project:
     def diagnose(self, run: str | None = None, **typed: Any) -> Diagnosis:
         """Which gap to work on. `human`, `train`, `train_dev`, `dev` and `test` add or override error rates."""
         return self.diagnostics.diagnose(run, **typed)
+
+    def embed(self, model: str | None = None) -> Embedded:
+        return self.embeddings.compute(model or DEFAULT_MODEL)
+
+    def baseline(
+        self, folder: str | Path, run: str = "baseline", *, model: str | None = None, seed: int = 0
+    ) -> Imported:
+        """Fit a linear classifier to the embeddings of a folder of class folders, and import its predictions."""
+        first = first_model(Path(folder).expanduser(), model or DEFAULT_MODEL, seed)
+        imported = self.import_run(first.predictions, run, images=folder)
+        self.embeddings.add(first.vectors, first.predictions["id"], model=model or DEFAULT_MODEL)
+        self.diagnostics.save_curve(first.curve)
+        return changed(imported, notes=first.notes)
 
     def synthesize(
         self,

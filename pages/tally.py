@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import streamlit as st
 
 from mlstrat.analysis.tally import share_table
@@ -7,7 +9,8 @@ from mlstrat.ui.text import answer, explained, say
 
 project, view = session.project(), session.view()
 run, split = view.run.name, view.split
-tally = project.tally(run, split)
+with widgets.working("Learning from the tags so far") if st.session_state.get("assisted") else nullcontext():
+    tally = project.tally(run, split, assisted=st.session_state.get("assisted", False))
 
 answer(tally.headline)
 say(tally.verdict)
@@ -26,6 +29,11 @@ if chart := tally_chart(tally, clickable=True):
 with st.container(horizontal=True, vertical_alignment="center"):
     everything = st.toggle(
         "Counts of all tags", help="Also those outside the random sample, such as tags from the grid."
+    )
+    st.toggle(
+        "Assisted",
+        key="assisted",
+        help="Narrow the intervals with a model of your tags, corrected by the random sample.",
     )
     st.space("stretch")
     if st.button("Categories", icon=":material/edit:"):

@@ -19,7 +19,7 @@ def held_out_size(examples: int) -> int:
     return min(round(examples / 5), max(10_000, min(examples // 100, 100_000)))
 
 
-def _interleaved(strata: Ints, sizes: Ints, rng: np.random.Generator) -> Ints:
+def interleaved(strata: Ints, sizes: Ints, rng: np.random.Generator) -> Ints:
     """A random order in which every stretch has the strata in about their proportions."""
     order = rng.permutation(len(strata))
     order = order[np.argsort(strata[order], kind="stable")]
@@ -77,7 +77,7 @@ def assign(
         if not size:
             continue
         free = np.flatnonzero((codes == 0) & (pure | (name == "train-dev")) & (sizes <= 1.5 * size))
-        order = free[_interleaved(strata[free], sizes[free], rng)]
+        order = free[interleaved(strata[free], sizes[free], rng)]
         reached = sizes[order].cumsum()
         taken = order[: np.abs(reached - size).argmin() + 1] if len(order) else order
         if not size / 2 <= sizes[taken].sum() <= size * 1.5:

@@ -7,14 +7,14 @@ import pandas as pd
 
 from mlstrat import words
 from mlstrat.analysis.metrics import confusions
-from mlstrat.analysis.slices import Slices, find_slices, levels
+from mlstrat.analysis.slices import Slices, find_slices
+from mlstrat.api import suggestions
 from mlstrat.api.base import Capability, rows_of
 from mlstrat.api.cards import Card, cards
 from mlstrat.api.categories import UNANSWERABLE
 from mlstrat.api.ceilings import blamed_on
-from mlstrat.api.view import View
+from mlstrat.api.view import View, column_levels
 from mlstrat.arrays import Bools, Ints
-from mlstrat.errors import MlstratError
 from mlstrat.store.answers import REVIEWED, UNCHECKED
 
 SHOWS = ("errors", "correct", "all")
@@ -47,6 +47,13 @@ class Filter:
     stage: str | None = None
     """The errors that a saved ceiling analysis blames on this stage."""
     sort: str = "queue order"
+    like: str | None = None
+    """Suggest: order by likeness to this example."""
+    probably: str | None = None
+    """Suggest: those not yet checked for this category, likeliest first."""
+    group: int | None = None
+    """Suggest: this group of look-alike errors without a tag, counting from 1."""
+    near_duplicates: bool = False
 
     @property
     def is_queue(self) -> bool:
@@ -63,13 +70,6 @@ class Page:
     total: int
     is_queue: bool
     categories: list[dict[str, str]]
-
-
-def column_levels(view: View, name: str) -> pd.Categorical:
-    dataset = view.state.dataset
-    if name not in dataset.metadata_names():
-        raise MlstratError(f'There is no column "{name}".')
-    return dataset.memo(("levels", view.run.id, name), lambda: levels(dataset.metadata(view.run, name)))
 
 
 def _shown(view: View, wanted: Filter) -> Bools:
@@ -119,6 +119,17 @@ def matching(view: View, wanted: Filter) -> Ints:
         keep &= np.asarray(column_levels(view, wanted.column) == wanted.value)
     if wanted.ceiling and wanted.stage:
         keep &= blamed_on(state, wanted.ceiling, wanted.stage)
+    if wanted.near_duplicates:
+        return suggestions.near_duplicates(view)
+    if wanted.group:
+        rows = np.concatenate(
+            [np.zeros(0, int), *suggestions.look_alikes(view)[wanted.group - 1 : wanted.group]]
+        )
+        return rows[keep[rows]]
+    if wanted.like:
+        return suggestions.like(view, dataset.shuffled(keep), wanted.like)
+    if wanted.probably:
+        return suggestions.probably(view, dataset.shuffled(keep), wanted.probably)
     if wanted.sort == "queue order":
         return dataset.shuffled(keep)
     sign = -1 if wanted.sort == "most confident" else 1
@@ -174,6 +185,10 @@ class Browse(Capability):
             }
         )
         return frame.sort_values("count", ascending=False, kind="stable", ignore_index=True)
+
+    def groups(self, run: str | None = None, split: str | None = None) -> list[int]:
+        """The sizes of the groups of look-alike errors without a tag."""
+        return [len(rows) for rows in suggestions.look_alikes(View.of(self._state(), run, split))]
 
     def values(self, column: str, run: str | None = None) -> list[str]:
         """The groups that a metadata column is cut into."""

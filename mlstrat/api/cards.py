@@ -26,6 +26,8 @@ class Card:
     """The model's likeliest classes."""
     tags: list[str] = field(default_factory=list)
     """The ids of the categories answered yes."""
+    split: str | None = None
+    """Given only where it is not the split in view."""
     note: str = ""
     reviewed: bool = False
     details: dict[str, str] = field(default_factory=dict)
@@ -56,9 +58,9 @@ def cards(view: View, rows: Ints, *, blind: bool = False) -> list[Card]:
     details = {
         name: dataset.metadata(view.run, name).iloc[rows].tolist() for name in dataset.metadata_names()[:12]
     }
-    visible = np.asarray(dataset.splits[rows].isin(open_splits(view.run)))
+    splits, open_to_view = dataset.splits[rows].tolist(), open_splits(view.run)
     for i, card in enumerate(made):
-        if visible[i]:
+        if splits[i] in open_to_view:
             confidence = float(view.predictions.confidence[rows[i]])
             card.prediction, card.confidence = predictions[i], None if np.isnan(confidence) else confidence
             card.likely = [
@@ -67,6 +69,7 @@ def cards(view: View, rows: Ints, *, blind: bool = False) -> list[Card]:
                     dataset.names(ranked[i]) if np.isfinite(probabilities[i, 0]) else [predictions[i]]
                 )
             ]
+        card.split = None if splits[i] == view.split else splits[i]
         card.tags = [id for id, yes in tags.items() if yes[i]]
         card.note, card.reviewed = state.notes.get(card.id, ""), bool(reviewed[i])
         card.details = {

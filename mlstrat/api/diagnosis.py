@@ -12,9 +12,8 @@ from mlstrat.analysis.curve import Curve
 from mlstrat.analysis.diagnose import Diagnosis, Rung
 from mlstrat.analysis.soundness import Soundness, shifts
 from mlstrat.api.base import Capability
-from mlstrat.api.browse import column_levels
 from mlstrat.api.twins import identical_groups
-from mlstrat.api.view import View, current_labels, default_split
+from mlstrat.api.view import View, column_levels, current_labels, default_split
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.curves import read_curve
 

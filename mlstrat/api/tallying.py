@@ -6,6 +6,7 @@ from dataclasses import replace
 from mlstrat.analysis.cause import Causes, cause
 from mlstrat.analysis.tally import Tally, tally
 from mlstrat.api.categories import UNANSWERABLE
+from mlstrat.api.features import assisted_estimates
 from mlstrat.api.view import View, marks
 from mlstrat.store.answers import REVIEWED
 
@@ -13,11 +14,6 @@ from mlstrat.store.answers import REVIEWED
 def tally_of(view: View, *, assisted: bool = False, union: Sequence[str] = ()) -> Tally:
     state, errors = view.state, view.errors
     marked = {category.name: marks(state, category.id, errors) for category in state.catalog.categories}
-    estimates = None
-    if assisted:
-        from mlstrat.api.features import assisted_estimates
-
-        estimates = assisted_estimates(view, marked)
     result = tally(
         marked,
         marks(state, REVIEWED, errors),
@@ -26,7 +22,7 @@ def tally_of(view: View, *, assisted: bool = False, union: Sequence[str] = ()) -
         run=view.run.name,
         split=view.split,
         labels=view.labels_used,
-        assisted=estimates,
+        assisted=assisted_estimates(view, marked) if assisted else None,
     )
     together = [state.catalog.category(name).name for name in union]
     return replace(result, together=result.union(together)) if together else result

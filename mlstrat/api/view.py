@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import pandas as pd
+
 from mlstrat import words
 from mlstrat.analysis.sample import Marks
+from mlstrat.analysis.slices import levels
 from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.roles import split_name
@@ -136,6 +139,13 @@ class View:
         if self.size is None:
             return "This run lists errors only, so its error rate is unknown. Give the number of examples with --total N."
         return ""
+
+
+def column_levels(view: View, name: str) -> pd.Categorical:
+    dataset = view.state.dataset
+    if name not in dataset.metadata_names():
+        raise MlstratError(f'There is no column "{name}".')
+    return dataset.memo(("levels", view.run.id, name), lambda: levels(dataset.metadata(view.run, name)))
 
 
 def changed_rows(first: View, second: View) -> tuple[Ints, Ints]:

@@ -124,7 +124,7 @@ class Dataset:
         labels[self.rows(list(corrections))] = [self.code(name) for name in corrections.values()]
         return labels
 
-    def _part_rows(self, snapshot: str) -> Ints:
+    def part_rows(self, snapshot: str) -> Ints:
         return self.memo(snapshot, lambda: self._snapshots.table(snapshot, ["row"])["row"].to_numpy())
 
     def predictions(self, run: Run) -> Predictions:
@@ -133,7 +133,7 @@ class Dataset:
             for part in run.parts:
                 table, rows = (
                     self._snapshots.table(part.snapshot, ["prediction", "confidence"]),
-                    self._part_rows,
+                    self.part_rows,
                 )
                 found.classes[rows(part.snapshot)] = self.encode(table["prediction"])
                 found.confidence[rows(part.snapshot)] = table["confidence"].to_numpy()
@@ -162,7 +162,7 @@ class Dataset:
         """Where each example stands in a snapshot that has a `row` column, or -1."""
 
         def invert() -> Ints:
-            positions, rows = np.full(self.size, -1, np.int32), self._part_rows(snapshot)
+            positions, rows = np.full(self.size, -1, np.int32), self.part_rows(snapshot)
             positions[rows] = np.arange(len(rows))
             return positions
 

@@ -77,7 +77,9 @@ def grid(project: Project, wanted: Filter) -> None:
         project,
         filter=asdict(wanted),
         most=limits.SELECTION,
-        empty="Nothing matches. Clear a filter above.",
+        empty="No near-duplicates across splits."
+        if wanted.near_duplicates
+        else "Nothing matches. Clear a filter above.",
     )
 
 

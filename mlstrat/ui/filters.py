@@ -13,8 +13,35 @@ from mlstrat.ui.text import say
 
 _REVIEWED = {"reviewed": True, "not reviewed": False}
 _PERCENTS = [str(percent) for percent in range(101)]
-_IN_BAR: dict[str, Any] = {"label_visibility": "collapsed", "width": 140}
+_IN_BAR: dict[str, Any] = {"label_visibility": "collapsed", "width": 124}
+_GROUPS = "look-alike groups"
 _IN_POPOVER = ("sort", "answer", "reviewed", "low", "high", "note", "column")
+
+
+def _suggestion(project: Project, view: View) -> dict[str, Any]:
+    kinds: dict[str, dict[str, Any]] = {
+        f"probably {name}": {"probably": name} for name in project.categories.names()
+    }
+    kinds |= {_GROUPS: {}, "near-duplicates": {"near_duplicates": True}}
+    if example := st.query_params.get("like"):
+        if st.button(
+            "Look-alikes", icon=":material/close:", help="Ordered by likeness to the first. Click to stop."
+        ):
+            del st.query_params["like"]
+            st.rerun()
+        return {"like": example}
+    kind = select("Suggest", kinds, "suggest", **_IN_BAR)
+    if kind != _GROUPS:
+        return kinds.get(kind, {})
+    sizes = {
+        str(number): size
+        for number, size in enumerate(project.browse.groups(view.run.name, view.split) or [0], 1)
+    }
+    return {
+        "group": int(
+            select("Group", sizes, "group", "1", format_func=lambda n: f"group {n} ({sizes[n]})", **_IN_BAR)
+        )
+    }
 
 
 def choose(project: Project, view: View) -> Filter:
@@ -33,6 +60,7 @@ def choose(project: Project, view: View) -> Filter:
     chosen["tag"] = select(
         "Tag", [*project.categories.names(), NO_CATEGORY, *UNANSWERABLE.values()], "tag", **_IN_BAR
     )
+    chosen |= _suggestion(project, view)
     active = sum(name in st.query_params for name in _IN_POPOVER)
     with st.popover(
         f"More ({active})" if active else "More", icon=":material/filter_list:", key="more filters"

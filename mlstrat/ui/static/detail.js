@@ -4,8 +4,8 @@ import { button, h, modal } from "./dom.js";
 import { detailList, loadFace, stage } from "./face.js";
 import { verdictList } from "./tagging.js";
 
-function addressWith(changes, base = location.href) {
-  const url = new URL(base, location.href);
+export function addressWith(changes) {
+  const url = new URL(location.href);
   for (const [name, value] of Object.entries(changes)) {
     if (value === null) url.searchParams.delete(name);
     else url.searchParams.set(name, value);
@@ -35,6 +35,7 @@ export async function showDetail(grid, id) {
   const told = events.map(({ when, who, what }) => h("p", {}, what, h("span.hint", {}, ` · ${who}, ${new Date(when).toLocaleString()}`)));
   const side = h(".panel", {}, verdictList(card), detailList({ id, ...card.details }), card.has_picture && card.text && h("p", {}, card.text), note,
     h(".history", {}, told.length ? told : h("p.hint", {}, "Nothing has been said about it yet.")), h(".grow"),
+    button(".action", () => (keepNote(), grid.moreLike(id)), {}, "More like this"),
     button(".action", () => dialog.close(), {}, h("kbd", {}, "Esc"), "Close"));
   const dialog = modal(root, ".detail", h(".sheet", { tabindex: -1, autofocus: "" }, frame.node, side));
   history.replaceState(history.state, "", addressWith({ example: id }));

@@ -1,6 +1,6 @@
 // A page of examples as a grid, for tagging many at once.
 
-import { showDetail } from "./detail.js";
+import { addressWith, showDetail } from "./detail.js";
 import { action, button, className, counted, fill, fillWindow, h, kbd, newId, number, onKeys, showHelp, toaster } from "./dom.js";
 import { loadFace } from "./face.js";
 import { outboxOf, post, saveIndicator } from "./outbox.js";
@@ -16,6 +16,7 @@ const HELP = [
   ["A", "Tag the selection with another category, or a new one"],
   ["U", "Undo the last batch"],
   ["Enter", "Open the example, as a double click does"],
+  ["M", "More like the one selected last"],
   ["PgUp PgDn", "Turn the page"],
   ["Shift+Enter", "Confirm an unfiltered page as reviewed"],
 ];
@@ -47,6 +48,7 @@ class Grid {
     sizes.observe(this.cells);
     signal.addEventListener("abort", () => sizes.disconnect());
     onKeys(signal, (key, event) => !root.querySelector("dialog[open]") && this.#key(key, event));
+    this.cells.append(h("p.empty", {}, "Looking…"));
     this.#fit();
     if (document.activeElement?.matches("body, a")) this.node.focus({ preventScroll: true });
     const example = new URLSearchParams(location.search).get("example");
@@ -105,7 +107,7 @@ class Grid {
       tile.setAttribute("aria-selected", this.selected.has(card.id));
       tile.classList.toggle("cursor", this.steering === true && i === this.cursor);
       const marks = card.tags.filter((id) => names.has(id)).map((id) => h("span", {}, names.get(id)));
-      fill(tile.children[1], marks, card.note && h("span.noted", {}, `✎ ${card.note}`), card.reviewed && !marks.length && h("span", {}, "reviewed"));
+      fill(tile.children[1], card.split && h("span", {}, `in ${card.split}`), marks, card.note && h("span.noted", {}, `✎ ${card.note}`), card.reviewed && !marks.length && h("span", {}, "reviewed"));
     });
     const chosen = this.selected.size;
     fill(this.said, h("b", {}, chosen ? `${number(chosen)} selected` : counted(total, "example")));
@@ -116,6 +118,7 @@ class Grid {
     fill(this.foot,
       total > 0 && action("Ctrl+A", `Select all ${number(total)}`, () => this.#selectAll(), ".quiet"),
       chosen > 0 && action("Esc", "Clear", () => this.#clear(), ".quiet"),
+      chosen === 1 && action("M", "More like this", () => this.moreLike([...this.selected][0]), ".quiet"),
       this.undoable.length > 0 && action("U", "Undo", () => this.#undo(), ".quiet"),
       h(".grow"),
       this.page.is_queue && total > 0 && action("Shift+Enter", "Confirm page as reviewed", () => this.#confirm()),
@@ -135,6 +138,7 @@ class Grid {
       "Ctrl+z": () => this.#undo(),
       u: () => this.#undo(),
       a: () => this.#other(),
+      m: () => card && this.moreLike([...this.selected].at(-1) ?? card.id),
       PageDown: () => this.#turn(1),
       PageUp: () => this.#turn(-1),
       "?": () => showHelp(this.root, HELP),
@@ -189,6 +193,10 @@ class Grid {
     this.start = start;
     this.cursor = this.anchor = 0;
     this.load();
+  }
+
+  moreLike(id) {
+    location.assign(addressWith({ like: id, suggest: null, example: null }));
   }
 
   send(decision) {

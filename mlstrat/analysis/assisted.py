@@ -1,0 +1,68 @@
+"""A share estimated from a random sample and a model of its tags: the regression estimator of survey sampling.
+
+The model only ever predicts the unreviewed errors, and its mean error on reviews that it did not learn from is
+taken off again. So a bad model costs precision, not correctness, and is given no weight.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlstrat.analysis.intervals import Estimate, share
+from mlstrat.analysis.sample import Marks
+from mlstrat.arrays import Floats
+
+_PENALTIES = np.array([0.01, 0.03, 0.1, 0.3, 1, 3])
+_FEWEST_YESES = 10
+_MOST_LEARNED = 1500
+_BLUNDERS = 1.5
+_DOUBT = 4.0
+"""A model gets no weight until its squared t statistic passes this, and full weight only far beyond."""
+
+
+def ridge(features: Floats, learned: int, answers: Floats) -> tuple[Floats, float]:
+    """Predictions for all rows from the first `learned`, each of those left out of its own; and their squared error."""
+    centred = features - features.mean(axis=0)
+    known = centred[:learned].astype(float)
+    kernel = known @ known.T
+    scale = max(np.trace(kernel) / learned, 1e-12)
+    values, vectors = np.linalg.eigh(kernel / scale + 1)  # the constant stands for an intercept
+    inverse = 1 / (values.clip(0) + _PENALTIES[:, None])
+    weights = (inverse * (vectors.T @ answers)) @ vectors.T
+    residuals = weights / (inverse @ (vectors**2).T)
+    best = int((residuals**2).sum(axis=1).argmin())
+    predicted = centred @ (known.T @ weights[best] / scale).astype(centred.dtype) + weights[best].sum()
+    predicted[:learned] = answers - residuals[best]
+    return predicted, float((residuals[best] ** 2).mean())
+
+
+def assisted_share(marks: Marks, feature_sets: Sequence[Floats]) -> tuple[Estimate, float] | None:
+    """The estimate, and how many plain reviews it is worth. Features cover the front of the shuffle, or all of it."""
+    plain, checked, errors = marks.estimate, marks.checked, len(marks.yes)
+    if plain is None:
+        return None
+    covered = min((len(features) for features in feature_sets), default=0)
+    if checked >= covered or marks.count in (0, checked):
+        return plain, checked
+    answers, learned = marks.yes[:checked].astype(float), min(checked, _MOST_LEARNED)
+    predicted = min(
+        (ridge(features, learned, answers[:learned]) for features in feature_sets), key=lambda fit: fit[1]
+    )[0].clip(0, 1)
+    seen, unseen = predicted[:checked], predicted[checked:]
+    correlation = float(np.corrcoef(seen, answers)[0, 1]) if seen.std() > 1e-9 else 0
+    strength = correlation**2 * (checked - 2) / max(1 - correlation**2, 1e-9)
+    if correlation <= 0 or strength <= _DOUBT:
+        return plain, checked
+    slope = min(1.25, correlation * answers.std() / seen.std()) * (1 - _DOUBT / strength)
+    value = plain.value + slope * (1 - checked / covered) * float(unseen.mean() - seen.mean())
+    value = float(np.clip(value, marks.count / errors, 1 - (checked - marks.count) / errors))
+    # A small sample can miss the model's rare blunders, so count some in.
+    left = ((answers - slope * seen).var() * checked + _BLUNDERS) / (checked - 2) / answers.var()
+    variance = min(1, left) * (1 / checked - 1 / covered) + (1 / covered - 1 / errors)
+    worth = 1 / (variance + 1 / errors)
+    if min(marks.count, checked - marks.count) < _FEWEST_YESES:
+        return Estimate(value, min(plain.low, value), max(plain.high, value)), worth
+    like = share(round(value * int(worth)), int(worth), errors)
+    return Estimate(
+        value, max(0, value - (like.value - like.low)), min(1, value + (like.high - like.value))
+    ), worth
