@@ -195,6 +195,7 @@ def test_repeats_and_footers_are_left_out():
         ("id,label,pred\na,x,x\nb,,y\nc,y,y\n", "line 3: the label"),
         ("id,label,pred\na,x,x\nb,y,y,z\n", "line 3: more cells than the header"),
         ('id,label,pred\na,x,x\n"b,y,y\n', "a quote is never closed"),
+        ('text\tlabel\tpred\n"Oh\tx\tx\nno"\ty\ty\n', "line 2: a quote is never closed"),
         ("id,label,pred\n", "no rows"),
         ("", "empty"),
         (Upload("a.csv", bytes(range(256)) * 9), "not a table"),

@@ -26,9 +26,7 @@ class Cascade:
 
 def read_cascade(source: Any) -> Cascade:
     known = {*map(key, _TRACE), "p", "t", "parent"}
-    table = read_table(
-        source, Layout(lambda cell: key(cell) in known, lambda name, _: key(name) in ("id", "node", "parent"))
-    )
+    table = read_table(source, Layout(lambda cell: key(cell) in known))
     is_trace = table.find("id", "score", "correct") is not None
     return Cascade(is_trace, _trace(table) if is_trace else _figures(table))
 

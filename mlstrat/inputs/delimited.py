@@ -1,44 +1,47 @@
-"""CSV and its relatives, as any tool saves them."""
+"""CSV and its relatives, as any tool saves them. Every cell is read as text."""
 
 import csv
 import io
 import re
-import warnings
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
 from mlstrat import limits
 from mlstrat.errors import MlstratError
 from mlstrat.export import unguard
 from mlstrat.inputs.layout import SAMPLE_ROWS, Layout, find_top
-from mlstrat.inputs.table import Table, as_text
+from mlstrat.inputs.table import Table
 
-# No leading zeros and no long integers: those are codes, which a number would spoil.
-_DECIMAL = re.compile(r"-?(0|[1-9]\d{0,8})(\.\d+)?([eE][+-]?\d+)?")
 csv.field_size_limit(2**27)
 
 
 def read_delimited(content: bytes, encoding: str, name: str, layout: Layout) -> Table:
-    def opened() -> io.TextIOWrapper:
-        return io.TextIOWrapper(io.BytesIO(content), encoding, "replace", newline="")
+    def records(delimiter: str) -> Any:
+        lines = io.TextIOWrapper(io.BytesIO(content), encoding, "replace", newline="")
+        return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
-    def records(stream: io.TextIOWrapper, delimiter: str) -> Any:
-        return csv.reader(iter(stream.readline, ""), delimiter=delimiter, skipinitialspace=True)
-
-    def locate(record: int) -> str:
-        reader = records(opened(), delimiter)
+    def lines_before(record: int) -> int:
+        reader = records(delimiter)
         for _ in islice(reader, start + record):
             pass
-        return f"line {reader.line_num + 1}"
+        return reader.line_num
+
+    def locate(record: int) -> str:
+        return f"line {lines_before(record) + 1}"
+
+    def refuse(record: int, cause: str) -> MlstratError:
+        return MlstratError(f"{name}, {locate(record)}: {cause}")
 
     if len(content) > limits.ROWS and content.count(b"\n") > 2 * limits.ROWS:
         raise MlstratError(f"{name}: more than {limits.ROWS:,} rows. Import a random part of it.")
-    samples = {sign: list(islice(records(opened(), sign), SAMPLE_ROWS)) for sign in ",\t;| "}
+    samples = {sign: list(islice(records(sign), SAMPLE_ROWS)) for sign in ",\t;| "}
     delimiter = max(samples, key=lambda sign: _fit(sign, samples[sign], layout))
     rows = samples[delimiter]
     if not any(map(any, rows)):
@@ -46,52 +49,83 @@ def read_delimited(content: bytes, encoding: str, name: str, layout: Layout) -> 
     top = find_top(rows, layout)
     start = top.position + top.is_header
     body = [row for row in rows[start:] if any(row)]
-    width = max(map(len, rows[top.position :]))
-    header = rows[top.position] if top.is_header else [""] * width
-    if len(header) == width - 1 and all(len(row) == width and row[-1] for row in body):
+    if not body and len(rows) < SAMPLE_ROWS:
+        raise MlstratError(f"{name}: has no rows of data.")
+    header = rows[top.position] if top.is_header else [""] * max(map(len, body))
+    if all(len(row) == len(header) + 1 and row[-1] for row in body):
         header = ["", *header]  # R writes row names without a header for them
-    ragged = len(header) < width and any(len(row) == len(header) for row in body)
-    header = [*header, *[""] * (width - len(header))]
-    decimal_comma = _decimal_comma(body, delimiter)
-    full = [row for row in body if len(row) == width]
-    # Decimals parse several times faster as numbers than as the text that ids and classes must stay.
-    text = [
-        i
-        for i in range(width)
-        if decimal_comma
-        or layout.verbatim(header[i], i + 1)
-        or not full
-        or not all(_DECIMAL.fullmatch(row[i]) for row in full)
-    ]
-    stream = opened()
-    for _ in islice(records(stream, delimiter), start):
-        pass
-    advice = f'Put "quotes" around cells that hold "{delimiter}".'
+    elif all(len(row) > len(header) for row in body):
+        header = [*header, *[""] * (min(map(len, body)) - len(header))]
     try:
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            frame = pd.read_csv(
-                stream,
-                sep=delimiter,
-                names=range(width),
-                index_col=False,
-                dtype=dict.fromkeys(text, "str"),
-                keep_default_na=False,
-                na_values=[""],
-                skip_blank_lines=False,
-                skipinitialspace=True,
-            )
-    except pd.errors.ParserError as error:
-        found = re.search(r"(line|row) (\d+)", str(error))
-        place = f", {locate(int(found[2]) - (found[1] == 'line'))}" if found else ""
-        cause = (
-            "a quote is never closed." if "EOF" in str(error) else f"more cells than the header has. {advice}"
-        )
-        raise MlstratError(f"{name}{place}: {cause}") from error
-    table = Table(frame, name, locate, decimal_comma=decimal_comma, guarded=True, headed=top.is_header)
-    if ragged:
-        table.require(as_text(frame[width - 1]) == "", lambda _: f"more cells than the header has. {advice}")
+        frame = _cells(content, encoding, delimiter, len(header), lines_before(0), refuse)
+    except (pa.ArrowInvalid, UnicodeError) as error:
+        raise MlstratError(
+            f"{name}: cannot be read as a table ({error}). Look for a quote that is never closed."
+        ) from error
     named = frame.set_axis(unguard(pd.Series(header, dtype="str")).tolist(), axis=1)
-    return replace(table, frame=named).keep(~_repeats(frame, header))
+    table = Table(
+        named, name, locate, decimal_comma=_decimal_comma(body, delimiter), guarded=True, headed=top.is_header
+    )
+    return table.keep(~_repeats(frame, header))
+
+
+def _cells(
+    content: bytes,
+    encoding: str,
+    delimiter: str,
+    width: int,
+    skip: int,
+    refuse: Callable[[int, str], MlstratError],
+) -> pd.DataFrame:
+    """A row a record, empty ones included, so that a row's position says where it is in the file."""
+    uneven: dict[int, str] = {}
+
+    def set_aside(row: Any) -> str:
+        uneven[row.number - skip - 1] = row.text
+        return "skip"
+
+    names = list(map(str, range(width)))
+    frame = (
+        pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            # Rows have numbers only without threads.
+            pyarrow.csv.ReadOptions(
+                column_names=names, skip_rows=skip, encoding=encoding, use_threads=False, block_size=2**24
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=delimiter,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+        .to_pandas()
+        .set_axis(range(width), axis=1)
+    )
+    if f'{delimiter} "'.encode() in content[:100_000]:  # Arrow sees no quote after a space
+        frame = frame.apply(lambda cells: cells.str.replace(r'^ +"(.*)"$', r"\1", regex=True))
+    mended = {}
+    for record, text in uneven.items():
+        cells = next(
+            csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True), []
+        )
+        if any(map(str.strip, cells[width:])):
+            raise refuse(
+                record, f'more cells than the header has. Put "quotes" around cells that hold "{delimiter}".'
+            )
+        mended[record] = [*cells, *[""] * width][:width]
+    if mended:
+        frame.index = pd.RangeIndex(len(frame) + len(mended)).difference(list(mended))
+        frame = pd.concat([frame, pd.DataFrame.from_dict(mended, orient="index", dtype="str")]).sort_index()
+    # An open quote takes the rest of the file into one cell, or all rows up to the next stray quote.
+    cut_off = len(frame) - 1 in uneven or (len(frame) and re.search("[\r\n]", "".join(frame.iloc[-1])))
+    if cut_off and content.count(b'"') % 2:
+        raise refuse(len(frame) - 1, "a quote is never closed.")
+    for column in frame if delimiter == "\t" and b'"' in content else ():
+        if (swallowed := frame[column].str.contains(r"(?s)\t.*\n|\n.*\t")).any():
+            raise refuse(int(swallowed.argmax()), 'a quote is never closed. Write it as "" inside a quoted cell.')
+    return frame
 
 
 def _fit(delimiter: str, sample: list[list[str]], layout: Layout) -> tuple[bool, float]:
@@ -120,8 +154,5 @@ def _repeats(frame: pd.DataFrame, header: list[str]) -> np.ndarray:
     same = np.full(len(frame), len(named) > 1)
     for i in named:
         if same.any():
-            same &= (
-                frame[i].dtype.kind == "O"
-                and (frame[i].astype("str").str.lstrip("\ufeff") == header[i]).to_numpy()
-            )
+            same &= (frame[i].str.lstrip("\ufeff ") == header[i]).to_numpy()
     return same

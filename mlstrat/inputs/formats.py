@@ -66,7 +66,8 @@ def read_names(given: str) -> list[str]:
 def _encoding(content: bytes, name: str) -> str:
     import chardet
 
-    encoding = chardet.detect(content, max_bytes=max(1, len(content)), prefer_superset=True)["encoding"]
+    telling = 100_000 if content.isascii() else len(content)  # one accent in the last row counts too
+    encoding = chardet.detect(content, max_bytes=telling, prefer_superset=True)["encoding"]
     if encoding is None:
         raise MlstratError(f"{name}: not a table. Save it as CSV, TSV, xlsx, Parquet, JSON or JSON Lines.")
     return encoding

@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from mlstrat.inputs.table import key
-
 SAMPLE_ROWS = 60
 PICTURE_ENDING = r"\.(?:jpe?g|jfif|png|webp|gif|bmp|tiff?|avif|p[pgb]m)$"
 
@@ -16,14 +14,7 @@ class Layout:
 
     known: Callable[[str], bool]
     """Whether a cell is a header that it expects. This tells the header from titles above it."""
-    verbatim: Callable[[str, int], bool] = lambda name, position: True
-    """Whether a column, by name and position, must stay text even if it looks like decimals."""
     sheet: str | None = None
-
-    @classmethod
-    def of(cls, *names: str, verbatim: bool = True) -> "Layout":
-        keys = {key(name) for name in names}
-        return cls(lambda cell: key(cell) in keys, lambda name, _: verbatim or key(name) == key(names[0]))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
 from operator import eq
@@ -12,6 +13,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from mlstrat import words
 from mlstrat.arrays import Bools
@@ -75,21 +78,19 @@ def locate(paths: pd.Series, ids: pd.Series | None, root: Path, *, named: bool) 
 
 def _present(paths: pd.Series, root: Path) -> Bools:
     """Which paths exist. Listing each folder once is far quicker than asking about each file."""
-    folders = paths.str.replace(r"[^/]*$", "", regex=True).unique()
-    listed: list[str] = []
+    parts = pc.split_pattern(
+        pa.array(paths[paths.str.contains("/", regex=False)].array), "/", max_splits=1, reverse=True
+    )
+    folders = [f"{parent}/" for parent in pc.unique(pc.list_element(parts, 0)).to_pylist()] + [""] * (
+        len(parts) < len(paths)
+    )
+    listed = [pa.array([], pa.binary())]
     for folder in track(folders, "Looking for pictures"):
-        if "://" in folder or folder.startswith("//"):  # never reach out to another machine
-            continue
-        try:
-            with os.scandir(root / folder) as entries:
-                listed += [folder + entry.name for entry in entries if not entry.is_dir()]
-        except (OSError, ValueError):
-            continue
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    names = pa.array([name.encode(errors="replace") for name in listed], pa.large_binary())
-    return np.array(pc.is_in(pa.array(paths.array).cast(pa.large_binary()), names))
+        if "://" not in folder and not folder.startswith("//"):  # never reach out to another machine
+            with suppress(OSError, ValueError):
+                names = pa.array(os.listdir(os.fsencode(root / folder)), pa.binary())
+                listed.append(pc.binary_join_element_wise(folder.encode(), names, b""))
+    return np.array(pc.is_in(pa.array(paths.array).cast(pa.binary()), pa.concat_arrays(listed)))
 
 
 def walk_pictures(root: Path, most: int | None = None) -> Iterator[str]:

@@ -266,7 +266,7 @@ def _distinct(table: Table, ids: pd.Series, facts: list[pd.Categorical], said: l
 
 
 def _metadata(table: Table, name: str) -> pd.Series:
-    text = table.head(200).text(name)
+    text = table.head(200, name).text(name)
     if table.is_numeric(name) and not text.str.match(r"0\d|\d{16}").any() and not name.startswith(UNNAMED):
         values, readable = replace(table, decimal_comma=bool(table.decimal_comma)).parse_numbers(name)
         if readable.all():

@@ -190,12 +190,8 @@ class ImportOptions:
 
     def layout(self) -> Layout:
         named = {key(str(getattr(self, role))) for role in ROLES if getattr(self, role) is not None}
-        fixed = named - {key(str(self.score))}
         return Layout(
             lambda cell: role_of(cell) is not None or (key(cell) in named and not cell.strip().isdecimal()),
-            lambda name, position: (
-                role_of(name) not in (None, "score") or bool({key(name), str(position)} & fixed)
-            ),
             self.sheet,
         )
 
@@ -253,14 +249,13 @@ def holds_vectors(table: Table, column: str) -> bool:
     if is_nested(cells):
         first = np.asarray(cells.dropna().iloc[0])
         return first.size > 1 and first.dtype.kind == "f"
-    text = table.head(20).text(column)
-    return bool(text.str.match(r"(\w+\()?[\[{(].*\d\.\d*[^\s,\]]*[\s,]+\S").any())
+    return any(re.match(r"\s*(\w+\()?[\[{(].*\d\.\d*[^\s,\]]*[\s,]+\S", str(cell)) for cell in cells)
 
 
 def holds_fractions(table: Table, column: str) -> bool:
     if not table.is_numeric(column):
         return False
-    values, _ = table.head(500).parse_numbers(column)
+    values, _ = table.head(500, column).parse_numbers(column)
     return bool((values[np.isfinite(values)] % 1 != 0).any())
 
 
@@ -369,8 +364,12 @@ class Roles:
 
     def image(self) -> str | None:
         def pictures(name: str) -> bool:
-            text = self.table.head(50).text(name)
-            return bool(text.str.contains(PICTURE_ENDING, case=False).sum() > (text != "").sum() / 2)
+            cells = [
+                cell.strip() for cell in self.table.frame[name].iloc[:50] if isinstance(cell, str) and cell
+            ]
+            return (
+                sum(bool(re.search(PICTURE_ENDING, cell, re.IGNORECASE)) for cell in cells) > len(cells) / 2
+            )
 
         if "image" in self.taken:
             return self.taken["image"]

@@ -36,9 +36,7 @@ class StageResults:
 
 def read_stages(source: Any) -> StageMetrics | StageResults:
     known = {*_STAGE, "id", "metric", "score", "effort", *_HIGHER, *_LOWER}
-    table = read_table(
-        source, Layout(lambda cell: bool(known.intersection(tokens(cell))), lambda _, position: position == 1)
-    )
+    table = read_table(source, Layout(lambda cell: bool(known.intersection(tokens(cell)))))
     example = table.find("id", "example", "image")
     return _results(table, example) if example and not table.find(*_STAGE) else _metrics(table)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from mlstrat.arrays import Bools, Floats
 from mlstrat.errors import ChoiceError, MlstratError
@@ -58,6 +59,18 @@ def as_text(cells: pd.Series) -> pd.Series:
     return text.fillna("").str.strip()
 
 
+def _plain_numbers(cells: pd.Series) -> Floats | None:
+    """The quick way, for text in which every cell is a bare number."""
+    try:
+        return (
+            pa.array(cells).cast(pa.float64()).to_numpy(zero_copy_only=False)
+            if cells.dtype == "str"
+            else None
+        )
+    except pa.ArrowInvalid:
+        return None
+
+
 @dataclass(frozen=True)
 class Table:
     frame: pd.DataFrame
@@ -81,8 +94,12 @@ class Table:
     def keep(self, rows: Bools | pd.Series) -> "Table":
         return self if rows.all() else replace(self, frame=self.frame[np.asarray(rows)])
 
-    def head(self, rows: int) -> "Table":
-        return replace(self, frame=self.frame.head(rows))
+    def head(self, rows: int, column: str | None = None) -> "Table":
+        """The first rows; of one column, where a thousand others need not come along."""
+        return replace(
+            self,
+            frame=self.frame.iloc[:rows] if column is None else self.frame[column].iloc[:rows].to_frame(),
+        )
 
     def place(self, position: int) -> str:
         return self.locate(int(self.frame.index[position]))
@@ -143,6 +160,8 @@ class Table:
         cells = self.frame[column]
         if pd.api.types.is_numeric_dtype(cells):
             return cells.to_numpy(float, na_value=np.nan), np.ones(len(cells), bool)
+        if not self.decimal_comma and (plain := _plain_numbers(cells)) is not None:
+            return plain, np.ones(len(cells), bool)
         text = unwrap(self.text(column)).str.strip("[]")
         text = text if text.str.isascii().all() else text.str.normalize("NFKC")
         blank = (text.str.lower().isin(_NO_NUMBER) | text.str.match(r"#[A-Z/0]+[!?]$")).to_numpy()
@@ -181,8 +200,11 @@ class Table:
         """Judged by the first rows."""
         if pd.api.types.is_numeric_dtype(self.frame[column]):
             return not pd.api.types.is_bool_dtype(self.frame[column])
-        sample = replace(self, frame=self.frame[[column]].head(200), decimal_comma=bool(self.decimal_comma))
-        values, readable = sample.parse_numbers(column)
+        if _plain_numbers(self.frame[column].iloc[:200]) is not None:
+            return True
+        values, readable = replace(
+            self.head(200, column), decimal_comma=bool(self.decimal_comma)
+        ).parse_numbers(column)
         return bool(readable.mean() > 0.6 and np.isfinite(values).any())
 
     def numbers(self, column: str, *, blanks: bool = False) -> Floats:

@@ -1,6 +1,6 @@
 // The line of examples in a queue: those answered, the one on show, and those fetched ahead.
 
-import { newId } from "./dom.js";
+import { afterPaint, newId } from "./dom.js";
 import { loadFace } from "./face.js";
 import { outboxOf, post } from "./outbox.js";
 
@@ -115,11 +115,14 @@ export class Deck {
       // A frame callback runs just before the paint, and no key event comes between the two.
       requestAnimationFrame(() => (this.#painted = this.#shown === card && card !== null));
     }
+    afterPaint(() => this.#fetchAhead());
+  }
+
+  #fetchAhead() {
     for (const next of this.line.slice(this.at + 1, this.at + 25)) {
       if (!next.face) this.#face(next).then((face) => (next.face = face));
     }
-    const old = this.line[this.at - KEPT_FACES];
-    if (old) old.face = old.loading = undefined;
+    for (const old of this.line.slice(0, Math.max(0, this.at - KEPT_FACES)).slice(-50)) old.face = old.loading = undefined;
   }
 
   send(decision) {

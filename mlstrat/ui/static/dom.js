@@ -32,6 +32,9 @@ export const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ?
 
 export const className = (label) => label ?? "excluded";
 
+/** Requests wait for the frame, which they would slow on a machine that also runs the server. */
+export const afterPaint = (work) => requestAnimationFrame(() => setTimeout(work, 10));
+
 export function newId() {
   const bytes = crypto.getRandomValues(new Uint8Array(12));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");

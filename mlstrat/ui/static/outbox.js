@@ -1,7 +1,7 @@
 // Decisions wait in localStorage until the server has them on disk. Each is a key of its own, so that tabs
 // never overwrite each other, and any tab sends them all: the server stores a decision once.
 
-import { button, counted, fill, h, newId } from "./dom.js";
+import { afterPaint, button, counted, fill, h, newId } from "./dom.js";
 
 const outboxes = new Map();
 
@@ -67,7 +67,7 @@ class Outbox extends EventTarget {
       // Storage is full. The decision is still sent from memory, and leaving the page asks first.
     }
     this.dispatchEvent(new Event("change"));
-    this.flush();
+    afterPaint(() => this.flush());
     return whole.uid;
   }
 
