@@ -1,7 +1,14 @@
-"""The Streamlit entry point: `streamlit run app.py`."""
+"""The app's entry point, for `streamlit run app.py` and for `mlstrat open`."""
 
 import streamlit as st
 
-from mlstrat.ui.server import main, options
+from mlstrat.ui.server import OPTIONS
 
-app = st.App(main, **options())
+
+def main() -> None:
+    from mlstrat.ui.navigation import show  # waits for the first visit, so that the server answers sooner
+
+    show()
+
+
+app = st.App(main, **OPTIONS)

@@ -21,7 +21,9 @@ _BARE_PAGE = """<div class="stage" style="width: 690px; height: 620px"></div><sc
 const stage = document.querySelector('.stage'), ready = [];
 let next = 0;
 const fetchOne = () => {
-  const image = Object.assign(new Image(), {src: `images/${next++}.jpg`, style: 'width: 100%; height: 100%; object-fit: contain'});
+  const image = new Image();
+  image.style = 'width: 100%; height: 100%; object-fit: contain';
+  image.src = `images/${next++}.jpg`;
   image.decode(), ready.push(image);
 };
 const swap = () => (stage.replaceChildren(ready.shift()), fetchOne());
@@ -59,7 +61,8 @@ def starting(scratch):
             server = Server("open", "--project", project.path)
             page.goto(server.url, wait_until="commit")
             page.evaluate("""() => new Promise(done => {
-                const look = () => document.querySelector('.st-key-tagger [data-testid=stBidiComponentIsolated]')?.shadowRoot?.querySelector('img') ? done() : requestAnimationFrame(look);
+                const host = () => document.querySelector('.st-key-tagger [data-testid=stBidiComponentIsolated]');
+                const look = () => (host()?.shadowRoot?.querySelector('img') ? done() : setTimeout(look, 5));
                 look();
             })""")
             taken.append(time.perf_counter() - start)

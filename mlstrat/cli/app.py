@@ -38,7 +38,7 @@ def server_options(command: Command) -> Command:
 def demo(folder: Path, port: int | None, no_browser: bool, host: str) -> None:
     """Open a ready project: a cat classifier on drawings."""
     from mlstrat.examples.demo import ensure_demo
-    from mlstrat.ui.server import serve
+    from mlstrat.ui.launch import serve
 
     ensure_demo(folder)
     serve(folder, host=host, port=port, browser=not no_browser)
@@ -67,6 +67,6 @@ def open_(
             "To re-point the pictures, use: mlstrat images DIR" if "images" in given else "Name the file too."
         )
         raise MlstratError(f"--{given[0]} describes a file to import. {advice}")
-    from mlstrat.ui.server import serve
+    from mlstrat.ui.launch import serve
 
     serve(folder, host=host, port=port, browser=not no_browser, run=run)

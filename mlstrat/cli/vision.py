@@ -44,6 +44,6 @@ def baseline(
     imported = project.baseline(source, run, model=model, seed=seed)
     out.show(imported, *(f"  {note}" for note in imported.notes), project.diagnostics.curve().headline)
     if sys.stdout.isatty() and not out.as_json if show is None else show:
-        from mlstrat.ui.server import serve
+        from mlstrat.ui.launch import serve
 
         serve(project.path, host="127.0.0.1", port=None, browser=True, run=imported.run)

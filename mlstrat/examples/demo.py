@@ -15,7 +15,7 @@ from mlstrat.project import Project
 from mlstrat.store.log import explained
 
 FILES = APP_ROOT / "demo_images"
-_REVIEWS = 30
+_REVIEWS = 26
 _CATEGORIES = {
     "dog": "A dog of any breed.",
     "great cat": "A lion, tiger or leopard.",

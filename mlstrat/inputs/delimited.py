@@ -124,7 +124,9 @@ def _cells(
         raise refuse(len(frame) - 1, "a quote is never closed.")
     for column in frame if delimiter == "\t" and b'"' in content else ():
         if (swallowed := frame[column].str.contains(r"(?s)\t.*\n|\n.*\t")).any():
-            raise refuse(int(swallowed.argmax()), 'a quote is never closed. Write it as "" inside a quoted cell.')
+            raise refuse(
+                int(swallowed.argmax()), 'a quote is never closed. Write it as "" inside a quoted cell.'
+            )
     return frame
 
 

@@ -14,12 +14,19 @@ from mlstrat.api.categories import RESERVED
 from mlstrat.api.queue import Source
 from mlstrat.project import Project
 from mlstrat.ui import session
-from mlstrat.ui.routes import STATIC, prefix
+from mlstrat.ui.routes import STATIC
 
 _SOURCES = {
     "js": (STATIC / "loader.js").read_text("utf-8"),
     "css": (STATIC / "components.css").read_text("utf-8"),
 }
+
+
+_MODULES = sorted(path.name for path in STATIC.glob("*.js") if path.name != "loader.js")
+
+
+def prefix() -> str:
+    return f"/{st.get_option('server.baseUrlPath').strip('/')}/api".replace("//", "/")
 
 
 def api(project: Project) -> str:
@@ -44,7 +51,12 @@ def page_url(page: str, **query: str) -> str:
 
 
 def mount(name: str, project: Project, **data: Any) -> None:
-    shared = {"module": f"{prefix()}/static/{name}.js", "api": api(project), "who": project.reviewer}
+    shared = {
+        "module": f"{prefix()}/static/{name}.js",
+        "api": api(project),
+        "who": project.reviewer,
+        "modules": [f"{prefix()}/static/{module}" for module in _MODULES],
+    }
     # A new version makes a mounted component ask for fresh counts, without losing its place.
     state = {
         "pictures": _pictures(project),

@@ -1,7 +1,5 @@
 """Who may talk to the server. One middleware covers every route, Streamlit's own and the websocket."""
 
-import ipaddress
-import secrets
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -10,8 +8,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-TOKEN = secrets.token_urlsafe(24)
-"""Asked for whenever the server listens on more than loopback. A new one each start."""
+from mlstrat.ui.access import TOKEN, is_loopback, is_token
 
 _HEADERS = {
     # Streamlit loads components from blob URLs, and Vega compiles its expressions.
@@ -24,13 +21,6 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False
 
 
 class Guard:
@@ -70,19 +60,15 @@ class Guard:
         if posts_to_us and request.headers.get("content-type", "").partition(";")[0] != "application/json":
             return PlainTextResponse("Send JSON.", 415)
         cookie = f"mlstrat-token-{port}"
-        if self.shared and _is_token(request.query_params.get("token")):
+        if self.shared and is_token(request.query_params.get("token")):
             rest = request.url.remove_query_params("token")
             welcome = RedirectResponse(
                 "/" + rest.path.lstrip("/\\") + (f"?{rest.query}" if rest.query else ""), 303
             )
             welcome.set_cookie(cookie, TOKEN, httponly=True, samesite="lax")
             return welcome
-        if self.shared and not _is_token(request.cookies.get(cookie)):
+        if self.shared and not is_token(request.cookies.get(cookie)):
             return PlainTextResponse(
                 "Open the link with the token that mlstrat printed when it started.", 401
             )
         return None
-
-
-def _is_token(offered: str | None) -> bool:
-    return secrets.compare_digest((offered or "").encode(errors="replace"), TOKEN.encode())

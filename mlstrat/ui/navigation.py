@@ -70,6 +70,8 @@ def _report_button(view: View) -> None:
 def _choices() -> None:
     project = workspace.current()
     if names := project.runs.names():
+        # First, so that the browser fetches the components' code ahead of the widgets'.
+        components.mount("status", session.project())
         # The select box keeps its own value unless told that an import or a link has chosen another.
         if (wanted := st.session_state.pop("imported run", None) or st.query_params.get("run")) in names:
             st.session_state["run"] = wanted
@@ -93,5 +95,3 @@ def _choices() -> None:
         session.link("data", "Use your own data", "upload")
     else:
         say(project.path.name, "hint")
-    if names:
-        components.mount("status", session.project())

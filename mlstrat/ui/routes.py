@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import streamlit as st
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
@@ -20,13 +19,8 @@ if TYPE_CHECKING:
     from mlstrat.project import Project
 
 STATIC = Path(__file__).parent / "static"
+_API = "/{base:path}api"  # Streamlit does not put its base path before our routes
 _LARGEST_BODY = 64 * 2**20
-
-
-def prefix(base: str | None = None) -> str:
-    """Streamlit does not put its base path before our routes."""
-    base = st.get_option("server.baseUrlPath") if base is None else base
-    return f"/{base.strip('/')}/api".replace("//", "/")
 
 
 def _picture(project: "Project", query: Any) -> Response:
@@ -114,7 +108,7 @@ def _endpoint(handle: Callable[["Project", Any], Any]) -> Callable[[Request], Aw
     return endpoint
 
 
-def routes(base: str | None) -> list[BaseRoute]:
+def routes() -> list[BaseRoute]:
     scripts = {path.name: path.read_bytes() for path in STATIC.glob("*.js")}
 
     async def script(request: Request) -> Response:
@@ -130,10 +124,10 @@ def routes(base: str | None) -> list[BaseRoute]:
         "example": _example,
     }
     return [
-        Route(prefix(base) + "/static/{name}", script),
-        Route(prefix(base) + "/{project}/picture", _endpoint(_picture)),
+        Route(_API + "/static/{name}", script),
+        Route(_API + "/{project}/picture", _endpoint(_picture)),
         *(
-            Route(f"{prefix(base)}/{{project}}/{name}", _endpoint(post), methods=["POST"])
+            Route(f"{_API}/{{project}}/{name}", _endpoint(post), methods=["POST"])
             for name, post in posts.items()
         ),
     ]

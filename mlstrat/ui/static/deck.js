@@ -65,7 +65,7 @@ export class Deck {
       if (this.signal.aborted) return;
       this.#present();
       this.view.update();
-      if (this.line.length - this.front > 10) await new Promise((resolve) => setTimeout(resolve, 120));
+      if (this.#recent.length > 24 && this.line.length - this.front > 10) await new Promise((resolve) => setTimeout(resolve, 120));
     }
     this.#syncing = false;
   }
@@ -90,7 +90,9 @@ export class Deck {
     const fresh = cards.filter(({ id }) => !taken.has(id) && !this.#passed.has(id)).map((card) => ({ ...card, ...faceOf(ahead.get(card.id)) }));
     this.line = [...held, ...fresh];
     this.#exhausted = cards.length < want;
-    this.batch = batch;
+    // Counts are kept here as keys are pressed. The server's take over once it has seen every answer.
+    if (first || (!unsent.length && !(this.#recent.at(-1) >= started))) this.batch = batch;
+    else this.batch.categories = batch.categories.map((theirs) => this.batch.categories.find(({ id }) => id === theirs.id) ?? theirs);
   }
 
   #face(card) {
@@ -119,7 +121,7 @@ export class Deck {
   }
 
   #fetchAhead() {
-    for (const next of this.line.slice(this.at + 1, this.at + 25)) {
+    for (const next of this.line.slice(this.at + 1, this.at + Math.min(25, 9 + this.#recent.length))) {
       if (!next.face) this.#face(next).then((face) => (next.face = face));
     }
     for (const old of this.line.slice(0, Math.max(0, this.at - KEPT_FACES)).slice(-50)) old.face = old.loading = undefined;
@@ -134,6 +136,10 @@ export class Deck {
     const card = this.card;
     const before = Object.fromEntries(Object.keys(changes).map((key) => [key, card[key]]));
     const first = this.at === this.front;
+    this.batch.done += first;
+    for (const category of changes.tags ? this.batch.categories : []) {
+      category.count += changes.tags.includes(category.id) - (!first && card.tags.includes(category.id));
+    }
     Object.assign(card, changes, { answered: performance.now() });
     this.#recent.push(card.answered);
     this.at += 1;
@@ -141,6 +147,7 @@ export class Deck {
     const uid = this.send({ ...decision, id: card.id });
     this.#undoable.push({ uid, card, before, first });
     this.#present();
+    this.view.update();
   }
 
   /** Go on without an answer. A random sample must not skip, so only corrections are passed over. */

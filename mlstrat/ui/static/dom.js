@@ -16,6 +16,12 @@ export function fill(node, ...children) {
   return node;
 }
 
+/** Leaves the node alone if its text would stay the same, so that the browser draws no frame for nothing. */
+export function refill(node, ...children) {
+  const next = h("div", {}, ...children);
+  if (next.textContent !== node.textContent) node.replaceChildren(...next.childNodes);
+}
+
 export const kbd = (key) => h("kbd", {}, key);
 
 /** A button that leaves the keyboard focus where it is when clicked. */

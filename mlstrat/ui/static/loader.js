@@ -3,6 +3,14 @@
 
 const mounted = new WeakMap();
 
+/** Fetch the modules side by side, not one import after another. */
+function preload(modules) {
+  for (const href of modules) {
+    if (document.head.querySelector(`link[href="${href}"]`)) continue;
+    document.head.append(Object.assign(document.createElement("link"), { rel: "modulepreload", href }));
+  }
+}
+
 export default function ({ data, parentElement }) {
   const identity = JSON.stringify({ ...data, version: null });
   let current = mounted.get(parentElement);
@@ -14,6 +22,7 @@ export default function ({ data, parentElement }) {
     const life = new AbortController();
     const mine = { identity, stop: () => (life.abort(), root.remove(), mounted.delete(parentElement)) };
     mounted.set(parentElement, (current = mine));
+    preload(data.modules);
     import(new URL(data.module, location.href)).then((module) => {
       if (!life.signal.aborted) mine.refresh = module.mount(root, data, life.signal);
     });

@@ -105,29 +105,30 @@ class Outbox extends EventTarget {
 /** Says whether everything is on disk. A save that takes a moment does not make it flicker. */
 export function saveIndicator(outbox, signal, { quiet = false } = {}) {
   const node = h(".saved", { role: "status" });
-  let shown;
+  let shown, timer;
   const download = () => {
     const href = URL.createObjectURL(new Blob([JSON.stringify(outbox.refused, null, 1)]));
     h("a", { href, download: "mlstrat-refused.json" }).click();
     localStorage.removeItem(outbox.refusedKey);
     draw();
   };
-  const draw = () => {
+  const draw = (slow) => {
     const [size, refused] = [outbox.size, outbox.refused];
     const state = refused.length ? "refused" : !size ? "saved" : outbox.trouble ? "unsaved" : "saving";
-    const now = state === "saving" ? state : `${state} ${size} ${refused.length} ${outbox.trouble}`;
-    if (now === shown) return;
-    shown = now;
     node.dataset.state = state;
+    if (state === "saving" && slow !== true && shown === "saved") return void (timer ??= setTimeout(draw, 400, true));
+    timer = clearTimeout(timer);
+    const text = {
+      saved: "✓ Saved",
+      saving: `● Saving ${size}`,
+      unsaved: `● ${size} unsaved, kept in this browser. ${outbox.trouble}`,
+      refused: `✕ ${counted(refused.length, "change")} refused: ${refused.at(-1)?.reason} `,
+    }[state];
+    shown = state;
+    if (node.firstChild?.data === text) return;
+    node.className = `saved is-${state}`;
     node.hidden = quiet && (state === "saved" || state === "saving");
-    if (state === "refused") {
-      const why = `✕ ${counted(refused.length, "change")} refused: ${refused.at(-1).reason} `;
-      fill(node, why, button(".link", download, {}, "Download and dismiss"));
-    } else if (state === "unsaved") {
-      fill(node, `● ${size} unsaved, kept in this browser. ${outbox.trouble}`);
-    } else {
-      fill(node, h("span.done", {}, "✓ Saved"), h("span.busy", {}, "● Saving"));
-    }
+    fill(node, text, state === "refused" && button(".link", download, {}, "Download and dismiss"));
   };
   outbox.addEventListener("change", draw, { signal });
   draw();

@@ -2,7 +2,7 @@
 
 import { Checking } from "./checking.js";
 import { Deck } from "./deck.js";
-import { action, button, fill, fillWindow, h, kbd, number, onKeys, showHelp, toaster } from "./dom.js";
+import { action, button, fill, fillWindow, h, kbd, number, onKeys, refill, showHelp, toaster } from "./dom.js";
 import { stage } from "./face.js";
 import { outboxOf, saveIndicator } from "./outbox.js";
 import { Reviewing } from "./reviewing.js";
@@ -24,6 +24,7 @@ export function mount(root, data, signal) {
   const top = h(".top", {}, said, bar, saveIndicator(outboxOf(data.api), signal), action("?", "Keys", help, ".quiet"));
   const main = h(".viewer", {}, frame.node, caption, toast.node);
   const shell = h(".tagger", { tabindex: -1 }, top, main, side);
+  bar.style.visibility = data.counted ? "" : "hidden";
   root.append(shell);
   shell.focus({ preventScroll: true });
   fillWindow(shell, signal);
@@ -71,13 +72,13 @@ export function mount(root, data, signal) {
   function update() {
     if (!deck.batch) return;
     const { done, goal, total } = deck.batch;
-    Object.assign(bar, { max: done < goal ? goal : total || 1, value: done });
+    const max = done < goal ? goal : total || 1;
+    if (bar.max !== max || bar.value !== done) Object.assign(bar, { max, value: done });
     const whole = `${number(total)} ${data.noun}`;
-    if (!data.counted) fill(said, h("b", {}, number(total)), ` ${data.noun}`);
-    else if (deck.source.category) fill(said, h("b", {}, `${number(done)} of ${number(total)}`), " earlier reviews");
-    else if (done < goal && goal < total) fill(said, h("b", {}, `${number(done)} of ${number(goal)}`), ` reviewed · ${whole}`);
-    else fill(said, h("b", {}, number(done)), ` of ${whole} reviewed`, done >= goal && done > 0 && " · ", done >= goal && done > 0 && onward());
-    bar.style.visibility = data.counted ? "" : "hidden";
+    if (!data.counted) refill(said, h("b", {}, number(total)), ` ${data.noun}`);
+    else if (deck.source.category) refill(said, h("b", {}, `${number(done)} of ${number(total)}`), " earlier reviews");
+    else if (done < goal && goal < total) refill(said, h("b", {}, `${number(done)} of ${number(goal)}`), ` reviewed · ${whole}`);
+    else refill(said, h("b", {}, number(done)), ` of ${whole} reviewed`, done >= goal && done > 0 && " · ", done >= goal && done > 0 && onward());
     panel.update();
   }
 

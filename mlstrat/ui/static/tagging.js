@@ -1,6 +1,6 @@
 // The panel for tagging an example with its causes.
 
-import { action, button, className, counted, fill, h, kbd, newId, number } from "./dom.js";
+import { action, button, className, counted, fill, h, kbd, newId, number, refill } from "./dom.js";
 import { pickCategory, pickClass } from "./picker.js";
 
 const MISLABELED = "mislabeled";
@@ -92,18 +92,16 @@ export class Tagging {
     }
     for (const { id, count } of asked) {
       const row = this.#rows.get(id);
-      row.setAttribute("aria-pressed", this.#tags.has(id));
-      if (row.lastChild.textContent !== number(count)) row.lastChild.textContent = number(count);
+      if (row.ariaPressed !== String(this.#tags.has(id))) row.ariaPressed = this.#tags.has(id);
+      refill(row.lastChild, number(count));
     }
     const relabel = () => this.deck.card && this.#chooseLabel();
     const proposing = this.#tags.has(MISLABELED) && this.#rows.has(MISLABELED);
     const what = !this.#fix ? "Right label: decide later" : this.#fix.label === null ? "Proposes to exclude it" : `Proposes: ${this.#fix.label}`;
-    fill(this.proposal, proposing && action("L", what, relabel, ".quiet"), this.#tags.has(CANT_TELL) && h("p.hint", {}, "Answered: can't tell"));
-    const behind = this.deck.source.category ? null : this.#behind();
-    const text = behind && `Check ${counted(behind.behind, "earlier review")} for “${behind.name}”`;
-    if (this.deck.source.category) this.late.firstChild ?? fill(this.late, action("Esc", "Back to the queue", () => this.#catchUp(null), ".quiet"));
-    else if (this.late.dataset.text !== String(text)) fill(this.late, behind && action("G", text, () => this.#catchUp(behind.id), ".quiet"));
-    this.late.dataset.text = text;
+    refill(this.proposal, proposing && action("L", what, relabel, ".quiet"), this.#tags.has(CANT_TELL) && h("p.hint", {}, "Answered: can't tell"));
+    const behind = this.#behind();
+    if (this.deck.source.category) refill(this.late, action("Esc", "Back to the queue", () => this.#catchUp(null), ".quiet"));
+    else refill(this.late, behind && action("G", `Check ${counted(behind.behind, "earlier review")} for “${behind.name}”`, () => this.#catchUp(behind.id), ".quiet"));
   }
 
   #behind() {
