@@ -1,5 +1,7 @@
 """Results as CSV, xlsx and JSON. Users' text stays text in a spreadsheet."""
 
+import codecs
+import csv
 import dataclasses
 import io
 import math
@@ -10,6 +12,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
 from mlstrat.errors import MlstratError
 
@@ -21,8 +26,13 @@ _NUMBER = r"[+-]?\d+(\.\d+)?"
 def _guard(cells: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(cells):
         return cells
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return pd.Series(
+            _guard(pd.Series(cells.cat.categories)).array.take(cells.cat.codes.to_numpy(), allow_fill=True)
+        )
     text = cells.astype("str")
-    return text.mask(text.str.match(_FORMULA) & ~text.str.fullmatch(_NUMBER), "'" + text)
+    risky = text.str.match(_FORMULA)
+    return text.mask(risky & ~text.str.fullmatch(_NUMBER), "'" + text) if risky.any() else text
 
 
 def unguard(cells: pd.Series) -> pd.Series:
@@ -31,11 +41,21 @@ def unguard(cells: pd.Series) -> pd.Series:
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
-    safe = pd.DataFrame({i: _guard(frame.iloc[:, i]) for i in range(frame.shape[1])})
-    header = _guard(pd.Series(frame.columns, dtype="str")).tolist()
-    text = safe.to_csv(index=False, header=header, lineterminator="\r\n")
+    header = io.StringIO()
+    csv.writer(header, lineterminator="\n").writerow(_guard(pd.Series(frame.columns, dtype="str")))
+    table = pa.table({str(i): pa.array(_guard(frame.iloc[:, i])) for i in range(frame.shape[1])})
+    texts = [column for column in table.columns if pa.types.is_large_string(column.type)]
+    # Arrow quotes every text or none, so quotes appear only in a table that needs some.
+    awkward = any(pc.any(pc.match_substring_regex(column, '[",\r\n]')).as_py() for column in texts)
+    body = io.BytesIO()
+    pyarrow.csv.write_csv(
+        table,
+        body,
+        pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if awkward else "none"),
+    )
+    content = header.getvalue().encode() + body.getvalue()
     # Excel reads UTF-8 only after a byte order mark, which plain ASCII is better off without.
-    return text.encode("ascii" if text.isascii() else "utf-8-sig")
+    return content if content.isascii() else codecs.BOM_UTF8 + content
 
 
 def to_xlsx(frame: pd.DataFrame) -> bytes:

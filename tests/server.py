@@ -51,7 +51,7 @@ class Server:
             try:
                 with socket.create_connection(("127.0.0.1", self.port)) as connection:
                     connection.sendall(b"GET /_stcore/health HTTP/1.0\r\nHost: localhost\r\n\r\n")
-                    if b"200" in connection.recv(20):
+                    if connection.recv(20).startswith(b"HTTP"):
                         return
             except OSError:
                 pass

@@ -10,16 +10,13 @@ import pandas as pd
 from mlstrat import words
 from mlstrat.api.audit import Status, status
 from mlstrat.api.base import Capability, id_list, known_examples, rows_of
-from mlstrat.api.proposals import decide, offer_twins, propose
+from mlstrat.api.proposals import decide, offer_twins, propose, twin_offers
 from mlstrat.api.suspects import suspect_rows
 from mlstrat.api.view import View
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.sheets import EXCLUDE, read_labels
 from mlstrat.inputs.table import tidy
 from mlstrat.store.corrections import ACCEPTED, PENDING, REJECTED, REVERTED, Proposal
-
-_TWINS_AT_ONCE = 1000
-"""Past this many accepted corrections, the search for identical pictures waits to be asked for."""
 
 
 @dataclass(frozen=True)
@@ -97,17 +94,15 @@ class Labels(Capability):
                 else:
                     chosen += options.values()
             decide(action, chosen, verdict)
-            twins: int | None = 0
-            if verdict == ACCEPTED:
-                twins = offer_twins(action, chosen) if len(chosen) <= _TWINS_AT_ONCE else None
+            twins = offer_twins(action, chosen) if verdict == ACCEPTED else 0
         return Decided(verdict, len(chosen), conflicts, twins)
 
     def twins(self) -> int:
         """Propose every accepted correction for the identical pictures in other splits."""
-        with self._action() as action:
-            return offer_twins(
-                action, [found[0] for found in action.state.corrections.having(ACCEPTED).values()]
-            )
+        state = self._state()
+        offers = twin_offers(state, [found[0] for found in state.corrections.having(ACCEPTED).values()])
+        with self._action() as action:  # only now, so that a long search keeps nobody from tagging
+            return propose(action, *offers, "twin")
 
     def counts(self) -> dict[str, int]:
         """How many examples have a proposal in each state."""

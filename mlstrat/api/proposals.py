@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mlstrat.api.twins import identical_groups
+from mlstrat.api.twins import identical_groups, quick_to_search
 from mlstrat.arrays import Ints
 from mlstrat.errors import MlstratError
 from mlstrat.store.corrections import PENDING, REJECTED, Proposal
 from mlstrat.store.dataset import NONE
+from mlstrat.store.state import State
 from mlstrat.store.store import Action
 
 
@@ -51,9 +52,16 @@ def answer_label(action: Action, example: str, row: int, wanted: Sequence[str | 
     propose(action, np.full(len(wanted), row), wanted, [""] * len(wanted), source)
 
 
-def offer_twins(action: Action, accepted: Sequence[Proposal]) -> int:
-    """Propose these corrections for identical pictures in other splits, unless that was proposed before."""
-    state, dataset = action.state, action.state.dataset
+def offer_twins(action: Action, accepted: Sequence[Proposal]) -> int | None:
+    """Propose these corrections for identical pictures too. None if the search would take long."""
+    if not quick_to_search(action.state.dataset, len(accepted)):
+        return None
+    return propose(action, *twin_offers(action.state, accepted), "twin")
+
+
+def twin_offers(state: State, accepted: Sequence[Proposal]) -> tuple[Ints, list[str | None], list[str]]:
+    """Rows, labels and reasons for the identical pictures in other splits, unless that was proposed before."""
+    dataset = state.dataset
     rows = dataset.rows([proposal.example for proposal in accepted])
     corrected = dict(zip(rows.tolist(), accepted, strict=True))
     offers: dict[int, Proposal] = {}
@@ -63,4 +71,4 @@ def offer_twins(action: Action, accepted: Sequence[Proposal]) -> int:
             if not any(p.new == proposal.new for p in state.corrections.proposals.get(example, ())):
                 offers[row] = proposal
     reasons = [f'the same picture as "{proposal.example}"' for proposal in offers.values()]
-    return propose(action, np.array(list(offers), int), [p.new for p in offers.values()], reasons, "twin")
+    return np.array(list(offers), int), [p.new for p in offers.values()], reasons

@@ -12,6 +12,11 @@ from mlstrat.progress import track
 from mlstrat.store.dataset import Dataset
 
 
+def quick_to_search(dataset: Dataset, around: int = 0) -> bool:
+    """Whether a search takes about a second at most. A longer one waits to be asked for."""
+    return not dataset.has_pictures or (around <= 1000 and dataset.size <= 200_000)
+
+
 def _size(file: str | None) -> int:
     try:
         return os.stat(file).st_size if file else 0
@@ -53,7 +58,7 @@ def identical_groups(dataset: Dataset, around: Ints | None = None) -> list[Ints]
     Sizes, then 64 bytes from the middle, rule out nearly all pairs before a file is read whole.
     """
     splits = dataset.splits.codes
-    if len(dataset.splits.categories) < 2:
+    if len(dataset.splits.categories) < 2 or not dataset.has_pictures:
         return []
 
     sizes = _sizes(dataset)

@@ -40,7 +40,7 @@ def ensure_demo(folder: Path) -> None:
     if existing.path.exists() and (existing.path.is_file() or any(existing.path.iterdir())):
         raise MlstratError(f"{folder}: is not an empty folder. Give the demo another --project DIR.")
     draft = existing.path.with_name(f".{existing.path.name}.{os.getpid()}.tmp")
-    project = Project(draft, reviewer="demo", seed=1)
+    project = Project(draft, reviewer="demo", seed=2)
     try:
         _fill(project)
         project.close()

@@ -10,6 +10,7 @@ import pandas as pd
 
 from mlstrat.analysis.spill.result import DEFINITION
 from mlstrat.api.browse import Filter
+from mlstrat.api.twins import quick_to_search
 from mlstrat.api.view import View
 from mlstrat.charts.ceiling import waterfall
 from mlstrat.charts.diagnosis import curve_chart, ladder_chart
@@ -94,7 +95,7 @@ def _diagnosis(project: Project, view: View) -> Iterator[Section]:
 
 
 def _soundness(project: Project, view: View) -> Iterator[Section]:
-    found = project.diagnostics.soundness(view.run.name)
+    found = project.diagnostics.soundness(view.run.name, pictures=quick_to_search(view.state.dataset))
     unsound = found.identical or any(shift.matters for shift in found.shifts)
     yield Section(
         "Dev and test", found.headline, found.notes, tables=[found.table()], advice="" if unsound else None

@@ -188,6 +188,10 @@ class Dataset:
 
         return self.memo(("metadata", run.id, name), read)
 
+    @property
+    def has_pictures(self) -> bool:
+        return bool(self._catalog.pictures)
+
     def picture_files(self, rows: Ints) -> list[str | None]:
         """Where each picture was last found, or the path to try for one that was not. None: it has none."""
         files: list[str | None] = [None] * len(rows)

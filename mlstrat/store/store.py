@@ -1,5 +1,6 @@
 """A project folder: its current state, and the one way to change it."""
 
+import gc
 import getpass
 import os
 import shutil
@@ -41,6 +42,18 @@ def default_reviewer() -> str:
         return "unknown"
 
 
+@contextmanager
+def _no_collections() -> Iterator[None]:
+    """Reading a long log makes many objects and no cycles. Looking for some would double its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 class Store:
     """Safe to share between threads, and to use beside other processes. The first write makes the folder."""
 
@@ -72,7 +85,8 @@ class Store:
     def state(self) -> State:
         with self._lock:
             if self.exists:
-                self._state = self._state.advanced(self.read(lambda log: log.after(self._state.seq)))
+                with _no_collections():
+                    self._state = self._state.advanced(self.read(lambda log: log.after(self._state.seq)))
             return self._state
 
     @contextmanager

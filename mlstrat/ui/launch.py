@@ -54,7 +54,8 @@ def serve(folder: Path, *, host: str, port: int | None, browser: bool, run: str 
         app = runpy.run_path(str(APP_ROOT / "app.py"))["app"]
         config = uvicorn.Config(
             app,
-            log_level="warning", access_log=False,
+            log_level="warning",
+            access_log=False,
             ws_per_message_deflate=False,
             proxy_headers=False,
             timeout_graceful_shutdown=2,

@@ -40,7 +40,7 @@ def show(project: Project, view: View, tally: Tally) -> None:
     for name in ticks:
         shown[name] = sheet[name].map({1: "✓", 0: ""}).fillna("?")
     totals = {"id": "% of total"} | {name: words.percent(row.share) for name, row in ticks.items()}
-    if view.state.catalog.pictures:
+    if view.state.dataset.has_pictures:
         shown.insert(0, " ", [components.picture_url(project, example, 96) for example in sheet["id"]])
     config = {name: st.column_config.TextColumn(alignment="center") for name in ticks}
     # The totals go first, where they show without scrolling.
