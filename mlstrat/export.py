@@ -7,6 +7,7 @@ import io
 import math
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -96,7 +97,10 @@ def write(path: str | Path, content: bytes | pd.DataFrame) -> None:
     """Write a file whole or not at all. A table is written as xlsx, Parquet or CSV, by the file's ending."""
     path = Path(path)
     if isinstance(content, pd.DataFrame):
-        writers = {".xlsx": to_xlsx, ".parquet": lambda frame: frame.to_parquet(index=False)}
+        writers: dict[str, Callable[[pd.DataFrame], bytes]] = {
+            ".xlsx": to_xlsx,
+            ".parquet": lambda frame: frame.to_parquet(index=False),
+        }
         content = writers.get(path.suffix.lower(), to_csv)(content)
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:

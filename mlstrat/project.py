@@ -31,8 +31,8 @@ from mlstrat.api.synthesis import Synthesized, synthesize
 from mlstrat.api.tags import Tags
 from mlstrat.api.tallying import causes_of, tally_of
 from mlstrat.api.view import View
+from mlstrat.inputs.options import ImportOptions
 from mlstrat.inputs.predictions import PredictionFile, read_predictions
-from mlstrat.inputs.roles import ImportOptions
 from mlstrat.inputs.vision import DEFAULT_MODEL
 from mlstrat.locations import default_project
 from mlstrat.store.store import Store, default_reviewer

@@ -1,13 +1,13 @@
 import streamlit as st
 
-from mlstrat.api.queue import Source
+from mlstrat.api.queue import Pool, Source
 from mlstrat.ui import categories, components, session
 from mlstrat.ui.text import say
 
 project, view = session.project(), session.view()
 versus = st.query_params.get("versus")
-pool = "changed" if versus else "correct" if st.query_params.get("pool") == "correct" else "errors"
-source = Source(pool, view.run.name, view.split, st.query_params.get("catch_up"), versus)  # type: ignore[arg-type]
+pool: Pool = "changed" if versus else "correct" if st.query_params.get("pool") == "correct" else "errors"
+source = Source(pool, view.run.name, view.split, st.query_params.get("catch_up"), versus)
 
 if pool != "errors":
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -103,8 +103,7 @@ def test_kills_at_random_moments(project):
         )
         assert len(tags.drop_duplicates()) == 1 and tags.a.equals(tags.b)
         assert set(opened.labels.counts().values()) <= {0, 200}
-        if opened.labels.counts()["accepted"]:
-            opened.labels.revert()
+        opened.labels.revert(), opened.labels.reject()
         opened.close()
 
 

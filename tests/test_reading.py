@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from mlstrat import MlstratError, limits
 from mlstrat.inputs.formats import Upload
+from mlstrat.inputs.options import ImportOptions
 from mlstrat.inputs.predictions import read_predictions
-from mlstrat.inputs.roles import ImportOptions
 
 LABELS = ["owl", "owl", "bee", "bee", "elk", "elk", "owl", "bee"]
 GUESSES = ["owl", "bee", "bee", "owl", "elk", "elk", "owl", "bee"]

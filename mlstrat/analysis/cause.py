@@ -60,10 +60,18 @@ def cause(name: str, errors: Marks, correct: Marks) -> Cause:
     else:
         verdict = "too close to call"
     sizes = len(errors.yes), len(correct.yes)
-    others = (Estimate(1 - share.value, 1 - share.high, 1 - share.low) for share in (wrong, right))
+    not_wrong, not_right = (
+        Estimate(1 - share.value, 1 - share.high, 1 - share.low) for share in (wrong, right)
+    )
     return Cause(
-        name, wrong, right, _error_rate(wrong, right, *sizes), _error_rate(*others, *sizes), verdict, 0
-    )  # type: ignore[call-arg]
+        name,
+        wrong,
+        right,
+        _error_rate(wrong, right, *sizes),
+        _error_rate(not_wrong, not_right, *sizes),
+        verdict,
+        0,
+    )
 
 
 @dataclass(frozen=True)

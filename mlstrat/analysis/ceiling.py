@@ -47,7 +47,7 @@ class Ceiling:
 
     @classmethod
     def load(cls, saved: dict[str, Any]) -> "Ceiling":
-        return cls(**saved | {"stages": [Step(**step) for step in saved["stages"]]})
+        return replace(cls(**saved), stages=[Step(**step) for step in saved["stages"]])
 
     @property
     def focus(self) -> str | None:

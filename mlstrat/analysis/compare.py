@@ -1,5 +1,6 @@
 """Two runs on the same examples: what the second fixed and broke, overall and by category."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -27,9 +28,9 @@ def _total(*terms: tuple[float, Marks]) -> Estimate | None:
     return combine(found) if len(found) == len(known) else None
 
 
-def category_change(
-    name: str, fixed: Marks, broken: Marks, still_wrong: Marks, examples: int
-) -> CategoryChange:
+def category_change(name: str, groups: Sequence[Marks], examples: int) -> CategoryChange:
+    """`groups` has the category's answers among the fixed, the broken and the still wrong."""
+    fixed, broken, still_wrong = groups
     before, after = (_total((1, group), (1, still_wrong)) for group in (fixed, broken))
     return CategoryChange(
         name,

@@ -63,10 +63,9 @@ def metrics(labels: Ints, predictions: Ints, classes: Sequence[str]) -> Metrics:
         defined = base > 0
         inverse = np.divide(1, base, out=np.zeros(len(base)), where=defined)
         value = np.where(defined, hits * inverse, np.nan)
+        low, high = rate_limits(hits, actual + predicted - hits if name == "f1" else base)
         if name == "f1":  # an increasing function of the binomial share hits / (hits + misses + false alarms)
-            low, high = (2 * limit / (1 + limit) for limit in rate_limits(hits, actual + predicted - hits))
-        else:
-            low, high = rate_limits(hits, base)
+            low, high = 2 * low / (1 + low), 2 * high / (1 + high)
         frame[[name, f"{name}_low", f"{name}_high"]] = np.column_stack([value, low, high])
         # Classes share examples, which the delta method allows for; exact limits are wider where counts are small.
         pull = hits * inverse**2

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from mlstrat import words
-from mlstrat.api.audit import Status, status
 from mlstrat.api.base import Capability, id_list, known_examples, rows_of
+from mlstrat.api.procedure import Status, status
 from mlstrat.api.proposals import decide, offer_twins, propose, twin_offers
 from mlstrat.api.suspects import suspect_rows
 from mlstrat.api.view import View
@@ -144,7 +144,8 @@ class Labels(Capability):
     def suspects(self, run: str | None = None, split: str | None = None, *, limit: int = 100) -> pd.DataFrame:
         """The likeliest label errors. A low score means that the model is sure of another class."""
         view = View.of(self._state(), run, split, current=True)
-        rows, scores = (values[:limit] for values in suspect_rows(view))
+        rows, scores = suspect_rows(view)
+        rows, scores = rows[:limit], scores[:limit]
         dataset = view.state.dataset
         columns = {
             "id": dataset.ids(rows),

@@ -223,9 +223,7 @@ class Models(Capability):
             difference=paired_difference(len(broken), len(fixed), examples),
             unreviewed=sum(int((~marks(state, REVIEWED, rows).sampled).sum()) for rows in (fixed, broken)),
             categories=[
-                category_change(
-                    category.name, *(marks(state, category.id, rows) for rows in groups), examples
-                )  # type: ignore[call-arg]
+                category_change(category.name, [marks(state, category.id, rows) for rows in groups], examples)
                 for category in state.catalog.categories
             ],
         )

@@ -8,10 +8,10 @@ from typing import Literal
 
 import numpy as np
 
-from mlstrat.api.audit import audit_queue, checked_blind
 from mlstrat.api.base import Capability
 from mlstrat.api.cards import Card, cards, with_proposals
 from mlstrat.api.decisions import add_review
+from mlstrat.api.procedure import audit_queue, checked_blind
 from mlstrat.api.suspects import suspect_rows
 from mlstrat.api.view import View, changed_rows, marks
 from mlstrat.arrays import Bools, Ints
@@ -128,7 +128,7 @@ class Queue(Capability):
                 "behind": int((~marked.sampled).sum()),
             }
             categories.append(
-                {"id": category.id, "name": category.name, "description": category.description} | counts
+                {"id": category.id, "name": category.name, "description": category.description, **counts}
             )
         open_ended = source.pool in ("errors", "correct", "changed") and source.category is None
         goal = min(GOAL, len(rows)) if open_ended else len(rows)

@@ -32,14 +32,14 @@ def trace_tree(rows: pd.DataFrame) -> tuple[Node, Bools, Bools]:
     parents = {name: group["parent"].iloc[0] for name, group in groups.items()}
 
     def nodes(parent: str) -> tuple[Node, ...]:
-        columns = ("example", "score", "correct", "stop_cost", "branch_cost")
+        columns = ("examples", "score", "correct", "stop_cost", "branch_cost")
         return tuple(
             Node(
                 name,
                 int(group["level"].iloc[0]),
-                *(group[column].to_numpy() for column in columns),
                 children=nodes(name),
-            )  # type: ignore[misc]
+                **{column: group[column].to_numpy() for column in columns},
+            )
             for name, group in groups.items()
             if parents[name] == parent
         )

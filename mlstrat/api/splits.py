@@ -9,8 +9,10 @@ from mlstrat import words
 from mlstrat.analysis.splitting import assign
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.formats import read_table
+from mlstrat.inputs.headers import role_of
 from mlstrat.inputs.layout import Layout
-from mlstrat.inputs.roles import ImportOptions, Roles, role_of
+from mlstrat.inputs.options import ImportOptions
+from mlstrat.inputs.roles import Roles
 from mlstrat.inputs.table import Table
 
 

@@ -1,5 +1,7 @@
 """Orders and groups for the grid. A suggestion only arranges examples: a person still does the tagging."""
 
+from typing import Any
+
 import numpy as np
 
 from mlstrat import words
@@ -22,7 +24,7 @@ def _directions(view: View) -> Floats:
     state = view.state
     rows = np.arange(state.dataset.size)
     # One slot, so that embedding in pieces does not leave a matrix behind for each piece.
-    slot = state.dataset.memo("directions", dict)
+    slot: dict[str, Any] = state.dataset.memo("directions", dict)
     if slot.get("of") != state.catalog.features:
         slot.update(matrix=similar.directions(embeddings(state, rows)), of=state.catalog.features)
     return slot["matrix"]

@@ -18,7 +18,7 @@ from mlstrat.api.twins import copies_of
 from mlstrat.errors import MlstratError
 from mlstrat.inputs import pictures
 from mlstrat.inputs.folders import read_folder
-from mlstrat.inputs.roles import split_name
+from mlstrat.inputs.headers import split_name
 from mlstrat.progress import track
 from mlstrat.store.state import State
 
@@ -155,7 +155,7 @@ def synthesize(
     return Synthesized(output, len(files) - len(unreadable), len(rows), unreadable)
 
 
-def _preview(pairs: Sequence[tuple[str, Path]]) -> bytes:
+def _preview(pairs: Sequence[Sequence[str | Path]]) -> bytes:
     """Originals above, their copies below."""
     sheet = Image.new("RGB", (_THUMB * len(pairs[:_PREVIEW]), 2 * _THUMB), "white")
     for column, pair in enumerate(pairs[:_PREVIEW]):

@@ -10,7 +10,7 @@ from mlstrat.analysis.sample import Marks
 from mlstrat.analysis.slices import levels
 from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import MlstratError
-from mlstrat.inputs.roles import split_name
+from mlstrat.inputs.headers import split_name
 from mlstrat.store.answers import UNCHECKED
 from mlstrat.store.catalog import Run
 from mlstrat.store.dataset import NONE, Predictions

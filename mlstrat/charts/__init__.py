@@ -1,6 +1,10 @@
 """Altair charts of results, shared by the pages and the report. Colours read on light and dark alike."""
 
+from typing import Any
+
 import altair as alt
+
+Chart = alt.LayerChart | alt.FacetChart
 
 ACCENT = "#6168e8"
 SECOND = "#d9820b"
@@ -16,7 +20,7 @@ def row_axis() -> alt.Y:
     return alt.Y("name:N", sort=None, title=None, axis=axis)
 
 
-def series(styles: dict[str, tuple[str, list[int]]]) -> dict[str, alt.Color | alt.StrokeDash]:
+def series(styles: dict[str, tuple[str, list[int]]]) -> dict[str, Any]:
     """Tell the lines of the `series` column apart by colour and by dash."""
     colours, dashes = zip(*styles.values(), strict=True)
     legend = alt.Legend(

@@ -5,10 +5,10 @@ import pandas as pd
 
 from mlstrat import words
 from mlstrat.analysis.ceiling import Ceiling
-from mlstrat.charts import ACCENT, BAD, INK, MUTED, SECOND, row_axis
+from mlstrat.charts import ACCENT, BAD, INK, MUTED, SECOND, Chart, row_axis
 
 
-def waterfall(ceiling: Ceiling) -> alt.LayerChart:
+def waterfall(ceiling: Ceiling) -> Chart:
     rows, start, sign = [], 0.0, -1 if ceiling.lower_is_better else 1
     for step in ceiling.stages:
         gain = step.gain
@@ -65,4 +65,4 @@ def waterfall(ceiling: Ceiling) -> alt.LayerChart:
         mark = alt.Chart(pd.DataFrame({"at": [ceiling.end_to_end]})).encode(x="at:Q")
         layers.append(mark.mark_rule(color=SECOND, strokeDash=[5, 4], strokeWidth=2))
         layers.append(mark.mark_text(text="end to end", color=SECOND, y=-6, fontWeight=600))
-    return alt.layer(*layers).properties(height=alt.Step(40))  # type: ignore[return-value]
+    return alt.layer(*layers).properties(height=alt.Step(40))

@@ -1,13 +1,15 @@
 """Which classes are taken for which."""
 
+from typing import Any
+
 import altair as alt
 import pandas as pd
 
-from mlstrat.charts import ACCENT, INK, MUTED
+from mlstrat.charts import ACCENT, INK, MUTED, Chart
 
 MOST_CLASSES = 12
 _PAIRS = 15
-_TOOLTIP = [
+_TOOLTIP: list[str | alt.Tooltip] = [
     "label:N",
     "prediction:N",
     alt.Tooltip("count:Q", format=","),
@@ -15,7 +17,7 @@ _TOOLTIP = [
 ]
 
 
-def confusion_chart(cells: pd.DataFrame, classes: list[str]) -> alt.LayerChart:
+def confusion_chart(cells: pd.DataFrame, classes: list[str]) -> Chart:
     """The matrix; with many classes, the most confused pairs. A click selects a label and a prediction."""
     click = alt.selection_point("cell", fields=["label", "prediction"])
     if len(classes) > MOST_CLASSES:
@@ -31,20 +33,18 @@ def confusion_chart(cells: pd.DataFrame, classes: list[str]) -> alt.LayerChart:
         )
         marks = base.mark_bar(color=ACCENT, cursor="pointer", cornerRadiusEnd=3).encode(tooltip=_TOOLTIP)
         numbers = base.mark_text(align="left", dx=6, color=INK).encode(text=alt.Text("count:Q", format=","))
-        return alt.layer(marks.add_params(click), numbers).properties(height=alt.Step(28))  # type: ignore[return-value]
+        return alt.layer(marks.add_params(click), numbers).properties(height=alt.Step(28))
     shade = cells["count"] / cells["count"].where(cells["wrong"]).max()
     frame = cells.astype({"label": "str", "prediction": "str"}).assign(
         shade=(0.08 + 0.62 * shade).where(cells["wrong"], 0.15)
     )
-    scale, axis = (
-        alt.Scale(domain=classes, paddingInner=0.06),
-        {"labelFontSize": 13, "ticks": False, "domain": False},
-    )
+    scale = alt.Scale(domain=classes, paddingInner=0.06)
+    axis: dict[str, Any] = {"labelFontSize": 13, "ticks": False, "domain": False}
     base = alt.Chart(frame).encode(
         x=alt.X(
             "prediction:N", title="Predicted", scale=scale, axis=alt.Axis(orient="top", labelAngle=0, **axis)
-        ),  # type: ignore[arg-type]
-        y=alt.Y("label:N", title="Label", scale=scale, axis=alt.Axis(**axis)),  # type: ignore[arg-type]
+        ),
+        y=alt.Y("label:N", title="Label", scale=scale, axis=alt.Axis(**axis)),
         tooltip=_TOOLTIP,
     )
     marks = base.mark_rect(cursor="pointer", cornerRadius=4).encode(
@@ -56,4 +56,4 @@ def confusion_chart(cells: pd.DataFrame, classes: list[str]) -> alt.LayerChart:
     )
     return alt.layer(marks.add_params(click), numbers).properties(
         height=alt.Step(max(38, 240 // len(classes)))
-    )  # type: ignore[return-value]
+    )

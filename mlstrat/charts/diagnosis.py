@@ -7,11 +7,11 @@ import pandas as pd
 from mlstrat import words
 from mlstrat.analysis.curve import Curve
 from mlstrat.analysis.diagnose import Diagnosis
-from mlstrat.charts import ACCENT, MUTED, SECOND, series
+from mlstrat.charts import ACCENT, MUTED, SECOND, Chart, series
 from mlstrat.charts.shares import interval_bars
 
 
-def ladder_chart(diagnosis: Diagnosis) -> alt.LayerChart:
+def ladder_chart(diagnosis: Diagnosis) -> Chart:
     ends = diagnosis.spans.get(diagnosis.focus or "", ())
     rows = [
         (name, *vars(rung.estimate).values(), words.percent(rung.error), name in ends)
@@ -23,9 +23,9 @@ def ladder_chart(diagnosis: Diagnosis) -> alt.LayerChart:
     )
 
 
-def curve_chart(curve: Curve) -> alt.LayerChart:
+def curve_chart(curve: Curve) -> Chart:
     styles = {"dev": (ACCENT, [1, 0])}
-    rows = [
+    rows: list[tuple[str, float, float, float | None, float | None]] = [
         ("dev", size, error, None, None) for size, error in zip(curve.sizes, curve.dev_errors, strict=True)
     ]
     if curve.train_errors:
@@ -37,7 +37,7 @@ def curve_chart(curve: Curve) -> alt.LayerChart:
     for size in curve.sizes[-1] * np.geomspace(1, 10, 5):
         if ahead := curve.predict(size):
             styles["expected, with 95% range"] = (ACCENT, [2, 4])
-            rows.append(("expected, with 95% range", size, ahead.value, ahead.low, ahead.high))  # type: ignore[arg-type]
+            rows.append(("expected, with 95% range", size, ahead.value, ahead.low, ahead.high))
     if curve.human is not None:
         styles["human level"] = (MUTED, [12, 4])
         rows += [
@@ -56,7 +56,7 @@ def curve_chart(curve: Curve) -> alt.LayerChart:
     base = alt.Chart(frame).encode(x=x)
     line = base.mark_line(strokeWidth=2).encode(
         y=alt.Y("error:Q", title="Error", axis=alt.Axis(format="%", tickCount=6)), **series(styles)
-    )  # type: ignore[arg-type]
+    )
     dots = (
         base.transform_filter("datum.series == 'dev'")
         .mark_circle(color=ACCENT, size=60, opacity=1)
@@ -67,4 +67,4 @@ def curve_chart(curve: Curve) -> alt.LayerChart:
         .mark_area(color=ACCENT, opacity=0.14)
         .encode(y="low:Q", y2="high:Q")
     )
-    return alt.layer(line, band, dots).properties(height=340)  # type: ignore[return-value]
+    return alt.layer(line, band, dots).properties(height=340)

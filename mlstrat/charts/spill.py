@@ -6,7 +6,7 @@ import altair as alt
 import pandas as pd
 
 from mlstrat.analysis.spill.result import Point, Spill
-from mlstrat.charts import ACCENT, INK, MUTED, SECOND, THIRD, series
+from mlstrat.charts import ACCENT, INK, MUTED, SECOND, THIRD, Chart, series
 
 _DRAWN = 150
 
@@ -15,17 +15,17 @@ def _thinned(points: Sequence[Point]) -> list[Point]:
     return [*points[: -1 : max(1, len(points) // _DRAWN)], points[-1]]
 
 
-def frontier_chart(spill: Spill, chosen: Point) -> alt.LayerChart:
+def frontier_chart(spill: Spill, chosen: Point) -> Chart:
     tested = chosen.test_cost is not None
     best = "frontier" if tested else "optimum"
     styles = {best: (ACCENT, [1, 0]), "k heuristic": (SECOND, [6, 4]), "best random": (MUTED, [2, 3])}
     lines = zip(styles, (spill.frontier, spill.heuristic, spill.envelope), strict=True)
-    rows = [
+    rows: list[tuple[str, float, float, float | None, float | None]] = [
         (name, point.cost, point.accuracy, None, None) for name, points in lines for point in _thinned(points)
     ]
     if tested:
         styles["on test"] = (THIRD, [9, 2])
-        rows += [("on test", *p.quoted(), p.test_low, p.test_high) for p in _thinned(spill.frontier)]  # type: ignore[misc]
+        rows += [("on test", *p.quoted(), p.test_low, p.test_high) for p in _thinned(spill.frontier)]
     frame = pd.DataFrame(rows, columns=["series", "cost", "accuracy", "low", "high"]).astype(
         {"low": float, "high": float}
     )
@@ -42,16 +42,16 @@ def frontier_chart(spill: Spill, chosen: Point) -> alt.LayerChart:
         .mark_area(color=THIRD, opacity=0.14)
         .encode(y="low:Q", y2="high:Q")
     )
-    drawn = base.mark_line(strokeWidth=2).encode(y=y, **series(styles))  # type: ignore[arg-type]
+    drawn = base.mark_line(strokeWidth=2).encode(y=y, **series(styles))
     mark = alt.Chart(pd.DataFrame([{"cost": chosen.cost, "accuracy": chosen.accuracy}])).encode(
         x="cost:Q", y="accuracy:Q"
     )
     return alt.layer(drawn, band, mark.mark_point(size=130, color=INK, strokeWidth=2, opacity=1)).properties(
         height=340
-    )  # type: ignore[return-value]
+    )
 
 
-def stops_chart(spill: Spill, chosen: Point) -> alt.LayerChart:
+def stops_chart(spill: Spill, chosen: Point) -> Chart:
     rows = [
         (point.cost, name, level, share)
         for point in _thinned(spill.frontier)
@@ -88,4 +88,4 @@ def stops_chart(spill: Spill, chosen: Point) -> alt.LayerChart:
         .mark_rule(color=INK, strokeWidth=2)
         .encode(x="cost:Q")
     )
-    return alt.layer(areas, mark).properties(height=340)  # type: ignore[return-value]
+    return alt.layer(areas, mark).properties(height=340)

@@ -156,7 +156,7 @@ def keep_inputs(output: Path, given: list[Any]) -> None:
         )
 
 
-class Rate(click.ParamType):
+class Rate(click.ParamType[float]):
     """`1.5%` or `0.015`."""
 
     name = "rate"

@@ -50,5 +50,5 @@ def import_options(command: Command) -> Command:
 def run_import(project: "Project", file: Path, options: dict[str, Any]) -> "Imported":
     from mlstrat.inputs.formats import read_names
 
-    classes = options["classes"] and read_names(options["classes"])
-    return project.import_run(file, **options | {"classes": classes})
+    options["classes"] = read_names(options["classes"]) if options["classes"] else None
+    return project.import_run(file, **options)

@@ -8,8 +8,8 @@ import pandas as pd
 
 from mlstrat import words
 from mlstrat.inputs.formats import read_table
+from mlstrat.inputs.headers import split_name
 from mlstrat.inputs.layout import Layout
-from mlstrat.inputs.roles import split_name
 from mlstrat.inputs.table import Table, key
 
 MOST_LEVELS, MOST_NODES = 20, 2047
@@ -21,7 +21,7 @@ _FIGURES = {"p": "branch_accuracy", "P": "stop_accuracy", "t": "branch_cost", "T
 class Cascade:
     is_trace: bool
     rows: pd.DataFrame
-    """Both kinds have node, parent ("" at the root) and level. A trace numbers its examples in `example`."""
+    """Both kinds have node, parent ("" at the root) and level. A trace numbers its examples in `examples`."""
 
 
 def read_cascade(source: Any) -> Cascade:
@@ -53,7 +53,7 @@ def _trace(table: Table) -> pd.DataFrame:
 
     rows = pd.DataFrame(
         {
-            "example": example,
+            "examples": example,
             "level": level,
             "score": score,
             "correct": table.flags(table.need("correct")),

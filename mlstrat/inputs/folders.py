@@ -5,8 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from mlstrat.errors import MlstratError
+from mlstrat.inputs.headers import SPLITS, split_name
 from mlstrat.inputs.locate import walk_pictures
-from mlstrat.inputs.roles import SPLITS, split_name
 
 
 def read_folder(folder: Path) -> pd.DataFrame:

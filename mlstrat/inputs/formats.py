@@ -175,10 +175,10 @@ def _parquet_folder(path: Path, name: str) -> Table:
 
 def _json(text: str, name: str) -> Table:
     decoder, values, at = json.JSONDecoder(), [], 0
-    between = re.compile(r"[\s\ufeff]*")
+    start = re.compile(r"[^\s\ufeff]")
     try:
-        while (at := between.match(text, at).end()) < len(text):  # type: ignore[union-attr]
-            value, at = decoder.raw_decode(text, at)
+        while found := start.search(text, at):
+            value, at = decoder.raw_decode(text, found.start())
             values.append(value)
     except json.JSONDecodeError as error:
         raise MlstratError(f"{name}, line {error.lineno}: not valid JSON ({error.msg}).") from error

@@ -9,7 +9,8 @@ import pandas as pd
 from mlstrat import words
 from mlstrat.errors import ChoiceError
 from mlstrat.inputs.classes import class_key, is_number, read_classes, renamed, spellings
-from mlstrat.inputs.roles import ImportOptions, Roles
+from mlstrat.inputs.options import ImportOptions
+from mlstrat.inputs.roles import Roles
 from mlstrat.inputs.scores import Scores, class_scores, lone_score
 from mlstrat.inputs.table import Table, tidy
 

@@ -14,8 +14,10 @@ from mlstrat.errors import ChoiceError
 from mlstrat.inputs.classes import class_key, multi_label_columns, read_classes, renamed
 from mlstrat.inputs.formats import UNNAMED, read_table
 from mlstrat.inputs.guesses import read_guesses
+from mlstrat.inputs.headers import split_name
 from mlstrat.inputs.layout import PICTURE_ENDING
-from mlstrat.inputs.roles import ImportOptions, Roles, split_name
+from mlstrat.inputs.options import ImportOptions
+from mlstrat.inputs.roles import Roles
 from mlstrat.inputs.table import Table, is_nested
 
 

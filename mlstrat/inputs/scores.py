@@ -13,7 +13,9 @@ from mlstrat import limits
 from mlstrat.arrays import Floats
 from mlstrat.errors import ChoiceError
 from mlstrat.inputs.classes import class_key, is_number, match_classes
-from mlstrat.inputs.roles import ImportOptions, Roles, holds_fractions, holds_vectors, role_of, score_class
+from mlstrat.inputs.headers import role_of, score_class
+from mlstrat.inputs.options import ImportOptions
+from mlstrat.inputs.roles import Roles, holds_fractions, holds_vectors
 from mlstrat.inputs.table import Table, is_nested, tokens, unwrap
 from mlstrat.words import quoted
 
@@ -151,7 +153,7 @@ def lone_score(
     if np.isnan(values).all():
         return None
     words = set(tokens(column))
-    logits = bool(words & {"logit", "logits"}) or np.nanmin(values) < 0 or np.nanmax(values) > 100
+    logits = bool(words & {"logit", "logits"} or np.nanmin(values) < 0 or np.nanmax(values) > 100)
     if "logprob" in words or {"log", "prob"} <= words:
         values, logits = np.exp(values), False
     elif logits:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,8 +13,8 @@ from mlstrat import limits
 from mlstrat.arrays import Ints
 from mlstrat.inputs.classes import class_key, match_classes
 from mlstrat.inputs.formats import UNNAMED, read_table
+from mlstrat.inputs.headers import role_of
 from mlstrat.inputs.layout import PICTURE_ENDING, Layout
-from mlstrat.inputs.roles import role_of
 from mlstrat.inputs.table import BLANK, Table, key, read_ticks, tidy, tokens
 from mlstrat.words import quoted
 
@@ -49,7 +49,7 @@ class Known:
 @dataclass(frozen=True)
 class Sheet:
     rows: Ints
-    answers: dict[str, Ints]
+    answers: Mapping[str, Ints]
     """By column: 1, 0 or BLANK (not checked) for each row."""
     notes: list[str] | None
     ignored: list[str]

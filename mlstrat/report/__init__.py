@@ -6,17 +6,18 @@ from pathlib import Path
 
 import jinja2
 
+from mlstrat.charts import Chart
 from mlstrat.project import Project
 from mlstrat.report.sections import sections
 
 
-def _svg(chart: object) -> str:
+def _svg(chart: Chart) -> str:
     """A chart as a picture, so that no script and no text of it enters the page."""
     import vl_convert
 
     spec = (
         chart.properties(width=560).configure_view(stroke=None).configure_axis(gridColor="#e8eaf0").to_dict()
-    )  # type: ignore[attr-defined]
+    )
     return (
         "data:image/svg+xml;base64,"
         + base64.b64encode(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()).decode()

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-import altair as alt
 import pandas as pd
 
 from mlstrat.analysis.spill.result import DEFINITION
 from mlstrat.api.browse import Filter
 from mlstrat.api.twins import quick_to_search
 from mlstrat.api.view import View
+from mlstrat.charts import Chart
 from mlstrat.charts.ceiling import waterfall
 from mlstrat.charts.diagnosis import curve_chart, ladder_chart
 from mlstrat.charts.shares import change_chart, tally_chart
@@ -36,7 +36,7 @@ class Section:
     title: str
     answer: str
     notes: list[str] = field(default_factory=list)
-    chart: alt.LayerChart | None = None
+    chart: Chart | None = None
     tables: list[pd.DataFrame] = field(default_factory=list)
     samples: dict[str, list[Sample]] = field(default_factory=dict)
     advice: str | None = None

@@ -107,7 +107,7 @@ class Log:
         with explained(self.folder):
             rows = self._db.execute(f"SELECT * FROM events WHERE {condition} ORDER BY seq", values).fetchall()
             payloads = json.loads("[" + ",".join(row[5] for row in rows) + "]")
-        return [Event(*row[:5], data) for row, data in zip(rows, payloads, strict=True)]  # type: ignore[call-arg]
+        return [Event._make((*row[:5], data)) for row, data in zip(rows, payloads, strict=True)]
 
     def after(self, seq: int) -> list[Event]:
         return self._select("seq > ?", seq)

@@ -3,7 +3,7 @@
 Streamlit's own `bind` carries a page's values along to later pages, where they would filter unasked.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 import streamlit as st
@@ -16,7 +16,7 @@ def _write(name: str, value: str | None, default: str | None) -> None:
         st.query_params[name] = value
 
 
-def bound(name: str, default: str | None, options: Iterable[str] | None = None) -> dict[str, Any]:
+def bound(name: str, default: str | None, options: Container[str | None] | None = None) -> dict[str, Any]:
     """The arguments that tie a widget with a text value to the query parameter of this name."""
     key, value = f"?{name}", st.query_params.get(name, default)
     st.session_state[key] = value if options is None or value in options else default

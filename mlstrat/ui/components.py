@@ -16,7 +16,7 @@ from mlstrat.project import Project
 from mlstrat.ui import session
 from mlstrat.ui.routes import STATIC
 
-_SOURCES = {
+_SOURCES: dict[str, Any] = {
     "js": (STATIC / "loader.js").read_text("utf-8"),
     "css": (STATIC / "components.css").read_text("utf-8"),
 }
@@ -63,7 +63,7 @@ def mount(name: str, project: Project, **data: Any) -> None:
         "version": project.view().state.seq,
         "reserved": sorted(RESERVED),
     }
-    st.components.v2.component("mlstrat", **_SOURCES)(key=name, data=shared | state | data)  # type: ignore[arg-type]
+    st.components.v2.component("mlstrat", **_SOURCES)(key=name, data=shared | state | data)
 
 
 def tagger(

@@ -87,7 +87,7 @@ def choose(project: Project, view: View) -> Filter:
                 )
     if chosen.get("value"):
         say(f"{chosen['column']}: {chosen['value']}", "hint")
-    linked = {name: st.query_params.get(name) for name in ("ceiling", "stage")}
+    linked: dict[str, Any] = {name: st.query_params.get(name) for name in ("ceiling", "stage")}
     if linked["stage"]:
         say(f'Errors blamed on "{linked["stage"]}"', "hint")
     return Filter(view.run.name, view.split, **chosen, **linked)

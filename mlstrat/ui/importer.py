@@ -1,6 +1,6 @@
 """Importing a file in the page: choose it, see what is taken for what, settle what is unclear, import."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,8 @@ from mlstrat.errors import ChoiceError, MlstratError
 from mlstrat.inputs import pictures
 from mlstrat.inputs.formats import Upload, read_names, read_table
 from mlstrat.inputs.locate import Located
+from mlstrat.inputs.options import ROLES, ImportOptions
 from mlstrat.inputs.predictions import PredictionFile, read_predictions
-from mlstrat.inputs.roles import ROLES, ImportOptions
 from mlstrat.locations import OWN_PROJECT, default_project
 from mlstrat.project import Project
 from mlstrat.ui import session, widgets, workspace
@@ -79,8 +79,8 @@ def _read(source: Upload | str, images: str, options: dict[str, Any]) -> _Readin
     key = stamp, images, repr(options)
     if st.session_state.get("reading", [None])[0] != key:
         reading = _Reading()
-        chosen = ImportOptions(
-            **options | ({"classes": read_names(options["classes"])} if "classes" in options else {})
+        chosen = replace(
+            ImportOptions(**options), classes=read_names(options["classes"]) if "classes" in options else None
         )
         try:
             with widgets.working("Reading the file"):

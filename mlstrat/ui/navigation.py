@@ -1,5 +1,7 @@
 """The frame around every page: the menu, and the choice of run, split and reviewer."""
 
+from typing import Any
+
 import streamlit as st
 
 from mlstrat import limits
@@ -83,12 +85,12 @@ def _choices() -> None:
             st.selectbox("Split", splits, key="split", bind="query-params")
         else:
             st.session_state.pop("split", None)
-    reviewer = {
+    reviewer: dict[str, Any] = {
         "placeholder": project.reviewer,
         "max_chars": limits.NAME_LENGTH,
         "help": "Recorded with every decision.",
     }
-    st.text_input("Reviewer", key="reviewer", bind="query-params", **reviewer)  # type: ignore[call-overload]
+    st.text_input("Reviewer", key="reviewer", bind="query-params", **reviewer)
     if names:
         _report_button(session.view())
     if project.saved.get("demo"):

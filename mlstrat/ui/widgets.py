@@ -14,7 +14,7 @@ from mlstrat.ui.address import bound
 from mlstrat.ui.text import flash
 
 if TYPE_CHECKING:
-    import altair as alt
+    from mlstrat.charts import Chart
 
 _MEDIA = {"csv": "text/csv", "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"}
 TABLE_FILES = ["csv", "tsv", "txt", "xlsx", "xls", "ods", "parquet", "json", "jsonl", "ndjson"]
@@ -32,8 +32,8 @@ def sections(*names: str) -> str:
     )
 
 
-def chart(drawn: "alt.TopLevelMixin", **options: Any) -> Any:
-    return st.altair_chart(drawn, width="stretch", **options)  # type: ignore[call-overload]
+def chart(drawn: "Chart", **options: Any) -> Any:
+    return st.altair_chart(drawn, width="stretch", **options)
 
 
 def download(label: str, name: str, make: Callable[[], pd.DataFrame]) -> None:

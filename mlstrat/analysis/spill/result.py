@@ -1,5 +1,6 @@
 """A frontier, with what it is compared against, and the choice of a point on it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -61,10 +62,10 @@ class Spill:
 
     @classmethod
     def load(cls, saved: dict[str, Any]) -> "Spill":
-        lists = {
+        lists: dict[str, Any] = {
             name: [Point(**point) for point in saved[name]] for name in ("frontier", "heuristic", "envelope")
         }
-        return cls(**saved | lists | {"reference": Point(**saved["reference"]), "chosen": None})
+        return replace(cls(**saved), **lists, reference=Point(**saved["reference"]), chosen=None)
 
     def pick(self, *, budget: float | None = None, floor: float | None = None) -> Point:
         """The most accurate point within a cost, or the cheapest above an accuracy, on dev.
@@ -116,7 +117,7 @@ class Spill:
 
     def by_level(self, point: Point) -> pd.DataFrame:
         """A point's ratios and spills, beside what the trace measured."""
-        shares = {"stop here": point.stops, "spill": [*point.spills, None]}
+        shares: dict[str, Sequence[float | None]] = {"stop here": point.stops, "spill": [*point.spills, None]}
         table = pd.DataFrame(
             {"level": self.levels}
             | {n: ["" if v is None else words.percent(v) for v in vs] for n, vs in shares.items()}

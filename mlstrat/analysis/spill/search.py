@@ -5,6 +5,7 @@ go down the tree, and each node sends back the settings of its subtree that are 
 search is exact while every context, threshold and setting fits within the limits; beyond them it samples.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -108,7 +109,7 @@ class _Search:
         correct = np.where(spills, below.correct[:, setting], stop.correct)
         return _Settings(thresholds, np.hstack([stop.cost, cost]), np.hstack([stop.correct, correct]))
 
-    def _spread(self, chosen: list[Ints], most: int) -> Ints:
+    def _spread(self, chosen: Sequence[Ints], most: int) -> Ints:
         """The distinct choices of all contexts, or as many as may be, from all along each one's frontier."""
         everything = np.unique(np.concatenate(chosen))
         keep = max(map(len, chosen))

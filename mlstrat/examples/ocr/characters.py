@@ -76,7 +76,8 @@ def _characters(image: Image.Image, box: Box, cuts: Sequence[float]) -> Floats:
 
 def character_set(scenes: Sequence[Scene], times: int, rng: np.random.Generator) -> tuple[Floats, Ints]:
     """Patches of single characters, cut a little off, and each one's position in LETTERS."""
-    patches, labels = [], []
+    patches = []
+    labels: list[int] = []
     for scene, box in _jittered(scenes, times, rng):
         patches.append(
             _characters(scene.image, box, (scene.cuts + rng.normal(0, 0.7, len(scene.cuts))).tolist())

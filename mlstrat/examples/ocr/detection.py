@@ -27,8 +27,8 @@ def _windows(image: Image.Image) -> Iterator[tuple[Floats, Floats]]:
         )
         edges = np.sqrt(np.hypot(*np.gradient(small)))  # the same for light on dark as for dark on light
         patches = sliding_window_view(edges, _WINDOW)[:, ::3]
-        top, left = (axis.ravel() for axis in np.indices(patches.shape[:2]))
-        top, left = top + (_WINDOW[0] - _TEXT_HEIGHT) / 2, left * 3
+        down, across = (axis.ravel() for axis in np.indices(patches.shape[:2]))
+        top, left = down + (_WINDOW[0] - _TEXT_HEIGHT) / 2, across * 3
         flat = patches.reshape(len(top), -1)
         yield (
             (flat - flat.mean(axis=1, keepdims=True)) / 2,
@@ -52,7 +52,7 @@ class Detector:
                     (1, (overlap > 0.65) * 1.0),
                     (0, (overlap < 0.4) * flat.var(axis=1) ** 2),
                 ):
-                    if amount := min(np.count_nonzero(chance), 9 - 4 * label):
+                    if amount := min(int(np.count_nonzero(chance)), 9 - 4 * label):
                         patches.append(
                             flat[rng.choice(len(flat), amount, replace=False, p=chance / chance.sum())]
                         )

@@ -1,6 +1,7 @@
 """The three stages as a pipeline for ceiling analysis: the model for writing your own."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -78,7 +79,8 @@ class PhotoOcr:
 def train(seed: int = 0, scenes: int = 700) -> PhotoOcr:
     rng = np.random.default_rng([seed, 0])
     examples = training_scenes(scenes, rng)
-    return PhotoOcr(*(stage(examples, rng) for stage in track([Detector, Segmenter, Reader], "Training")))  # type: ignore[arg-type]
+    stages: list[Any] = [Detector, Segmenter, Reader]
+    return PhotoOcr(*(stage(examples, rng) for stage in track(stages, "Training")))
 
 
 def evaluate(ocr: PhotoOcr, seed: int = 0, scenes: int = 400) -> tuple[pd.DataFrame, Image.Image]:

@@ -1,0 +1,174 @@
+"""Whether dev and test had their labels checked alike, and what remains to be done."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mlstrat import words
+from mlstrat.api.view import View, default_split
+from mlstrat.arrays import Bools, Ints
+from mlstrat.store.answers import UNCHECKED
+from mlstrat.store.catalog import MISLABELED, Run
+from mlstrat.store.corrections import ACCEPTED, PENDING
+from mlstrat.store.state import State
+
+AUDIT = "audit"
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One split's model-wrong or model-right examples."""
+
+    split: str
+    kind: str
+    size: int
+    drawn: int
+    audited: int
+    wrong_labels: int
+    checked_otherwise: int
+    """By tagging, suspects or proposals, which need not treat the splits alike."""
+
+
+@dataclass(frozen=True)
+class Status:
+    consistent: bool
+    todo: list[str]
+    cells: list[Cell]
+    needed_wrong: float
+    needed_right: float
+    """The least fractions that an audit must draw."""
+    audit_left: int | None
+    reason: str
+
+    @property
+    def short(self) -> str:
+        return "consistent" if self.consistent else "dev and test treated differently"
+
+    @property
+    def headline(self) -> str:
+        return (
+            self.reason
+            if self.consistent
+            else " ".join(["Dev and test were treated differently.", *self.todo])
+        )
+
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.cells, columns=list(Cell.__dataclass_fields__))
+
+    def table(self) -> pd.DataFrame:
+        """The 2x2 table."""
+        rows: dict[str, dict[str, str]] = {}
+        for cell in self.cells:
+            audited = f"{cell.audited:,} of {cell.drawn:,} drawn audited, {words.count(cell.wrong_labels, 'wrong label')}"
+            told = [words.count(cell.size, "example"), audited if cell.drawn else "none audited"]
+            told += [f"{cell.checked_otherwise:,} checked otherwise"] * bool(cell.checked_otherwise)
+            rows.setdefault(cell.split, {"split": cell.split})[f"model {cell.kind}"] = " · ".join(told)
+        return pd.DataFrame(list(rows.values()))
+
+
+def audited_splits(run: Run) -> list[str]:
+    return [split for split in dict.fromkeys([default_split(run), "test"]) if split in run.splits]
+
+
+def strata_of(state: State, run: Run) -> dict[tuple[str, str], Bools]:
+    views = [View(state, run, split) for split in audited_splits(run)]
+    return {
+        (v.split, kind): group
+        for v in views
+        for kind, group in (("wrong", v.wrong), ("right", v.covered & ~v.wrong))
+    }
+
+
+def audit_queue(state: State) -> Ints:
+    """The audit's examples, with splits and kinds mixed."""
+    if state.catalog.audit is None:
+        return np.zeros(0, int)
+    event = state.catalog.audit
+
+    def mix() -> Ints:
+        ids = {example for stratum in event.data["strata"] for example in stratum["ids"]} | {
+            *event.data["suspects"]
+        }
+        return np.random.default_rng(event.seq).permutation(np.sort(state.dataset.rows(list(ids))))
+
+    return state.dataset.memo(("audit", event.seq), mix)
+
+
+def checked_blind(state: State) -> Bools:
+    return state.dataset.among(list(state.corrections.checks))
+
+
+def audited_labels(state: State, ids: list[str]) -> tuple[Ints, Ints]:
+    """The rows of those answered, and their labels. An answer that was overruled since gives way."""
+    corrections, dataset = state.corrections, state.dataset
+    answered = [example for example in ids if example in corrections.checks]
+    rows = dataset.rows(answered)
+    labels = state.labels[rows].copy()
+    pending = corrections.having(PENDING)
+    for position, example in enumerate(answered):
+        answer = corrections.checks[example].label
+        if any(proposal.new == answer for proposal in pending.get(example, ())):
+            labels[position] = dataset.code(answer)
+    return rows, labels
+
+
+def status(state: State) -> Status:
+    corrections, audit = state.corrections, state.catalog.audit
+    run = state.catalog.all_runs[audit.data["run"]] if audit else state.catalog.run()
+    otherwise = state.answers(MISLABELED).value != UNCHECKED
+    loose = [
+        e for e, found in corrections.proposals.items() if any(p.source not in (AUDIT, "twin") for p in found)
+    ]
+    loose += [example for example, check in corrections.checks.items() if check.source != AUDIT]
+    otherwise[state.dataset.rows(loose)] = True
+    strata = (
+        {(stratum["split"], stratum["kind"]): stratum for stratum in audit.data["strata"]} if audit else {}
+    )
+    cells = []
+    for (split, kind), group in strata_of(state, run).items():
+        stratum = strata.get((split, kind), {"ids": [], "size": int(group.sum())})
+        rows, labels = audited_labels(state, stratum["ids"])
+        found = int((labels != state.basis(run)[rows]).sum())
+        cells.append(
+            Cell(
+                split,
+                kind,
+                stratum["size"],
+                len(stratum["ids"]),
+                len(rows),
+                found,
+                int((group & otherwise).sum()),
+            )
+        )
+    needed = {
+        kind: min(
+            1.0, max((c.checked_otherwise / c.size for c in cells if c.kind == kind and c.size), default=0)
+        )
+        for kind in ("wrong", "right")
+    }
+    left = int((~checked_blind(state)[audit_queue(state)]).sum()) if audit else None
+    todo = []
+    if audit is None:
+        todo.append("Start an audit of dev and test: mlstrat labels audit start.")
+    else:
+        if not any(cell.drawn for cell in cells if cell.kind == "right"):
+            todo.append("The audit has no model-right examples: start one that has.")
+        if "test" not in {cell.split for cell in cells if cell.drawn}:
+            todo.append("The audit has no test examples: start one on a run that has.")
+        todo += [
+            f"{words.percent(fraction)} of one split's model-{kind} examples were checked outside the audit, which "
+            f"draws only {words.percent(audit.data[kind])}: start a larger one. Answers carry over."
+            for kind, fraction in needed.items()
+            if fraction > audit.data[kind] + 1e-9
+        ]
+        todo += [f"Finish the audit: {words.count(left or 0, 'example')} left."] * bool(left)
+    if pending := len(corrections.having(PENDING)):
+        todo.append(f"Accept or reject the {words.count(pending, 'pending proposal')}.")
+    excuse = ""
+    if not corrections.having(ACCEPTED):
+        excuse = "No correction is accepted, so dev and test are treated alike."
+    elif not {"test"} < set(state.dataset.splits.categories):
+        excuse = "There is no separate test split to keep in step."
+    reason = excuse or "Dev and test were checked by the same procedure."
+    return Status(bool(excuse) or not todo, todo, cells, needed["wrong"], needed["right"], left, reason)

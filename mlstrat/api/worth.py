@@ -1,0 +1,103 @@
+"""What wrong labels cost, and the error against given, corrected and audited labels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mlstrat import words
+from mlstrat.analysis.intervals import Estimate
+from mlstrat.analysis.labels import LabelCost, Stratum, true_errors
+from mlstrat.api.procedure import audited_labels, audited_splits
+from mlstrat.api.view import View, is_optimistic, marks
+from mlstrat.store.catalog import MISLABELED
+from mlstrat.store.dataset import NONE
+
+
+@dataclass(frozen=True)
+class SplitError:
+    split: str
+    given: float | None
+    corrected: float | None
+    audited_errors: Estimate | None
+    """The audit's estimate of the number of true errors."""
+    audited: Estimate | None
+
+
+@dataclass(frozen=True)
+class Worth:
+    run: str
+    cost: LabelCost | None
+    splits: list[SplitError]
+    optimistic: bool
+    best_given: str | None
+    best_corrected: str | None
+
+    @property
+    def headline(self) -> str:
+        return (
+            self.cost.headline
+            if self.cost
+            else "Review ten errors on the Tag page to see how much wrong labels cost."
+        )
+
+    @property
+    def ranking(self) -> str:
+        if self.best_given is None:
+            return ""
+        if self.best_given == self.best_corrected:
+            return f'Corrections do not change which run is best: "{self.best_given}".'
+        return f'Corrections change the best run from "{self.best_given}" to "{self.best_corrected}".'
+
+    def table(self) -> pd.DataFrame:
+        corrected = "against corrected labels" + (" (optimistic)" if self.optimistic else "")
+        rows = [
+            (s.split, words.percent(s.given), words.percent(s.corrected), str(s.audited or "needs an audit"))
+            for s in self.splits
+        ]
+        return pd.DataFrame(
+            rows, columns=["split", "against given labels", corrected, "true error, by the audit"]
+        )
+
+
+def worth_of(view: View) -> Worth:
+    state = view.state
+    share = marks(state, MISLABELED, view.errors).estimate
+    splits = [_split_error(View(state, view.run, name, current=True)) for name in audited_splits(view.run)]
+    rivals = [View(state, r, view.split, current=True) for r in state.catalog.runs if view.split in r.splits]
+    rivals = [rival for rival in rivals if not rival.errors_only]
+    best: list[str | None] = [None, None]
+    if len(rivals) > 1 and state.corrections.accepted:
+        shared = np.logical_and.reduce([rival.covered for rival in rivals])
+        best = [
+            min(rivals, key=lambda r: int((r.predictions.classes != labels)[shared].sum())).run.name
+            for labels in (state.dataset.given, state.labels)
+        ]
+    return Worth(
+        view.run.name,
+        LabelCost(view.error_rate, share) if share else None,
+        splits,
+        is_optimistic(state),
+        *best,
+    )
+
+
+def _split_error(view: View) -> SplitError:
+    state, predicted = view.state, view.predictions.classes
+    scored = state.dataset.in_split(view.split) & (predicted != NONE)
+    size = view.size if view.errors_only else int(scored.sum())
+    given = int((scored & (predicted != state.dataset.given)).sum()) / size if size else None
+    strata = []
+    for stratum in state.catalog.audit.data["strata"] if state.catalog.audit else []:
+        if stratum["split"] == view.split:
+            rows, labels = audited_labels(state, stratum["ids"])
+            excluded = labels == NONE
+            errors = int(((predicted[rows] != labels) & ~excluded).sum())
+            complete = (predicted[rows] != NONE).all()
+            strata.append(Stratum(stratum["size"], len(rows) if complete else 0, errors, int(excluded.sum())))
+    found = true_errors(strata)
+    if found is None or not found[1]:
+        return SplitError(view.split, given, view.error_rate, None, None)
+    count, examples = found
+    rate = Estimate(count.value / examples, count.low / examples, min(1, count.high / examples))
+    return SplitError(view.split, given, view.error_rate, count, rate)
