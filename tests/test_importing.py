@@ -140,3 +140,24 @@ def test_an_imported_file_is_never_written_to(empty, cli):
     animals().to_csv("mine.csv", index=False)
     cli("import", "mine.csv")
     assert "never writes" in cli("labels", "export", "-o", "mine.csv", code=2)
+
+
+def test_new_probabilities_or_metadata_are_a_change(empty):
+    frame = animals().assign(camera="a", width=1.5)
+    scored = frame.assign(
+        p_cat=frame.confidence.where(frame.prediction == "cat", 0.25),
+        p_dog=frame.confidence.where(frame.prediction == "dog", 0.25),
+    )
+    empty.import_run(frame)
+    for changed in (frame.assign(camera="b"), scored):
+        assert not empty.import_run(changed, replace=True).unchanged
+        assert empty.import_run(changed).unchanged
+
+
+def test_texts_without_ids_join_by_their_words(empty):
+    frame = animals(12).drop(columns=["id", "split"]).assign(text=list("abcdefghijkl"))
+    empty.import_run(frame, "a")
+    empty.import_run(frame.iloc[[1, 0, *range(2, 12)]], "b")
+    assert (empty.compare("a", "b").fixed, empty.compare("a", "b").broken) == (0, 0)
+    with pytest.raises(MlstratError, match="other texts"):
+        empty.import_run(frame.assign(text=frame.text.str.upper()), "c")

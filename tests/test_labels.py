@@ -12,7 +12,7 @@ from mlstrat import MlstratError, Project
 from mlstrat.analysis.intervals import Estimate
 from mlstrat.analysis.labels import LabelCost
 from mlstrat.api.queue import Source
-from tests.helpers import animals, review, row, with_pictures
+from tests.helpers import animals, decision, review, row, with_pictures
 
 CLASSES = ("cat", "dog", "fox")
 
@@ -225,3 +225,27 @@ def test_partial_audits_of_pets_are_unbiased_and_cover(shared, tmp_path):
     errors_alone.labels.propose(truth[frame.label != frame.prediction][["id", "true_label"]])
     errors_alone.labels.accept()
     assert errors_alone.summary().splits["dev"].corrected_errors == 143
+
+
+def test_suspects_stay_out_of_an_unfinished_audits_estimate(project):
+    project.audit.start(wrong=1, right=1)
+    order = [card.id for card in project.queue.next(Source("audit"), want=400).cards]
+    frame = animals().set_index("id")
+    for example in order[:60]:
+        project.record(decision("check", id=example, label=frame.label[example], source="audit"))
+    before = project.audit.worth().splits
+    for example in order[100:200]:
+        project.record(decision("check", id=example, label=frame.prediction[example], source="suspects"))
+    assert project.audit.worth().splits == before and before[0].audited
+
+
+def test_a_small_audit_does_not_excuse_a_lopsided_earlier_one(project):
+    frame = animals()
+    project.audit.start(wrong=1, right=1)
+    project.audit.answer(
+        frame.query("split == 'dev' and label != prediction")[["id"]].assign(label="exclude")
+    )
+    project.labels.accept()
+    project.audit.start(wrong=0.01, right=0.01)
+    project.audit.answer(project.audit.sheet()[["id", "label"]])
+    assert "start a larger one" in project.labels.check().headline

@@ -172,6 +172,10 @@ def test_positions_class_names_and_a_second_file():
 def test_repeats_and_footers_are_left_out():
     text = CLEAN.to_csv(index=False)
     assert read(text + text + "Total,,,\n").ids.tolist() == IDS
+    assert (
+        len(read("text,label,pred,topic\nFine,good,bad,film\nDull,bad,good,film\nTotal waste,bad,bad,\n").ids)
+        == 3
+    )
 
 
 @pytest.mark.parametrize(
@@ -183,7 +187,11 @@ def test_repeats_and_footers_are_left_out():
             '"a_pred" and "b_pred".\nChoose one with --prediction a_pred',
         ),
         ({"label": LABELS, "pred": P}, "--classes bee,elk,owl"),
-        ({"label": Y + 1, "pred": P}, "labels count from 1 and predictions from 0"),
+        ({"label": Y + 1, "pred": P}, "labels count from 1 to 3 and predictions from 0 to 2"),
+        ({"label": [-1, 1] * 5, "pred": [0, 1] * 5}, "numbered alike"),
+        ({"label": [0, 4] * 5, "probs": ["[0.9 0.1]", "[0.2 0.8]"] * 5}, "numbered alike"),
+        ({"label": [0, 1] * 5, "score": [2.5, 8] * 5}, "no probability"),
+        ("id,text,label,pred\n1,good,a,a\n1,bad,a,a\n", "also on line 2"),
         ('id,label,pred\n\na,x,x\n"b\nb",y,y\na,y,x\n', 'line 6: the id "a" is also on line 3'),
         ({"id": IDS, "pred": GUESSES}, "--labels FILE"),
         ({"id": IDS, "label": LABELS}, "--prediction COLUMN"),
@@ -212,7 +220,7 @@ def test_refusals_name_the_cause(source, message):
 
 
 def test_class_names_with_commas_are_not_multi_label():
-    names = ["tench, Tinca tinca", "crane", "crane, bird", "hot dog", "dog"]
+    names = ["tench, Tinca tinca", "crane", "crane, bird", "hot dog", "dog", "A", "A+", "B", "B+"]
     assert not read({"label": names, "pred": names}).wrong.any()
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlstrat import MlstratError, Project, export
+from mlstrat import Filter, MlstratError, Project, export
 from mlstrat.api.queue import Leases, Source
 from tests.helpers import animals, decision, review, row, sheet
 
@@ -20,7 +20,7 @@ def test_categories_rename_merge_and_remove_undoably(project):
     merged = row(project.tally(), "great cat")
     assert (merged.count, merged.checked) == (row(before, "lion").count + row(before, "tiger").count, 12)
     tiger = next(e for e in ids if int(e[1:]) // 3 % 3 == 1)
-    project.tags.add(tiger, "great cat", False)
+    project.queue.review(tiger, [])
     assert row(project.tally(), "great cat").count == merged.count - 1
     project.categories.remove("great cat")
     assert project.categories.names() == ["mislabeled"]
@@ -31,9 +31,11 @@ def test_categories_rename_merge_and_remove_undoably(project):
 
 def test_two_people_adding_one_name_share_a_category(project):
     project.categories.add("Dark")
+    review(project, 12)
     project.record(decision("category", id="abc", name="dark"))
     project.record(decision("review", id="e0000", answers={"abc": True}))
     assert project.categories.names() == ["mislabeled", "Dark"] and sheet(project).loc["e0000", "Dark"] == 1
+    assert row(project.tally(), "Dark").checked >= 12
 
 
 def test_a_decision_sent_twice_is_stored_once(project):
@@ -129,3 +131,47 @@ def test_a_bad_sheet_changes_nothing(project, cli, text, message):
     Path("bad.csv").write_text(text)
     assert message in cli("tags", "import", "bad.csv", code=2)
     assert project.categories.names() == ["mislabeled"]
+
+
+def test_a_sheet_goes_by_pictures_not_by_a_row_count(empty):
+    frame = (
+        animals(4).drop(columns="id").assign(image=["x/0003.jpg", "x/0002.jpg", "x/0001.jpg", "x/0000.jpg"])
+    )
+    empty.import_run(frame.reset_index())
+    empty.tags.import_sheet(frame.reset_index().assign(dog=[1, 0, 0, 0], todo=""))
+    assert sheet(empty, split="all").query("dog == 1").index.tolist() == ["x/0003.jpg"]
+    assert empty.categories.names() == ["mislabeled", "dog"]
+    with pytest.raises(MlstratError, match="no example"):
+        empty.tags.import_sheet({"image": ["y/0003.jpg"], "dog": [1]})
+
+
+def test_bulk_tags_on_reviewed_errors_wait_for_the_queue(project):
+    ids = review(project, 20)
+    project.tags.add(project.browse.ids(), "mislabeled")
+    share = row(project.tally(), "mislabeled")
+    assert (share.count, share.checked, share.all_count) == (
+        0,
+        20,
+        100,
+    ) and "20 errors to go" in project.tally().verdict
+    assert review(project, 3, lambda _: ["mislabeled"]) == ids[:3]
+    assert row(project.tally(), "mislabeled").count == 3
+
+
+def test_editing_a_reviewed_row_of_the_sheet_counts(project):
+    ids = review(project, 20)
+    edited = project.tags.export()
+    edited.loc[edited.id == ids[4], "mislabeled"] = 1
+    assert project.tags.import_sheet(edited).overruled == 1
+    assert row(project.tally(), "mislabeled").share == 1 / 20
+
+
+def test_confirming_a_stale_page_keeps_newer_answers(project):
+    page = project.browse.page(Filter(), 0, 10)
+    project.queue.review(page.cards[2].id, ["mislabeled"])
+    project.record(
+        decision(
+            "confirm", seq=page.seq, tags={card.id: [] for card in page.cards}, categories=["mislabeled"]
+        )
+    )
+    assert row(project.tally(), "mislabeled").share == 0.1

@@ -90,6 +90,7 @@ def test_errors_only_has_no_error_rate_until_told(empty):
     empty.import_run(wrong)
     review(empty, 10, lambda _: ["mislabeled"])
     assert empty.tally().error_rate is None and empty.tally().categories[0].best_case_error is None
+    assert empty.tally(split="all").error_rate is None
     empty.import_run(wrong, total=1000)
     assert empty.tally().error_rate == 0.1
 

@@ -54,6 +54,7 @@ class Limit:
 @dataclass(frozen=True)
 class Choice:
     winner: str | None
+    runner_up: str | None
     metric: str
     figures: dict[str, dict[str, float]]
     """Of each run, those that the choice rests on."""
@@ -119,4 +120,5 @@ def choose(
             else f"{figure(optimize, mine)} is worse than the {figure(optimize, best)} of"
         )
         reasons[run] = f'{optimize} {how} "{ranked[0]}"'
-    return Choice(ranked[0] if ranked else None, optimize, values, reasons)
+    winner, runner_up, *_ = *ranked, None, None
+    return Choice(winner, runner_up, optimize, values, reasons)

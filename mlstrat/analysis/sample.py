@@ -21,6 +21,13 @@ class Marks:
     answered: Bools
     sampled: Bools
     """Answered in a way that did not depend on the answer: in the queue, or in a complete sheet."""
+    disputed: Bools | None = None
+    """Sampled, but tagged otherwise since. `yes` keeps the sampled answer until the queue confirms the change."""
+
+    @property
+    def tagged(self) -> Bools:
+        """Yes by the latest answer of any kind."""
+        return self.yes if self.disputed is None else self.yes ^ self.disputed
 
     @cached_property
     def checked(self) -> int:

@@ -27,7 +27,7 @@ class Share:
     all_count: int
     all_checked: int
     reviews_needed: int
-    """Reviews that would close the gaps, so that every answer given so far counts, and at least ten do."""
+    """Reviews that would close the gaps, until the sample is as long as the reviews so far, and at least ten."""
     worth: float | None = None
     """How many plain reviews an assisted estimate is worth."""
 
@@ -36,7 +36,7 @@ def measure(
     name: str, marks: Marks, error_rate: float | None, assisted: tuple[Estimate, float] | None = None
 ) -> Share:
     estimate, worth = assisted or (marks.estimate, None)
-    everything = int(marks.yes.sum()), int(marks.answered.sum())
+    everything = int(marks.tagged.sum()), int(marks.answered.sum())
     needed = marks.missing(max(SMALLEST, int(marks.sampled.sum())))
     if estimate is None:
         return Share(name, *everything, None, None, None, None, None, *everything, needed)
@@ -104,6 +104,11 @@ class Tally:
             said.append(
                 f"The counts for {words.quoted(row.name for row in loose)} are of all tags, which are no random "
                 f"sample: {words.count(max(row.reviews_needed for row in loose), 'review')} would close the gaps."
+            )
+        disputed = [marks.disputed for marks in self.marks.values() if marks.disputed is not None]
+        if changed := int(np.logical_or.reduce(disputed).sum()):
+            said.append(
+                f"Tags changed outside the queue count once it confirms them: {words.count(changed, 'error')} to go."
             )
         return " ".join(said)
 

@@ -70,6 +70,8 @@ class Page:
     total: int
     is_queue: bool
     categories: list[dict[str, str]]
+    seq: int
+    """The log position that the page shows."""
 
 
 def _shown(view: View, wanted: Filter) -> Bools:
@@ -162,7 +164,9 @@ class Browse(Capability):
         categories = [
             {"id": category.id, "name": category.name} for category in view.state.catalog.categories
         ]
-        return Page(cards(view, rows[start : start + size]), len(rows), wanted.is_queue, categories)
+        return Page(
+            cards(view, rows[start : start + size]), len(rows), wanted.is_queue, categories, view.state.seq
+        )
 
     def card(self, wanted: Filter, example: str) -> Card:
         view = self._view(wanted)

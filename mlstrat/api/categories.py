@@ -7,6 +7,7 @@ from mlstrat import limits
 from mlstrat.api.base import Capability, clean_name
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.table import key
+from mlstrat.store.answers import CANT_TELL, IMAGE_MISSING
 from mlstrat.store.catalog import Category
 from mlstrat.store.store import Action
 
@@ -23,7 +24,7 @@ SHEET_COLUMNS = (
     "reviewed_at",
     "labels_used",
 )
-UNANSWERABLE = {":cant-tell": "can't tell", ":image-missing": "image missing"}
+UNANSWERABLE = {CANT_TELL: "can't tell", IMAGE_MISSING: "image missing"}
 RESERVED = {key(name) for name in (*SHEET_COLUMNS, *UNANSWERABLE.values(), "no category")}
 
 

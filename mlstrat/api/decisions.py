@@ -1,6 +1,8 @@
 """Decisions made in the browser. Each has an id of its own, so sending one twice stores it once."""
 
+from collections import defaultdict
 from datetime import UTC, datetime
+from math import inf
 from typing import Any
 
 from mlstrat import limits
@@ -39,15 +41,14 @@ def _text(value: object) -> str:
     return value.encode(errors="replace").decode()
 
 
-def _answers(action: Action, decision: dict[str, Any]) -> dict[str, bool]:
-    """Answers for a category that was removed meanwhile are kept, for when it is brought back."""
-    known = {*action.state.catalog.all_categories, *categories.UNANSWERABLE}
-    return {id: bool(value) for id, value in decision["answers"].items() if id in known}
+def _answers(decision: dict[str, Any]) -> dict[str, bool]:
+    """Also those for a category that was removed or undone meanwhile: they are there when it is brought back."""
+    return {_text(id): bool(value) for id, value in decision["answers"].items() if id != REVIEWED}
 
 
 def add_review(action: Action, decision: dict[str, Any]) -> None:
     """One example, answered in a queue."""
-    example, answers = _text(decision["id"]), _answers(action, decision)
+    example, answers = _text(decision["id"]), _answers(decision)
     add_tags(action, [example], answers | {REVIEWED: True}, sampled=True)
     if "note" in decision:
         add_note(action, example, _text(decision["note"]))
@@ -60,17 +61,29 @@ def _tag(action: Action, decision: dict[str, Any]) -> None:
     """Examples that someone picked."""
     if len(decision["ids"]) > limits.SELECTION:
         raise MlstratError(f"At most {limits.SELECTION:,} examples can be tagged in one stroke.")
-    add_tags(action, list(map(_text, decision["ids"])), _answers(action, decision), sampled=False)
+    add_tags(action, list(map(_text, decision["ids"])), _answers(decision), sampled=False)
 
 
 def _confirm(action: Action, decision: dict[str, Any]) -> None:
     """A page of the queue, reviewed as a grid: what is not tagged is no."""
-    groups: dict[frozenset[str], list[str]] = {}
-    for example, yes in decision["tags"].items():
-        groups.setdefault(frozenset(yes), []).append(example)
-    for yes, ids in groups.items():
-        answers = _answers(action, {"answers": {id: id in yes for id in decision["categories"]}})
-        add_tags(action, ids, answers | {REVIEWED: True}, sampled=True)
+    state, groups = action.state, defaultdict(list)
+    for (example, yes), row in zip(
+        decision["tags"].items(), rows_of(state, list(decision["tags"])), strict=True
+    ):
+        # What someone answered after the page was drawn is not on it, and must not be lost.
+        stored = {id: state.answers(_text(id)) for id in decision["categories"]}
+        values = tuple(
+            bool(now.value[row]) if now.seq[row] > decision.get("seq", inf) else id in yes
+            for id, now in stored.items()
+        )
+        groups[values].append(example)
+    for values, ids in groups.items():
+        add_tags(
+            action,
+            ids,
+            dict(zip(decision["categories"], values, strict=True)) | {REVIEWED: True},
+            sampled=True,
+        )
 
 
 def _category(action: Action, decision: dict[str, Any]) -> None:

@@ -18,8 +18,9 @@ from mlstrat.inputs.classes import renamed
 from mlstrat.inputs.embeddings import read_embeddings
 from mlstrat.inputs.locate import Located, locate
 from mlstrat.inputs.predictions import PredictionFile
+from mlstrat.inputs.table import as_text
 from mlstrat.store.catalog import Part, Run
-from mlstrat.store.dataset import NONE
+from mlstrat.store.dataset import NONE, Dataset
 from mlstrat.store.store import Action, Store
 
 
@@ -137,8 +138,26 @@ def _is_same(action: Action, run: Run, file: PredictionFile, joined: Join) -> bo
             stored.classes[joined.rows], dataset.encode(pd.Series(renamed(file.predictions, joined.classes)))
         )
         and np.array_equal(stored.confidence[joined.rows], file.confidence, equal_nan=True)
+        and _same_extras(dataset, run, file, joined)
         and all(example in proposals for example in dataset.ids(joined.rows[joined.relabelled]))
     )
+
+
+def _same_extras(dataset: Dataset, run: Run, file: PredictionFile, joined: Join) -> bool:
+    """Whether the run already has the file's probabilities and metadata."""
+    if not set(file.metadata) <= {name for part in run.parts for name in part.metadata}:
+        return False
+    for name, values in file.metadata.items():
+        if not as_text(dataset.metadata(run, name).iloc[joined.rows].reset_index(drop=True)).equals(
+            as_text(values)
+        ):
+            return False
+    if file.probabilities is None:
+        return True
+    codes = np.array([dataset.code(joined.classes.get(name, name)) for name in file.probability_classes])
+    apart = (codes >= 0) & (np.bincount(codes + 1)[codes + 1] == 1)  # merged classes have their sum stored
+    stored = dataset.probabilities(run, joined.rows)[:, codes[apart]]
+    return bool((codes >= 0).all()) and np.array_equal(stored, file.probabilities[:, apart], equal_nan=True)
 
 
 def _adds_split(action: Action, run: Run, file: PredictionFile, joined: Join) -> bool:

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from mlstrat import words
-from mlstrat.arrays import Ints
+from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.classes import match_classes
-from mlstrat.inputs.layout import PICTURE_ENDING
+from mlstrat.inputs.locate import stems
 from mlstrat.inputs.predictions import PredictionFile
 from mlstrat.store.state import State
 
@@ -43,9 +43,11 @@ def join(state: State, file: PredictionFile, *, same_run: bool) -> Join:
     labels = np.where(codes < 0, -2, codes)[file.labels.codes][shared]
     differs = (labels != dataset.given[rows[shared]]) & (labels != state.labels[rows[shared]])
 
+    afresh = "" if state.catalog.runs else ", or delete this project's folder to start afresh"
+
     def refuse(cause: str) -> MlstratError:
         return file.table.error(
-            f"looks like another data set: {cause}. Give it its own folder with --project DIR."
+            f"looks like another data set: {cause}. Give it its own folder with --project DIR{afresh}."
         )
 
     if not len(shared):
@@ -69,24 +71,34 @@ def join(state: State, file: PredictionFile, *, same_run: bool) -> Join:
         )
     if len(shared):
         mine, theirs = (
-            _stems(file.images.iloc[shared[:500]]),
-            _stems(dataset.column("image").iloc[rows[shared[:500]]]),
+            stems(file.images.iloc[shared[:500]]),
+            stems(dataset.column("image").iloc[rows[shared[:500]]]),
         )
         if ((mine != theirs) & (mine != "") & (theirs != "")).mean() > 0.5:
             raise refuse("its ids name other pictures than they do in this project")
+        if _other_texts(state, file, rows, shared).mean() > (0 if file.keyed_by == "row" else 0.5):
+            raise refuse("its examples have other texts than they do in this project")
         _same_splits(state, file, rows, shared)
     return Join(rows, classes, shared[differs])
 
 
-def _stems(paths: pd.Series) -> pd.Series:
-    names = paths.str.replace(r".*[\\/]", "", regex=True).str.replace("(?i)" + PICTURE_ENDING, "", regex=True)
-    return names.reset_index(drop=True)
+def _other_texts(state: State, file: PredictionFile, rows: Ints, shared: Ints) -> Bools:
+    mine, theirs = file.texts.array.take(shared), state.dataset.column("text").array.take(rows[shared])
+    return (mine != theirs) & (mine != "") & (theirs != "")
 
 
 def _rows(state: State, file: PredictionFile) -> Ints:
-    """By id; else by picture; else by row number."""
+    """By id; else by picture or text; else by row number."""
     dataset = state.dataset
     if file.keyed_by == "row":
+        texts = dataset.column("text")
+        if (
+            (file.texts != "").all()
+            and texts.is_unique
+            and file.texts.is_unique
+            and file.texts.isin(texts).all()
+        ):
+            return pd.Index(texts).get_indexer(file.texts)
         return _by_position(state, file)
     rows = dataset.rows(file.ids)
     ours_by_id = all(batch["keyed_by"] == "id" for batch in state.catalog.examples)
@@ -94,7 +106,7 @@ def _rows(state: State, file: PredictionFile) -> Ints:
         return rows
     images, ids = dataset.column("image"), dataset.column("id")
     paths = file.images if (file.images != "").any() else file.ids
-    pairs = [(paths, images), (_stems(paths), _stems(images)), (_stems(paths), ids)]
+    pairs = [(paths, images), (stems(paths), stems(images)), (stems(paths), ids)]
     for number, (mine, theirs) in enumerate(pairs):
         # Bare names are trusted only where full paths found nothing, and within the splits that the project has.
         familiar = not file.states_split or set(file.splits.categories) <= set(dataset.splits.categories)

@@ -15,6 +15,7 @@ from mlstrat.api.base import Capability
 from mlstrat.api.view import View, changed_rows, current_labels, marks
 from mlstrat.arrays import Bools, Floats
 from mlstrat.errors import MlstratError
+from mlstrat.inputs.headers import split_name
 from mlstrat.store.answers import REVIEWED, UNCHECKED
 
 
@@ -124,14 +125,13 @@ class Models(Capability):
     def scores(self, split: str | None = None, weights: Weights | None = None) -> Scoreboard:
         """Every run's metrics, on the examples that they all cover."""
         state = self._state()
-        split = (
-            split
-            and View.of(
-                state, next((r.name for r in state.catalog.runs if split in r.splits), None), split
-            ).split
-        )
-        split = split or View.of(state).split
-        views = [View(state, run, split, current=True) for run in state.catalog.runs if split in run.splits]
+        split = split_name(split) if split else View.of(state).split
+        views = [
+            View(state, run, split, current=True)
+            for run in state.catalog.runs
+            if split in ("all", *run.splits)
+        ]
+        views = views or [View.of(state, None, split)]  # which says what splits there are
         complete = [view for view in views if not view.errors_only]
         if not complete:
             views[-1].need_correct_rows("A score")
@@ -183,10 +183,9 @@ class Models(Capability):
             with self._action() as action:
                 action.add("setting", key="goal", value=asdict(goal))
         caveat = scores.headline
-        rivals = [run for run, why in choice.reasons.items() if why.endswith(f'"{choice.winner}"')]
-        if choice.winner and rivals and chosen.optimize in ("error", "accuracy"):
-            second = min(rivals, key=lambda run: scores.metrics[run].error.value)
-            if (p := self.compare(second, choice.winner, scores.split).p_value) >= ALPHA:
+        if choice.winner and (second := choice.runner_up) and chosen.optimize in ("error", "accuracy"):
+            p = self.compare(second, choice.winner, scores.split).p_value
+            if p >= ALPHA:
                 caveat = f'Its lead over "{second}" could be chance (p = {words.p_value(p)}). {caveat}'
         return replace(choice, caveat=caveat)
 

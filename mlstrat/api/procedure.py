@@ -122,6 +122,9 @@ def status(state: State) -> Status:
     ]
     loose += [example for example, check in corrections.checks.items() if check.source != AUDIT]
     otherwise[state.dataset.rows(loose)] = True
+    earlier = checked_blind(state)
+    earlier[audit_queue(state)] = False
+    otherwise |= earlier  # an earlier audit may have been left lopsided
     strata = (
         {(stratum["split"], stratum["kind"]): stratum for stratum in audit.data["strata"]} if audit else {}
     )

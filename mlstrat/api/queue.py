@@ -99,6 +99,8 @@ def _pool(view: View, source: Source) -> tuple[Ints, Bools]:
             rows = view.correct if source.pool == "correct" else view.errors
     reviewed = state.answers(REVIEWED).sampled_seq[rows] > 0
     if source.category is None:
+        for category in state.catalog.categories:
+            reviewed &= ~state.answers(category.id).disputed[rows]
         return rows, reviewed
     return rows[reviewed], state.answers(source.category).sampled_seq[rows[reviewed]] > 0
 

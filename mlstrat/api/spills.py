@@ -79,6 +79,7 @@ class Spills(Shelf):
         for view in views:
             replace(view, split=tuning).need_correct_rows("A cascade")
         dev, test = state.dataset.in_split(tuning), state.dataset.in_split("test") & (tuning != "test")
+        test &= not any(view.run.errors_only("test") for view in views)
         rows = np.flatnonzero(np.logical_and.reduce([dev | test, *(view.covered for view in views)]))
         if not dev[rows].any():
             raise MlstratError(f"{words.quoted(runs)} share no {tuning} example.")

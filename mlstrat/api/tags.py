@@ -24,6 +24,8 @@ from mlstrat.store.store import Action
 class SheetImported:
     examples: int
     answers_changed: int
+    overruled: int
+    """Of those, the answers that replace a different one."""
     notes_changed: int
     categories: list[str]
     ignored: list[str]
@@ -36,6 +38,10 @@ class SheetImported:
             f"Read {words.count(self.examples, 'example')} for {words.quoted(self.categories) or 'notes'}: "
             f"{words.count(self.answers_changed, 'answer')} and {words.count(self.notes_changed, 'note')} are new."
         ]
+        if self.overruled:
+            said.append(
+                f"{self.overruled:,} of them overrule an earlier answer; `mlstrat undo` takes the import back."
+            )
         if self.ignored:
             said.append(f"Ignored columns: {words.quoted(self.ignored, 20)}.")
         if self.not_sampled:
@@ -90,7 +96,7 @@ class Tags(Capability):
         sheet = read_sheet(source, known_examples(state), [c.name for c in state.catalog.categories])
         with self._action() as action:
             state, dataset = action.state, action.state.dataset
-            changed, partial, made = 0, [], set()
+            changed, overruled, partial, made = 0, 0, [], set()
             reviewed = np.zeros(dataset.size, bool)
             for name, ticks in sheet.answers.items():
                 if name.casefold() in made:
@@ -101,12 +107,14 @@ class Tags(Capability):
                 values[sheet.rows] = ticks
                 whole, stored = _whole_groups(state, values != BLANK), state.answers(id)
                 differs = (values != BLANK) & (values != stored.value)
-                due = differs | (whole & ~stored.sampled)
+                due = differs | (whole & (~stored.sampled | stored.disputed))
+                counted = whole | stored.sampled  # editing a reviewed row of the sheet corrects that review
                 for value in (0, 1):
                     for sampled in (False, True):
-                        rows = np.flatnonzero(due & (values == value) & (whole == sampled))
+                        rows = np.flatnonzero(due & (values == value) & (counted == sampled))
                         add_tags(action, dataset.ids(rows), {id: bool(value)}, sampled=sampled)
                 changed += int(differs.sum())
+                overruled += int((differs & (stored.value != UNCHECKED)).sum())
                 if id not in reserved.values():
                     reviewed |= whole
                     partial += [name] * bool((differs & ~whole & ~stored.sampled).any())
@@ -117,7 +125,7 @@ class Tags(Capability):
             if notes:
                 action.add("notes", notes=notes)
         return SheetImported(
-            len(sheet.rows), changed, len(notes), list(sheet.answers), sheet.ignored, partial
+            len(sheet.rows), changed, overruled, len(notes), list(sheet.answers), sheet.ignored, partial
         )
 
     def export(

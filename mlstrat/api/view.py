@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from mlstrat import words
@@ -29,10 +30,6 @@ def default_split(run: Run) -> str:
     return min(run.splits, key=lambda split: rank.get(split, 1))
 
 
-def has_dev(state: State) -> bool:
-    return any("dev" in run.splits for run in state.catalog.runs)
-
-
 def open_splits(run: Run) -> list[str]:
     """The splits whose errors people are invited to look at: not test, unless it serves as dev."""
     return [split for split in ordered(run.splits) if split != "test" or split == default_split(run)]
@@ -40,8 +37,9 @@ def open_splits(run: Run) -> list[str]:
 
 def marks(state: State, category_id: str, rows: Ints) -> Marks:
     answers = state.answers(category_id)
-    values = answers.value[rows]
-    return Marks(values == 1, values != UNCHECKED, answers.sampled_seq[rows] > 0)
+    values, sampled = answers.value[rows], answers.sampled_seq[rows] > 0
+    counted = np.where(sampled, answers.sampled_value[rows], values)
+    return Marks(counted == 1, values != UNCHECKED, sampled, counted != values)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import pandas as pd
 from mlstrat import words
 from mlstrat.analysis.intervals import Estimate
 from mlstrat.analysis.labels import LabelCost, Stratum, true_errors
-from mlstrat.api.procedure import audited_labels, audited_splits
+from mlstrat.api.procedure import audit_queue, audited_labels, audited_splits, checked_blind
 from mlstrat.api.view import View, is_optimistic, marks
 from mlstrat.store.catalog import MISLABELED
 from mlstrat.store.dataset import NONE
@@ -88,9 +88,12 @@ def _split_error(view: View) -> SplitError:
     size = view.size if view.errors_only else int(scored.sum())
     given = int((scored & (predicted != state.dataset.given)).sum()) / size if size else None
     strata = []
+    # Only the front of the audit's own order is a random draw: answers further on were carried over, as from suspects.
+    order = audit_queue(state)
+    drawn = set(state.dataset.ids(order[np.logical_and.accumulate(checked_blind(state)[order])]))
     for stratum in state.catalog.audit.data["strata"] if state.catalog.audit else []:
         if stratum["split"] == view.split:
-            rows, labels = audited_labels(state, stratum["ids"])
+            rows, labels = audited_labels(state, [example for example in stratum["ids"] if example in drawn])
             excluded = labels == NONE
             errors = int(((predicted[rows] != labels) & ~excluded).sum())
             complete = (predicted[rows] != NONE).all()

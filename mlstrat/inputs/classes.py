@@ -71,7 +71,7 @@ def _bare(cell: str) -> str:
 def _several(names: Sequence[str]) -> np.ndarray:
     """Which names are lists of classes. "tench, Tinca tinca" is not: its parts occur nowhere else."""
     alone = set(names)
-    parts = [re.split(r"\s*[|;,+]\s*", name) for name in names]
+    parts = [list(filter(None, re.split(r"\s*[|;,+]\s*", name))) for name in names]
     uses = Counter(part for split in parts for part in set(split))
     listed = [
         bool(

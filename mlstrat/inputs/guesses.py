@@ -116,13 +116,15 @@ def _comparable(table: Table, labels: pd.Categorical, guesses: pd.Categorical) -
             f"({words.quoted(theirs, 3)}).\nGive the names of classes 0, 1, 2... in order, as in: --classes {example}",
             "classes",
         )
-    if all(numeric) and len(ours) > 2:
-        a, b = (np.array([int(class_key(n)) for n in c.categories])[c.codes] for c in (labels, guesses))
-        for shift in (1, -1):
-            if (a.min(), a.max()) == (b.min() + shift, b.max() + shift) and (a == b + shift).mean() > 0.5:
-                raise table.error(
-                    f"labels count from {a.min()} and predictions from {b.min()}. Number both alike."
-                )
+    if all(numeric) and len(ours) > 1 and set(ours) != set(theirs) and len(table) >= 2.5 * len(ours):
+        a, b = (np.array([int(class_key(name)) for name in c.categories])[c.codes] for c in (labels, guesses))
+        # Numbered otherwise, as -1 and 1 against 0 and 1: the same ranks agree far better than the same numbers.
+        by_rank = (np.unique(a, return_inverse=True)[1] == b - min(b.min(), 1) * (a.min() == 0)).mean()
+        if by_rank > max(0.5, (a == b).mean() + 0.2):
+            raise table.error(
+                f"labels count from {a.min()} to {a.max()} and predictions from {b.min()} to {b.max()}, and they agree "
+                "far better once numbered alike. Number both alike, or write the classes' names."
+            )
     if not set(ours) & set(theirs) and min(len(ours), len(theirs)) > 1 and len(table) >= 4 * len(ours):
         raise table.error(
             f"no prediction ({words.quoted(theirs, 3)}) is among the labels ({words.quoted(ours, 3)}). "

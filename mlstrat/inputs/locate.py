@@ -156,3 +156,9 @@ def _search(
     for position, (file, _, _) in believed.items():
         claims[file].add(paths[position])
     return {position: file for position, (file, _, _) in believed.items() if len(claims[file]) == 1}, doubts
+
+
+def stems(paths: pd.Series) -> pd.Series:
+    """File names without their folders and picture endings."""
+    names = paths.str.replace(r".*[\\/]", "", regex=True).str.replace("(?i)" + PICTURE_ENDING, "", regex=True)
+    return names.reset_index(drop=True)

@@ -15,7 +15,7 @@ from mlstrat.inputs.classes import class_key, multi_label_columns, read_classes,
 from mlstrat.inputs.formats import UNNAMED, read_table
 from mlstrat.inputs.guesses import read_guesses
 from mlstrat.inputs.headers import split_name
-from mlstrat.inputs.layout import PICTURE_ENDING
+from mlstrat.inputs.locate import stems
 from mlstrat.inputs.options import ImportOptions
 from mlstrat.inputs.roles import Roles
 from mlstrat.inputs.table import Table, is_nested
@@ -82,7 +82,9 @@ def read_predictions(source: Any, options: ImportOptions | None = None) -> Predi
     metadata = pd.DataFrame(
         {name: _metadata(table, name) for name in roles.free() if not is_nested(table.frame[name])}
     )
-    kept = _distinct(table, ids, [labels, predictions, splits], said)
+    kept = _distinct(
+        table, ids, [labels, predictions, splits, *(cells.array for cells in text.values())], said
+    )
     if options.split and "split" in roles.taken:
         kept = kept[np.asarray(splits == split_name(options.split))[kept]]
         if not len(kept):
@@ -154,7 +156,13 @@ def _drop_footer(roles: Roles, said: list[str]) -> None:
     answered = np.logical_or.reduce(
         [tail.text(name) != "" for name in names if name != table.columns[0]] or [cells[:, 0]]
     )
-    footer = np.logical_and.accumulate((~answered | (first.to_numpy() & ~cells.all(axis=1)))[::-1])[::-1]
+    seen = set().union(*(table.head(min(2000, len(table) - 1), name).text(name) for name in names)) - {""}
+    classed = np.logical_and.reduce(
+        [np.full(len(tail), bool(names)), *(tail.text(name).isin(seen) for name in names)]
+    )
+    footer = np.logical_and.accumulate(
+        (~answered | (first.to_numpy() & ~cells.all(axis=1) & ~classed))[::-1]
+    )[::-1]
     if footer.any() and footer.sum() < min(5, len(table)):
         said.append(
             f"left out as a footer, from {tail.place(int(footer.argmax()))}: {words.count(footer.sum(), 'row')}"
@@ -221,11 +229,6 @@ def _labels(
 def _joined_labels(
     table: Table, ids: pd.Series, images: pd.Series | None, source: Any, said: list[str]
 ) -> pd.Categorical:
-    def stems(paths: pd.Series) -> pd.Series:
-        return paths.str.replace(r".*[\\/]", "", regex=True).str.replace(
-            "(?i)" + PICTURE_ENDING, "", regex=True
-        )
-
     other = Roles(read_table(source, ImportOptions().layout()), ImportOptions())
     keys = [other.table.text(name) for name in (other.image(), other.id()) if name][::-1]
     rest = other.free()
@@ -249,7 +252,7 @@ def _joined_labels(
     return labels[kept[found]].remove_unused_categories()
 
 
-def _distinct(table: Table, ids: pd.Series, facts: list[pd.Categorical], said: list[str]) -> Ints:
+def _distinct(table: Table, ids: pd.Series, facts: list[Any], said: list[str]) -> Ints:
     """The positions of the rows to keep: a repeated row goes, and a contradicted one is refused."""
     codes, found = pd.factorize(ids)
     if len(found) == len(ids):
@@ -257,9 +260,9 @@ def _distinct(table: Table, ids: pd.Series, facts: list[pd.Categorical], said: l
     kept = np.unique(codes, return_index=True)[1]
     first = kept[codes]
     table.require(
-        np.logical_and.reduce([fact.codes == fact.codes[first] for fact in facts]),
+        np.logical_and.reduce([np.asarray(fact == fact.take(first)) for fact in facts]),
         lambda i: (
-            f'the id "{ids.iloc[i]}" is also on {table.place(first[i])}, with another label, prediction or split. '
+            f'the id "{ids.iloc[i]}" is also on {table.place(first[i])}, with other contents. '
             "Keep one row an example, or choose another column with --id COLUMN."
         ),
     )

@@ -19,8 +19,7 @@ from mlstrat.words import quoted
 def holds_vectors(table: Table, column: str) -> bool:
     cells = table.frame[column].head(20)
     if is_nested(cells):
-        first = np.asarray(cells.dropna().iloc[0])
-        return first.size > 1 and first.dtype.kind == "f"
+        return any(cell.size > 1 and cell.dtype.kind == "f" for cell in map(np.asarray, cells.dropna()))
     return any(re.match(r"\s*(\w+\()?[\[{(].*\d\.\d*[^\s,\]]*[\s,]+\S", str(cell)) for cell in cells)
 
 

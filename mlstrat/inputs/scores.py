@@ -148,27 +148,34 @@ def lone_score(
     column = _score_column(roles)
     if column is None:
         return None
-    roles.taken["score"] = column
     values = table.numbers(column, blanks=predicted is not None)
     if np.isnan(values).all():
         return None
-    words = set(tokens(column))
+    words, unit = set(tokens(column)), ""
     logits = bool(words & {"logit", "logits"} or np.nanmin(values) < 0 or np.nanmax(values) > 100)
     if "logprob" in words or {"log", "prob"} <= words:
         values, logits = np.exp(values), False
     elif logits:
         values = 0.5 + np.tanh(values / 2) / 2
     elif np.nanmax(values) > 1.001:
-        values = values / 100
+        if np.nanmax(values) <= 50 and predicted is None:
+            raise table.error(
+                f'"{column}" runs up to {np.nanmax(values):g}, so it is no probability. Scale it to 0 to 1.'
+            )
+        if np.nanmax(values) <= 50:
+            return None
+        values, unit = values / 100, ", in percent"
     positive = _positive(table, column, values, classes, predicted, options)
     if positive is None:
-        if logits:
-            del roles.taken["score"]  # one logit of many says nothing about the probability
+        # One logit of many, or one class's probability among three, says nothing about the confidence.
+        if logits or match_classes([(score_class(column) or ("", ""))[1]], classes):
             return None
-        return Scores(f'confidence in the prediction: "{column}"', confidence=values.astype(np.float32))
+        roles.taken["score"] = column
+        return Scores(f'confidence in the prediction: "{column}"{unit}', confidence=values.astype(np.float32))
+    roles.taken["score"] = column
     pair = [next(name for name in classes if name != positive), positive]
     matrix = np.column_stack([1 - values, values]).astype(np.float32)
-    said = f'{"logit" if logits else "probability"} of "{positive}": "{column}"'
+    said = f'{"logit" if logits else "probability"} of "{positive}": "{column}"{unit}'
     if predicted is not None and options.threshold is None:
         return Scores(said, matrix=matrix, classes=pair)
     threshold = 0.5 if options.threshold is None else options.threshold
@@ -252,7 +259,7 @@ def _positive(
         raise ChoiceError(question, "positive", classes)
     sides = {name: values[(predicted == name) & np.isfinite(values)] for name in classes}
     for high, low in (classes, classes[::-1]):
-        if not len(sides[low]) or sides[low].max() > sides[high].min(initial=1):
+        if not len(sides[low]) or sides[low].max() > sides[high].min(initial=0.5):
             continue
         # The score orders the two classes. A confidence could do so by chance, but is never under one half.
         if sides[low].min() < 0.5:

@@ -15,6 +15,7 @@ from mlstrat.inputs.classes import class_key, match_classes
 from mlstrat.inputs.formats import UNNAMED, read_table
 from mlstrat.inputs.headers import role_of
 from mlstrat.inputs.layout import PICTURE_ENDING, Layout
+from mlstrat.inputs.locate import stems
 from mlstrat.inputs.table import BLANK, Table, key, read_ticks, tidy, tokens
 from mlstrat.words import quoted
 
@@ -55,40 +56,59 @@ class Sheet:
     ignored: list[str]
 
 
-def _loose(name: str) -> str:
-    """What is left of an id after Excel (007 becomes 7) or a person (a file name for a path) has had it."""
-    name = re.sub(PICTURE_ENDING, "", re.split(r"[\\/]", name)[-1], flags=re.IGNORECASE)
-    return class_key(name)
+def _example_column(table: Table, known: Known) -> str:
+    """The column that names the most examples exactly. A bare row count comes last, since it names any by chance."""
+    named = [
+        name
+        for name in table.columns
+        if role_of(name) in ("id", "image") or key(name) in ("example", "sample", "name")
+    ]
+
+    def fit(name: str) -> tuple[bool, int, bool]:
+        cells = table.head(1000, name).text(name)
+        exact = (known.rows(cells) >= 0) | cells.isin(known.images()[known.images().isin(cells)]).to_numpy()
+        return key(name) not in ("index", "idx") or len(named) == 1, int(exact.sum()), key(name) == "id"
+
+    return max(named, key=fit) if len(named) > 1 else named[0] if named else table.need("id")
 
 
-def _example_column(table: Table) -> str:
-    for role in ("id", "image"):
-        if named := [name for name in table.columns if role_of(name) == role]:
-            return table.find("id") or named[0]
-    return table.find("example", "sample", "name") or table.need("id")
+def _same_folders(first: str, second: str) -> bool:
+    """Whether one path's folders end as the other's do."""
+    ours, theirs = (re.split(r"[\\/]", path.casefold())[-2::-1] for path in (first, second))
+    return all(a == b for a, b in zip(ours, theirs, strict=False))
 
 
 def example_rows(table: Table, column: str, known: Known) -> Ints:
-    """The project's row for each of the table's. An unknown or ambiguous id is refused."""
+    """The project's row for each of the table's. An unknown or ambiguous id is refused.
+
+    Excel turns the id 007 into 7, and people write a file's name for its path, so those are understood.
+    """
     names = table.filled(column, "id")
     rows = known.rows(names).copy()
-    if (rows < 0).any():
-        exact, loose = defaultdict(set), defaultdict(set)
-        for row, (id, image) in enumerate(zip(known.ids.tolist(), known.images().tolist(), strict=True)):
-            exact[image].add(row)
-            loose[_loose(id)].add(row)
-            loose[_loose(image)].add(row)
-        for position, name in zip(np.flatnonzero(rows < 0).tolist(), names[rows < 0].tolist(), strict=True):
-            fitting = exact.get(name) or loose.get(_loose(name), set())
-            if len(fitting) != 1:
-                options = quoted(known.ids.iloc[sorted(fitting)], 3)
-                cause = (
-                    f"could be {options}"
-                    if fitting
-                    else f'is no example of this project, whose ids are like "{known.ids.iloc[0]}"'
-                )
-                raise table.error(f'"{name}" {cause}. Correct the id, or remove the row.', position)
-            (rows[position],) = fitting
+    if (rows >= 0).all():
+        return rows
+    ids, images = known.ids.tolist(), known.images().tolist()
+    similar: defaultdict[str, set[int]] = defaultdict(set)
+    for row, (id, *short) in enumerate(zip(ids, stems(known.ids), stems(known.images()), strict=True)):
+        for spelling in (class_key(id), *map(str.casefold, short)):
+            similar[spelling].add(row)
+    for position in np.flatnonzero(rows < 0).tolist():
+        name = names.iloc[position]
+        stem = re.sub(PICTURE_ENDING, "", re.split(r"[\\/]", name)[-1], flags=re.IGNORECASE).casefold()
+        fitting = [
+            row
+            for row in sorted(similar[class_key(name)] | similar[stem])
+            if _same_folders(name, images[row] or ids[row])
+        ]
+        fitting = [row for row in fitting if images[row] == name] or fitting
+        if len(fitting) != 1:
+            cause = (
+                f"could be {quoted((ids[row] for row in fitting), 3, 'or')}"
+                if fitting
+                else f'is no example of this project, whose ids are like "{ids[0]}"'
+            )
+            raise table.error(f'"{name}" {cause}. Correct the id, or remove the row.', position)
+        (rows[position],) = fitting
     return rows
 
 
@@ -98,7 +118,7 @@ def read_sheet(source: Any, known: Known, categories: Sequence[str]) -> Sheet:
     table = read_table(
         source, Layout(lambda cell: role_of(cell) is not None or key(cell) in {*existing, *_NOTES})
     )
-    column = _example_column(table)
+    column = _example_column(table, known)
     names = table.text(column)
     summary = (names.str.contains(_TOTALS) | (names == "")).to_numpy() & (known.rows(names) < 0)
     # A row without an id is a totals row only at the foot of the sheet.
@@ -121,7 +141,7 @@ def read_sheet(source: Any, known: Known, categories: Sequence[str]) -> Sheet:
         if ours and name in ("label", "prediction", "confidence", "image", "split", "text"):
             ignored.append(name)
         elif key(name) in existing or (
-            not reserved and (readable & (ticks != BLANK)).sum() >= 2 * (~readable).sum()
+            not reserved and (readable & (ticks != BLANK)).sum() >= max(not ours, 2 * (~readable).sum())
         ):
             table.require_cells(name, readable, "1, x or yes; 0 or no; or nothing")
             answers[name] = ticks.astype(np.int8)
@@ -179,7 +199,7 @@ def read_labels(source: Any, known: Known, classes: Sequence[str], *, one_each: 
     table = table.keep(table.text(column) != "")
     if not len(table):
         raise table.error(f'"{column}" is empty in every row.')
-    rows = example_rows(table, _example_column(table), known)
+    rows = example_rows(table, _example_column(table, known), known)
     cells = [tidy(cell) for cell in table.text(column)]
     meaning: dict[str, str | None] = {
         cell: None for cell in set(cells) if key(cell) in ("exclude", "excluded")

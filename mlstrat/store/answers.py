@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,22 +29,39 @@ class Answers:
     """1, 0 or UNCHECKED."""
     seq: Ints
     """The log position of the answer that stands, or 0."""
+    sampled_value: Ints
+    """The last answer that may extend a random sample. Later picked tags leave it alone, so they cannot bias one."""
     sampled_seq: Ints
-    """The log position of the last answer that may extend a random sample, or 0."""
+    """Its log position, or 0."""
 
     @property
     def sampled(self) -> Bools:
         return self.sampled_seq > 0
 
+    @cached_property
+    def disputed(self) -> Bools:
+        """Changed outside the queue since it was sampled."""
+        return self.sampled & (self.value != self.sampled_value)
+
     def absorb(self, other: "Answers", merge_seq: int) -> "Answers":
-        """This category after `other` was merged into it: yes if either was, until it is answered anew."""
-        either = np.where((self.value == 1) | (other.value == 1), 1, np.minimum(self.value, other.value))
-        anew = (self.seq > merge_seq) & (self.seq > other.seq)
-        both = np.minimum(self.sampled_seq, other.sampled_seq)
+        """This category after `other` was merged into it."""
+        # One that had no answers yet is only another name for this one, and takes nothing from its sample.
+        alias = not ((other.seq > 0) & (other.seq <= merge_seq)).any()
+
+        def joined(value: Ints, seq: Ints, their_value: Ints, their_seq: Ints) -> Ints:
+            """Yes if either was, until it is answered anew."""
+            either = np.where((value == 1) | (their_value == 1), 1, np.minimum(value, their_value))
+            anew = (seq > their_seq) & (alias | (seq > merge_seq))
+            return np.where(anew, value, np.where(alias & (their_seq > seq), their_value, either)).astype(
+                np.int8
+            )
+
+        whole = alias | (self.sampled_seq > merge_seq) | (self.sampled & other.sampled)
         return Answers(
-            np.where(anew, self.value, either).astype(np.int8),
+            joined(self.value, self.seq, other.value, other.seq),
             np.maximum(self.seq, other.seq),
-            np.where(self.sampled_seq > merge_seq, self.sampled_seq, both),
+            joined(self.sampled_value, self.sampled_seq, other.sampled_value, other.sampled_seq),
+            np.maximum(self.sampled_seq, other.sampled_seq) * whole,
         )
 
 
@@ -81,13 +99,14 @@ class Ledger:
         entries = self.entries.get(category, np.zeros((4, 0), np.int32))
         if undone:
             entries = entries[:, ~np.isin(entries[_SEQ], list(undone))]
-        found = Answers(np.full(size, UNCHECKED, np.int8), np.zeros(size, np.int32), np.zeros(size, np.int32))
-        # Where an index repeats, NumPy keeps the last value: the later answer stands.
-        found.value[entries[_ROW]] = entries[_VALUE]
-        found.seq[entries[_ROW]] = entries[_SEQ]
-        sampled = entries[_SAMPLED] == 1
-        found.sampled_seq[entries[_ROW][sampled]] = entries[_SEQ][sampled]
-        return found
+
+        def latest(chosen: Ints) -> tuple[Ints, Ints]:
+            value, seq = np.full(size, UNCHECKED, np.int8), np.zeros(size, np.int32)
+            # Where an index repeats, NumPy keeps the last value: the later answer stands.
+            value[chosen[_ROW]], seq[chosen[_ROW]] = chosen[_VALUE], chosen[_SEQ]
+            return value, seq
+
+        return Answers(*latest(entries), *latest(entries[:, entries[_SAMPLED] == 1]))
 
     def standing_notes(self, undone: frozenset[int]) -> dict[str, str]:
         latest = {example: text for seq, example, text in self.notes if seq not in undone}

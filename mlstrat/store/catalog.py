@@ -54,7 +54,7 @@ class Run:
         return list(dict.fromkeys(split for part in self.parts for split in part.split_sizes))
 
     def errors_only(self, split: str) -> bool:
-        return any(part.errors_only for part in self.parts if split in part.split_sizes)
+        return any(part.errors_only for part in self.parts if split in ("all", *part.split_sizes))
 
 
 class Catalog:

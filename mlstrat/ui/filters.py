@@ -1,5 +1,6 @@
 """The Browse page's filters. Each lives in the address."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import streamlit as st
@@ -13,9 +14,14 @@ from mlstrat.ui.text import say
 
 _REVIEWED = {"reviewed": True, "not reviewed": False}
 _PERCENTS = [str(percent) for percent in range(101)]
-_IN_BAR: dict[str, Any] = {"label_visibility": "collapsed", "width": 124}
 _GROUPS = "look-alike groups"
 _IN_POPOVER = ("sort", "answer", "reviewed", "low", "high", "note", "column")
+
+
+def _in_bar(label: str, options: Iterable[str], name: str, default: str | None = None, **more: Any) -> Any:
+    """As narrow as its label while empty, so that the bar keeps to one line."""
+    width = 190 if name in st.query_params and default is None else 150 if more else 72 + 5 * len(label)
+    return select(label, options, name, default, label_visibility="collapsed", width=width, **more)
 
 
 def _suggestion(project: Project, view: View) -> dict[str, Any]:
@@ -30,7 +36,7 @@ def _suggestion(project: Project, view: View) -> dict[str, Any]:
             del st.query_params["like"]
             st.rerun()
         return {"like": example}
-    kind = select("Suggest", kinds, "suggest", **_IN_BAR)
+    kind = _in_bar("Suggest", kinds, "suggest")
     if kind != _GROUPS:
         return kinds.get(kind, {})
     sizes = {
@@ -38,9 +44,7 @@ def _suggestion(project: Project, view: View) -> dict[str, Any]:
         for number, size in enumerate(project.browse.groups(view.run.name, view.split) or [0], 1)
     }
     return {
-        "group": int(
-            select("Group", sizes, "group", "1", format_func=lambda n: f"group {n} ({sizes[n]})", **_IN_BAR)
-        )
+        "group": int(_in_bar("Group", sizes, "group", "1", format_func=lambda n: f"group {n} ({sizes[n]})"))
     }
 
 
@@ -49,17 +53,13 @@ def choose(project: Project, view: View) -> Filter:
     dataset = view.state.dataset
     others = [name for name in project.runs.names()[::-1] if name != view.run.name]
     chosen: dict[str, Any] = {
-        "show": select("Show", [*SHOWS, *(CHANGES if others else ())], "show", SHOWS[0], **_IN_BAR)
+        "show": _in_bar("Show", [*SHOWS, *(CHANGES if others else ())], "show", SHOWS[0])
     }
     if chosen["show"] in CHANGES:
-        chosen["versus"] = select(
-            "Against", others, "versus", others[0], format_func="against {}".format, **_IN_BAR
-        )
-    chosen["label"] = select("Label", dataset.classes, "label", **_IN_BAR)
-    chosen["prediction"] = select("Predicted", dataset.classes, "prediction", **_IN_BAR)
-    chosen["tag"] = select(
-        "Tag", [*project.categories.names(), NO_CATEGORY, *UNANSWERABLE.values()], "tag", **_IN_BAR
-    )
+        chosen["versus"] = _in_bar("Against", others, "versus", others[0], format_func="against {}".format)
+    chosen["label"] = _in_bar("Label", dataset.classes, "label")
+    chosen["prediction"] = _in_bar("Predicted", dataset.classes, "prediction")
+    chosen["tag"] = _in_bar("Tag", [*project.categories.names(), NO_CATEGORY, *UNANSWERABLE.values()], "tag")
     chosen |= _suggestion(project, view)
     active = sum(name in st.query_params for name in _IN_POPOVER)
     with st.popover(

@@ -166,7 +166,8 @@ def log(project: Project, view: View) -> None:
     picked = widgets.table(
         shown,
         on_select="rerun",
-        column_config={" ": st.column_config.ImageColumn(width=50)},
+        row_height=48,
+        column_config={" ": st.column_config.ImageColumn(width=64)},
         key=f"log {view.state.seq}",
     )
     chosen = frame.iloc[picked.selection.rows]

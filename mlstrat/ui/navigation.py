@@ -96,4 +96,4 @@ def _choices() -> None:
     if project.saved.get("demo"):
         session.link("data", "Use your own data", "upload")
     else:
-        say(project.path.name, "hint")
+        say(f"Project: {project.path.name}", "hint")

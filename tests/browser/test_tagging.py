@@ -86,6 +86,23 @@ def test_the_whole_loop_by_keyboard(pictured, serve, visit):
     assert sheet(pictured).loc[second, ["Dark room", "can't tell"]].tolist() == [1, 1]
 
 
+def test_changes_made_while_looking_back_are_kept(pictured, serve, visit):
+    page = visit(serve(pictured).url)
+    first, second, third = answer(page, "x"), answer(page, "Enter"), on_show(page)
+    page.get_by_role("textbox", name="Note").fill("half a thought")
+    page.get_by_role("button", name="Back").click()
+    assert on_show(page) == second
+    press(page, "Escape", "3", "ArrowLeft")
+    assert answer(page, "Enter") == first
+    saved(page)
+    tags = sheet(pictured)
+    assert (tags.loc[first, "can't tell"], tags.loc[second, "b"], tags.loc[third, "note"]) == (
+        1,
+        1,
+        "half a thought",
+    )
+
+
 def test_keys_on_other_layouts(pictured, serve, visit):
     page = visit(serve(pictured).url)
     example = on_show(page)

@@ -131,8 +131,8 @@ export class Deck {
     return this.outbox.send({ ...decision, who: this.data.who });
   }
 
-  /** Store an answer for the card on show, note `changes` on the card, and go on. */
-  answer(decision, changes = {}) {
+  /** Store an answer for the card on show, note `changes` on the card, and go on unless told to stay. */
+  answer(decision, changes = {}, stay = false) {
     const card = this.card;
     const before = Object.fromEntries(Object.keys(changes).map((key) => [key, card[key]]));
     const first = this.at === this.front;
@@ -142,7 +142,7 @@ export class Deck {
     }
     Object.assign(card, changes, { answered: performance.now() });
     this.#recent.push(card.answered);
-    this.at += 1;
+    this.at += !stay;
     this.front += first;
     const uid = this.send({ ...decision, id: card.id });
     this.#undoable.push({ uid, card, before, first });

@@ -47,6 +47,7 @@ class Grid {
     const sizes = new ResizeObserver(() => this.#fit());
     sizes.observe(this.cells);
     signal.addEventListener("abort", () => sizes.disconnect());
+    addEventListener("focus", () => this.load(), { signal });
     onKeys(signal, (key, event) => !root.querySelector("dialog[open]") && this.#key(key, event));
     this.cells.append(h("p.empty", {}, "Looking…"));
     this.#fit();
@@ -210,7 +211,7 @@ class Grid {
     this.undoable.push([this.send({ kind: "tag", ids: [...this.selected], answers: { [category]: yes } }), ...alongWith]);
     for (const card of shown) card.tags = [...card.tags.filter((id) => id !== category), ...(yes ? [category] : [])];
     const { name } = this.page.categories.find(({ id }) => id === category);
-    this.toast.say(`${yes ? "Tagged" : "Untagged"} ${counted(this.selected.size, "example")}: ${name}`);
+    this.toast.say(`${yes ? "Tagged" : "Untagged"} ${counted(this.selected.size, "example")}: ${name}. It counts in the tally once confirmed.`);
     this.#clear();
     this.load();
   }
@@ -234,7 +235,7 @@ class Grid {
     if (this.confirming || !cards.length || ![...this.tiles.values()].every((tile) => tile.firstChild.firstChild)) return;
     const missing = (card) => (this.tiles.get(card.id).querySelector(".missing") ? [":image-missing"] : []);
     const tags = Object.fromEntries(cards.map((card) => [card.id, [...card.tags, ...missing(card)]]));
-    this.undoable.push([this.send({ kind: "confirm", tags, categories: [...categories.map(({ id }) => id), ":image-missing"] })]);
+    this.undoable.push([this.send({ kind: "confirm", seq: this.page.seq, tags, categories: [...categories.map(({ id }) => id), ":image-missing"] })]);
     this.toast.say(`Confirmed ${counted(cards.length, "review")}`);
     if (this.data.filter.reviewed !== false && this.#canTurn(1)) this.start += cards.length;
     this.confirming = true;

@@ -31,7 +31,8 @@ export function mount(root, data, signal) {
   let deck, panel, running;
 
   const undo = () => toast.say(deck.undo() ? "Undone" : "Nothing to undo");
-  const back = () => deck.step(-1) || toast.say("This is the first one");
+  const step = (by) => (deck.card && panel.leave?.(), deck.step(by));
+  const back = () => step(-1) || toast.say("This is the first one");
 
   function start(source) {
     running?.abort();
@@ -84,13 +85,13 @@ export function mount(root, data, signal) {
 
   onKeys(signal, (key, event) => {
     if (root.querySelector("dialog[open]")) return false;
-    const shared = { "?": help, z: frame.toggle, u: undo, "Ctrl+z": undo, ArrowLeft: back, Backspace: back, ArrowRight: () => deck.step(1) };
+    const shared = { "?": help, z: frame.toggle, u: undo, "Ctrl+z": undo, ArrowLeft: back, Backspace: back, ArrowRight: () => step(1) };
     if (frame.pan(key)) return true;
     if (event.repeat && !key.startsWith("Arrow")) return key in shared || /^(\d|Enter| )$/.test(key); // a held key answers once
     if (key in shared) return shared[key](), true;
     if (deck.source.category && (key === "Escape" || (key === "Enter" && deck.finished))) return start({ ...deck.source, category: null }), true;
     const handler = panel.keys(key, event);
-    if (handler && deck.card) handler();
+    if (handler && (deck.card || key === "g")) handler();
     return Boolean(handler);
   });
   start(data.source);

@@ -72,7 +72,7 @@ export class Tagging {
 
   show(card) {
     this.#card = card;
-    const draft = JSON.parse(sessionStorage.getItem(this.draftKey));
+    const draft = card?.draft ?? JSON.parse(sessionStorage.getItem(this.draftKey));
     const mine = card?.proposals.findLast(({ who }) => who === this.data.who);
     const start = card && draft?.id === card.id ? draft : { tags: card?.tags, note: card?.note, fix: mine && { label: mine.new } };
     this.#tags = new Set(start.tags);
@@ -98,7 +98,7 @@ export class Tagging {
     const relabel = () => this.deck.card && this.#chooseLabel();
     const proposing = this.#tags.has(MISLABELED) && this.#rows.has(MISLABELED);
     const what = !this.#fix ? "Right label: decide later" : this.#fix.label === null ? "Proposes to exclude it" : `Proposes: ${this.#fix.label}`;
-    refill(this.proposal, proposing && action("L", what, relabel, ".quiet"), this.#tags.has(CANT_TELL) && h("p.hint", {}, "Answered: can't tell"));
+    refill(this.proposal, proposing && action("L", what, relabel, ".quiet"), this.#tags.has(CANT_TELL) && h("p.hint", {}, "Answered: can't tell. X takes that back."));
     const behind = this.#behind();
     if (this.deck.source.category) refill(this.late, action("Esc", "Back to the queue", () => this.#catchUp(null), ".quiet"));
     else refill(this.late, behind && action("G", `Check ${counted(behind.behind, "earlier review")} for “${behind.name}”`, () => this.#catchUp(behind.id), ".quiet"));
@@ -126,7 +126,7 @@ export class Tagging {
     return {
       Enter: () => this.#save(),
       " ": () => this.#save(),
-      x: () => this.#save(true),
+      x: () => this.#save({ unclear: !this.#tags.has(CANT_TELL) }),
       n: () => this.note.focus(),
       a: () => !this.deck.source.category && this.#findCategory(),
       l: () => this.#rows.has(MISLABELED) && this.#chooseLabel(),
@@ -175,8 +175,15 @@ export class Tagging {
     this.update();
   }
 
+  /** Stepping away keeps the note, and stores a change to an earlier answer. */
+  leave() {
+    this.#saveNote();
+    if (this.#card.draft && this.deck.at < this.deck.front) this.#save({ stay: true });
+  }
+
   #keepDraft() {
-    const draft = { id: this.#card?.id, tags: [...this.#tags], note: this.note.value, fix: this.#fix };
+    if (!this.#card) return;
+    const draft = (this.#card.draft = { id: this.#card.id, tags: [...this.#tags], note: this.note.value, fix: this.#fix });
     sessionStorage.setItem(this.draftKey, JSON.stringify(draft));
   }
 
@@ -188,7 +195,8 @@ export class Tagging {
     card.note = note;
   }
 
-  #save(unclear = false) {
+  /** An earlier "can't tell" stands until a category is given, or X takes it back. */
+  #save({ unclear = this.#tags.has(CANT_TELL) && this.#tags.size <= this.#card.tags.length, stay = false } = {}) {
     const card = this.#card;
     this.#saveNote();
     const answers = Object.fromEntries(this.asked.map(({ id }) => [id, this.#tags.has(id)]));
@@ -199,7 +207,8 @@ export class Tagging {
     const fix = answers[MISLABELED] ? this.#fix : undefined;
     const tags = [...card.tags.filter((id) => !(id in answers)), ...Object.keys(answers).filter((id) => answers[id])];
     sessionStorage.removeItem(this.draftKey);
+    card.draft = undefined;
     if (this.note.matches(":focus")) this.shell.focus({ preventScroll: true });
-    this.deck.answer({ kind: "review", answers, ...fix }, { tags, proposals: fix ? [{ who: this.data.who, new: fix.label }] : [] });
+    this.deck.answer({ kind: "review", answers, ...fix }, { tags, proposals: fix ? [{ who: this.data.who, new: fix.label }] : [] }, stay);
   }
 }
