@@ -4,7 +4,6 @@ from PIL import Image
 
 from mlstrat.charts.ceiling import waterfall
 from mlstrat.examples.ocr import MEASURED, OCR_CEILING
-from mlstrat.inputs.table import tidy
 from mlstrat.ui import address, session, shelf, widgets
 from mlstrat.ui.text import answer, explained, say
 
@@ -14,16 +13,19 @@ name = shelf.choose(project.ceilings)
 if name is None:
     answer("Which stage of your pipeline deserves the work?")
     say(
-        "Give each stage perfect output in turn, keeping those before it perfect, and measure the whole system each time."
+        "Give each stage perfect output in turn, keeping those before it perfect, and measure the whole system each time. "
+        "Type over the example."
     )
     typed, uploaded = st.columns(2, gap="large")
     with typed:
-        blank = pd.DataFrame({"stage": ["as it is", "first stage", "second stage"], "metric": ""})
+        example = pd.DataFrame(
+            {"stage": ["as it is", "first stage", "second stage"], "metric": ["72%", "89%", "90%"]}
+        )
         table = st.data_editor(
-            blank,
+            example,
             num_rows="dynamic",
             hide_index=True,
-            column_config={"metric": st.column_config.TextColumn("metric, such as 72%")},
+            column_config={"metric": st.column_config.TextColumn("metric")},
         )
         direction = st.radio("Better is", ["higher", "lower"], horizontal=True)
     with uploaded:
@@ -33,10 +35,7 @@ if name is None:
             "for the system as it is and for each stage made perfect. That also gives intervals.",
             "hint",
         )
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        title = tidy(st.text_input("Name", "my pipeline", width=280))
-        go = st.button("Analyse", type="primary")
-    if go:
+    if title := shelf.name_new(project.ceilings, "my pipeline"):
         with explained():
             project.ceilings.add(
                 title, file or table, lower_is_better=direction == "lower" or (None if file else False)

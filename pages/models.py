@@ -15,7 +15,8 @@ with explained("notice"):
     winner = choice.winner
     answer(choice.headline)
     say(choice.caveat, "hint")
-    widgets.table(choice.table())
+    if len(names) > 1:
+        widgets.table(choice.table())
     widgets.table(scores.table())
 with st.container(horizontal=True, vertical_alignment="center"):
     if st.button("Set the goal", icon=":material/flag:"):

@@ -18,12 +18,12 @@ spill = project.spills.get(name)
 top = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     by = st.segmented_control("Choose by", ["Budget", "Accuracy floor"], default="Budget", required=True)
-    cheapest, usual = spill.frontier[0], spill.pick()
+    usual = spill.pick()
     if by == "Budget":
         aim = {
             "budget": st.number_input(
                 "Most cost an example",
-                value=max(cheapest.cost, spill.reference.cost / 3),
+                value=max(usual.cost, spill.reference.cost / 3),
                 step=spill.reference.cost / 20,
                 format="%.4g",
                 width=200,

@@ -21,6 +21,12 @@ if pool != "errors":
 else:
     say(view.notice, "notice")
 
+if not view.state.dataset.has_pictures and not (view.state.dataset.column("text") != "").any():
+    say(
+        "These examples have no picture or text. If their ids name picture files, point to them under Data → Runs.",
+        "hint",
+    )
+
 components.tagger(
     project,
     source,

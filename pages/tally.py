@@ -2,6 +2,7 @@ from contextlib import nullcontext
 
 import streamlit as st
 
+from mlstrat.analysis.cause import Causes
 from mlstrat.analysis.tally import share_table
 from mlstrat.charts.shares import tally_chart
 from mlstrat.ui import categories, session, spreadsheet, widgets
@@ -13,7 +14,8 @@ with widgets.working("Learning from the tags so far") if st.session_state.get("a
     tally = project.tally(run, split, assisted=st.session_state.get("assisted", False))
 
 answer(tally.headline)
-say(tally.verdict)
+causes = Causes([]) if view.errors_only else project.causes(run, split)
+say(f"{tally.verdict} {causes.caveat(tally.leader)}".strip())
 say(
     f"{tally.scope} Categories overlap, so shares may add to more than 100%. Click a bar for its pictures.",
     "hint",
@@ -51,7 +53,7 @@ if len(tally.categories) > 1:
 
 st.subheader("Is it a cause?", anchor=False)
 with explained("hint"):
-    causes = project.causes(run, split)
+    view.need_correct_rows("Telling a cause from a coincidence")
     say(causes.headline)
     if any(row.among_correct for row in causes.categories):
         widgets.table(causes.table())

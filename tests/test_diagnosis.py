@@ -66,6 +66,10 @@ def test_equal_errors_rarely_name_a_gap(error, sizes):
     assert np.mean([diagnose(ladder).focus is not None for ladder in ladders]) <= 0.055
 
 
+def test_a_bare_human_figure_is_not_taken_for_a_fraction(cli):
+    assert "as 0.5%" in cli("diagnose", "--human", "0.5", "--train", "8%", code=2)
+
+
 def test_a_run_and_typed_figures_mix(demo):
     measured = demo.diagnose()
     assert (

@@ -114,14 +114,14 @@ def test_any_sequence_equals_a_replay_and_a_plain_model(steps):
 
 
 def test_check_demands_the_same_procedure_for_both_splits(project, cli):
-    truth = animals()[["id", "label"]]
+    truth = animals().rename(columns={"label": "true_label"})
     review(project, 50)
     project.labels.propose({"e0000": "dog"})
     cli("labels", "check")
     project.labels.accept()
     assert "Start an audit" in cli("labels", "check", code=1)
     assert "treated differently" in cli("labels", "export", "-o", "labels.csv")
-    truth.loc[0, "label"] = "dog"
+    truth.loc[0, "true_label"] = "dog"
     for wrong, right, complaint in [(1, 0, "no model-right"), (0.2, 0.1, "start a larger one")]:
         project.audit.start(wrong=wrong, right=right)
         project.audit.answer(truth)
@@ -231,10 +231,10 @@ def test_suspects_stay_out_of_an_unfinished_audits_estimate(project):
     project.audit.start(wrong=1, right=1)
     order = [card.id for card in project.queue.next(Source("audit"), want=400).cards]
     frame = animals().set_index("id")
-    for example in order[:60]:
+    for example in order[:150]:
         project.record(decision("check", id=example, label=frame.label[example], source="audit"))
     before = project.audit.worth().splits
-    for example in order[100:200]:
+    for example in order[200:300]:
         project.record(decision("check", id=example, label=frame.prediction[example], source="suspects"))
     assert project.audit.worth().splits == before and before[0].audited
 
@@ -243,9 +243,18 @@ def test_a_small_audit_does_not_excuse_a_lopsided_earlier_one(project):
     frame = animals()
     project.audit.start(wrong=1, right=1)
     project.audit.answer(
-        frame.query("split == 'dev' and label != prediction")[["id"]].assign(label="exclude")
+        frame.query("split == 'dev' and label != prediction")[["id"]].assign(true_label="exclude")
     )
     project.labels.accept()
     project.audit.start(wrong=0.01, right=0.01)
-    project.audit.answer(project.audit.sheet()[["id", "label"]])
+    project.audit.answer(project.audit.sheet().assign(true_label=lambda rows: rows.label))
     assert "start a larger one" in project.labels.check().headline
+
+
+def test_a_few_or_picked_audit_answers_give_no_estimate(project):
+    project.audit.start(wrong=1, right=1)
+    with pytest.raises(MlstratError, match="true_label"):
+        project.audit.answer(animals())
+    rows = project.audit.sheet()
+    project.audit.answer(rows.iloc[[0, 1, 2, *range(50, 400, 4)]].assign(true_label="cat"))
+    assert [split.audited for split in project.audit.worth().splits] == [None, None]

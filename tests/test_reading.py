@@ -204,6 +204,16 @@ def test_repeats_and_footers_are_left_out():
         ("id,label,pred\na,x,x\nb,y,y,z\n", "line 3: more cells than the header"),
         ('id,label,pred\na,x,x\n"b,y,y\n', "a quote is never closed"),
         ('text\tlabel\tpred\n"Oh\tx\tx\nno"\ty\ty\n', "line 2: a quote is never closed"),
+        ({"split": ["dev", "test"] * 4, "label": [0, -1] * 4, "pred": [0, 1] * 4}, "as if unknown"),
+        (
+            {
+                "label": list("ab") * 10,
+                "pred": list("ab") * 10,
+                "p_a": [0.1, 0.9] * 10,
+                "p_b": [0.9, 0.1] * 10,
+            },
+            "right order",
+        ),
         ("id,label,pred\n", "no rows"),
         ("", "empty"),
         (Upload("a.csv", bytes(range(256)) * 9), "not a table"),
@@ -217,6 +227,10 @@ def test_refusals_name_the_cause(source, message):
     with pytest.raises(MlstratError) as error:
         read(source)
     assert message in str(error.value)
+
+
+def test_hyphens_and_underscores_spell_one_class():
+    assert not read({"label": ["non-cat", "cat"], "pred": ["Non_Cat", "cat"]}).wrong.any()
 
 
 def test_class_names_with_commas_are_not_multi_label():

@@ -86,6 +86,12 @@ class Causes:
             return "A category that is as common among correct answers explains nothing. Review some of those to tell."
         return "No category is shown to make errors likelier."
 
+    def caveat(self, leader: str | None) -> str:
+        """A warning, if the tally's leader looks no worse than the other examples."""
+        if any(row.name == leader and row.verdict == "no sign of it" for row in self.categories):
+            return f'But "{leader}" is at least as common among correct answers, so it may not be what hurts.'
+        return ""
+
     def table(self) -> pd.DataFrame:
         def plain(estimate: Estimate | None) -> str:
             return words.percent(estimate.value) if estimate else ""

@@ -36,7 +36,9 @@ class Limit:
         """
         found = re.fullmatch(r"\s*(.+?)\s*(<=|>=|≤|≥)\s*(-?\d*\.?\d+(?:e[+-]?\d+)?)\s*(%?)\s*", text)
         if not found:
-            raise MlstratError(f'"{text}" is not a limit. Write it as "latency_ms<=100" or "recall>=90%".')
+            raise MlstratError(
+                f'"{text}" needs a name, <= or >=, and a number, as in "latency_ms<=100" or "recall>=90%".'
+            )
         value = float(found[3]) / (100 if found[4] else 1)
         if _is_rate(found[1]) and not 0 <= value <= 1:
             raise MlstratError(f'"{text}": {found[1]} is a rate. Write it as 90% or 0.9.')
@@ -67,6 +69,8 @@ class Choice:
         if self.winner is None:
             return "No run meets every limit."
         best = figure(self.metric, self.figures[self.winner][self.metric])
+        if len(self.figures) == 1:
+            return f'"{self.winner}" is the only run, with {self.metric} {best}.'
         within = " within the limits" if len(self.figures[self.winner]) > 1 else ""
         return f'"{self.winner}" wins, with the best {self.metric}{within}: {best}.'
 

@@ -45,7 +45,7 @@ class Metrics:
             ]
             for name in SCORES
         }
-        return frame[["class", "examples"]].assign(**shown)
+        return frame[["class"]].assign(**shown, examples=frame["examples"])
 
 
 def metrics(labels: Ints, predictions: Ints, classes: Sequence[str]) -> Metrics:

@@ -5,7 +5,7 @@ import numpy as np
 from mlstrat.arrays import Floats, Ints
 from mlstrat.progress import track
 
-_NEAR = 0.95
+_NEAR = 0.97
 _MOST_GROUPS = 8
 
 

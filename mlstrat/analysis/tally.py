@@ -100,6 +100,8 @@ class Tally:
                     f'"{self.leader}" leads, but {words.quoted(self.rivals)} could still be larger. '
                     "More reviews are needed to tell."
                 )
+        if self.leader and self.no_category and (self.no_category.share or 0) > (sampled[0].share or 0):
+            said.append("More errors fall in no category than in any one: look there for another.")
         if self.errors and (loose := [row for row in self.categories if row.share is None]):
             said.append(
                 f"The counts for {words.quoted(row.name for row in loose)} are of all tags, which are no random "
@@ -115,7 +117,13 @@ class Tally:
     @property
     def scope(self) -> str:
         reviewed = f"{self.reviewed:,} of {words.count(self.errors, 'error')} reviewed"
-        return f"{self.run} on {self.split}: {reviewed}, against the {self.labels}."
+        counted = max(
+            (row.checked for row in self.categories if row.share is not None), default=self.reviewed
+        )
+        ahead = f" {self.reviewed - counted:,} are further on in the queue, and count once it gets there." * (
+            counted < self.reviewed
+        )
+        return f"{self.run} on {self.split}: {reviewed}, against the {self.labels}.{ahead}"
 
     def rows(self) -> list[Share]:
         return [*self.categories, *filter(None, [self.together, self.no_category]), *self.unanswerable]

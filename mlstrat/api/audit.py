@@ -83,9 +83,9 @@ class Audit(Capability):
         return pd.DataFrame(columns).assign(label=dataset.names(state.labels[rows]), true_label="")
 
     def answer(self, source: Any) -> Status:
-        """Answer the audit from a table of `id` and `true_label` (or `label`). Rows outside the audit are passed over."""
+        """Answer the audit from a table of `id` and `true_label`. Rows outside the audit are passed over."""
         state = self._state()
-        listed = read_labels(source, known_examples(state), state.dataset.classes, one_each=True)
+        listed = read_labels(source, known_examples(state), state.dataset.classes, audit=True)
         with self._action() as action:
             inside = np.flatnonzero(np.isin(listed.rows, self._queue(action.state)))
             rows, labels = listed.rows[inside], [listed.labels[position] for position in inside]

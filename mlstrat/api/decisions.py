@@ -8,7 +8,7 @@ from typing import Any
 from mlstrat import limits
 from mlstrat.api import categories
 from mlstrat.api.base import clean_name, rows_of
-from mlstrat.api.proposals import answer_label, decide, offer_twins
+from mlstrat.api.proposals import answer_label, decide, offer_twins, propose
 from mlstrat.api.tags import add_note, add_tags
 from mlstrat.errors import MlstratError
 from mlstrat.store.answers import REVIEWED
@@ -106,6 +106,8 @@ def _decide(action: Action, decision: dict[str, Any]) -> None:
     )
     chosen = list({p.new: p for p in waiting if p.new in decision["labels"]}.values())
     decide(action, chosen, verdict)
+    if "label" in decision:
+        propose(action, rows_of(action.state, [decision["id"]]), [decision["label"]], [""], "review")
     if verdict == ACCEPTED:
         offer_twins(action, chosen)
 

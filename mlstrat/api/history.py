@@ -20,12 +20,9 @@ def _told(event: Event, example: str, state: State) -> list[str]:
     if event.kind == "tags" and example in data["ids"]:
         names = {id: category.name for id, category in state.catalog.all_categories.items()} | UNANSWERABLE
         answers = [(names[id], value) for id, value in data["answers"].items() if id in names]
-        said = ", ".join(
-            f"{'' if value else 'not '}{name}"
-            for name, value in answers
-            if value or name not in UNANSWERABLE.values()
-        )
-        return [f"{'reviewed' if data['sampled'] else 'tagged'}: {said}"] if said else []
+        if data["sampled"] and len(answers) > 1:
+            return ["reviewed: " + (", ".join(name for name, value in answers if value) or "no category")]
+        return [f"tagged: {'' if value else 'not '}{name}" for name, value in answers]
     if event.kind == "notes" and example in data["notes"]:
         return [f"note: {data['notes'][example]}"]
     if event.kind == "check" and example in data["labels"]:

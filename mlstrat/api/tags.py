@@ -29,6 +29,7 @@ class SheetImported:
     notes_changed: int
     categories: list[str]
     ignored: list[str]
+    blanks: str
     not_sampled: list[str]
     """Categories for which the sheet leaves errors unanswered, so that its new tags extend no sample."""
 
@@ -49,7 +50,7 @@ class SheetImported:
                 f"The sheet does not answer every error for {words.quoted(self.not_sampled)}, so its new tags are "
                 "pre-filled in the queue and count once confirmed there."
             )
-        return " ".join(said)
+        return " ".join([*said, self.blanks]).strip()
 
 
 def add_tags(action: Action, ids: list[str], answers: dict[str, bool], *, sampled: bool) -> None:
@@ -125,7 +126,14 @@ class Tags(Capability):
             if notes:
                 action.add("notes", notes=notes)
         return SheetImported(
-            len(sheet.rows), changed, overruled, len(notes), list(sheet.answers), sheet.ignored, partial
+            len(sheet.rows),
+            changed,
+            overruled,
+            len(notes),
+            list(sheet.answers),
+            sheet.ignored,
+            sheet.blanks,
+            partial,
         )
 
     def export(

@@ -24,8 +24,11 @@ def tally_of(view: View, *, assisted: bool = False, union: Sequence[str] = ()) -
         labels=view.labels_used,
         assisted=assisted_estimates(view, marked) if assisted else None,
     )
-    together = [state.catalog.category(name).name for name in union]
-    return replace(result, together=result.union(together)) if together else result
+    named = [
+        part for name in union for part in ([name] if state.catalog.find_category(name) else name.split(","))
+    ]
+    together = list(dict.fromkeys(state.catalog.category(name).name for name in named))
+    return replace(result, together=result.union(together)) if len(together) > 1 else result
 
 
 def causes_of(view: View) -> Causes:

@@ -8,6 +8,7 @@ import pandas as pd
 from mlstrat import words
 from mlstrat.analysis.intervals import Estimate
 from mlstrat.analysis.labels import LabelCost, Stratum, true_errors
+from mlstrat.analysis.sample import SMALLEST
 from mlstrat.api.procedure import audit_queue, audited_labels, audited_splits, checked_blind
 from mlstrat.api.view import View, is_optimistic, marks
 from mlstrat.store.catalog import MISLABELED
@@ -52,7 +53,12 @@ class Worth:
     def table(self) -> pd.DataFrame:
         corrected = "against corrected labels" + (" (optimistic)" if self.optimistic else "")
         rows = [
-            (s.split, words.percent(s.given), words.percent(s.corrected), str(s.audited or "needs an audit"))
+            (
+                s.split,
+                words.percent(s.given),
+                words.percent(s.corrected),
+                str(s.audited or "needs more of an audit"),
+            )
             for s in self.splits
         ]
         return pd.DataFrame(
@@ -96,7 +102,7 @@ def _split_error(view: View) -> SplitError:
             rows, labels = audited_labels(state, [example for example in stratum["ids"] if example in drawn])
             excluded = labels == NONE
             errors = int(((predicted[rows] != labels) & ~excluded).sum())
-            complete = (predicted[rows] != NONE).all()
+            complete = (predicted[rows] != NONE).all() and len(rows) >= min(SMALLEST, len(stratum["ids"]))
             strata.append(Stratum(stratum["size"], len(rows) if complete else 0, errors, int(excluded.sum())))
     found = true_errors(strata)
     if found is None or not found[1]:

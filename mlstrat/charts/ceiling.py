@@ -18,7 +18,7 @@ def waterfall(ceiling: Ceiling) -> Chart:
         text = (
             words.percent(step.metric)
             if gain is None
-            else f"{words.signed(gain)} → {words.percent(step.metric)}"
+            else f"{words.signed(sign * gain)} → {words.percent(step.metric)}"
         )
         colour = MUTED if gain is None else BAD if gain < 0 else ACCENT
         end = max(start, step.metric, low or 0, high or 0)

@@ -29,6 +29,7 @@ def frontier_chart(spill: Spill, chosen: Point) -> Chart:
     frame = pd.DataFrame(rows, columns=["series", "cost", "accuracy", "low", "high"]).astype(
         {"low": float, "high": float}
     )
+    frame["step"] = range(len(frame))
     x = alt.X("cost:Q", title="Cost of an example", axis=alt.Axis(tickCount=6))
     y = alt.Y(
         "accuracy:Q",
@@ -42,7 +43,7 @@ def frontier_chart(spill: Spill, chosen: Point) -> Chart:
         .mark_area(color=THIRD, opacity=0.14)
         .encode(y="low:Q", y2="high:Q")
     )
-    drawn = base.mark_line(strokeWidth=2).encode(y=y, **series(styles))
+    drawn = base.mark_line(strokeWidth=2).encode(y=y, order="step:Q", **series(styles))
     mark = alt.Chart(pd.DataFrame([{"cost": chosen.cost, "accuracy": chosen.accuracy}])).encode(
         x="cost:Q", y="accuracy:Q"
     )

@@ -115,6 +115,7 @@ class Output:
             echo(text)
         else:
             shown = table() if table else None
+            text = text or ("There are none." if shown is not None and shown.empty else "")
             echo(
                 text,
                 ""
@@ -160,6 +161,7 @@ class Rate(click.ParamType[float]):
     """`1.5%` or `0.015`."""
 
     name = "rate"
+    most_bare = 1.0
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
         text = str(value).strip().replace(",", ".")
@@ -167,6 +169,12 @@ class Rate(click.ParamType[float]):
             rate = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
         except ValueError:
             rate = -1
+        if not text.endswith("%") and self.most_bare < rate <= 100:
+            self.fail(
+                f"{value} could be a fraction or a percentage. Write it with its sign, as {value}%.",
+                param,
+                ctx,
+            )
         if not 0 <= rate <= 1:
             self.fail(f"{value} is not a rate. Write it as 1.5% or 0.015.", param, ctx)
         return rate

@@ -17,9 +17,16 @@ from mlstrat.cli.common import (
     with_output,
     with_project,
 )
+from mlstrat.errors import MlstratError
 
 if TYPE_CHECKING:
     from mlstrat.project import Project
+
+
+class ErrorRate(Rate):
+    """Whoever types `--human 1` or `0.5` means percent."""
+
+    most_bare = 0.4999
 
 
 class Size(Rate):
@@ -33,11 +40,13 @@ class Size(Rate):
 
 @main.command()
 @run_option
-@click.option("--human", type=Rate(), multiple=True, help="A human-level error. Repeat it; the best counts.")
-@click.option("--train", type=Rate(), help="Override the run's train error.")
-@click.option("--train-dev", type=Rate())
-@click.option("--dev", type=Rate())
-@click.option("--test", type=Rate())
+@click.option(
+    "--human", type=ErrorRate(), multiple=True, help="A human-level error. Repeat it; the best counts."
+)
+@click.option("--train", type=ErrorRate(), help="Override the run's train error.")
+@click.option("--train-dev", type=ErrorRate())
+@click.option("--dev", type=ErrorRate())
+@click.option("--test", type=ErrorRate())
 @with_project
 @with_output
 def diagnose(
@@ -87,7 +96,7 @@ def split(project: Project, file: Path, out: Output, **options: Any) -> None:
 
 @main.command()
 @click.argument("file", type=Path, required=False)
-@click.option("--human", type=Rate(), help="The human-level error.")
+@click.option("--human", type=ErrorRate(), help="The human-level error.")
 @click.option("--seconds", type=click.FloatRange(0), help="The time that one more labelled example takes.")
 @click.option("--price", type=click.FloatRange(0), help="What one more labelled example costs.")
 @with_project
@@ -117,6 +126,10 @@ def report(project: Project, run: str | None, split: str | None, output: Path, a
     from mlstrat import export
     from mlstrat.report import html_report
 
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise MlstratError(
+            f"{output}: the report is HTML, so end its name with .html. For a PDF, print it from a browser."
+        )
     keep_inputs(output, [project])
     export.write(output, html_report(project, run, split).encode())
     Output(as_json, None).show({"file": output}, f"Wrote {output}")

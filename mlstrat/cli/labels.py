@@ -54,9 +54,12 @@ def _chosen(ids: tuple[str, ...], everything: bool) -> tuple[str, ...] | None:
 def propose(project: Project, file: Path, out: Output) -> None:
     """Propose corrections from a table of id,label[,reason]."""
     added = project.labels.propose(file)
-    out.show(
-        {"proposed": added}, f"Added {words.count(added, 'proposal')}. They change nothing until accepted."
+    why = (
+        "They change nothing until accepted."
+        if added
+        else "Each row has the current label, or one that you proposed before."
     )
+    out.show({"proposed": added}, f"Added {words.count(added, 'proposal')}. {why}")
 
 
 @labels.command()
@@ -195,4 +198,8 @@ def sheet(project: Project, out: Output) -> None:
 def answer(project: Project, file: Path, out: Output) -> None:
     """Answer the audit from a table of id,true_label."""
     status = project.audit.answer(file)
-    out.show(status, f"{words.count(status.audit_left or 0, 'example')} left to check.")
+    left, found = status.audit_left or 0, sum(cell.wrong_labels for cell in status.cells)
+    out.show(
+        status,
+        f"Found {words.count(found, 'wrong label')} so far, as proposals. {left:,} left; a blank is no answer.",
+    )

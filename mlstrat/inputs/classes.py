@@ -22,7 +22,8 @@ def class_key(name: str) -> str:
     """
     folded = tidy(name).casefold()
     whole = _WHOLE.fullmatch(folded.removeprefix("label_"))
-    return str(int(whole[1])) if whole else {"true": "1", "false": "0"}.get(folded, folded)
+    joined = re.sub(r"(?<=[^\W_])[ _-]+(?=[^\W_])", " ", folded)
+    return str(int(whole[1])) if whole else {"true": "1", "false": "0"}.get(folded, joined)
 
 
 def is_number(name: str) -> bool:

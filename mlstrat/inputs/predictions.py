@@ -18,6 +18,7 @@ from mlstrat.inputs.headers import split_name
 from mlstrat.inputs.locate import stems
 from mlstrat.inputs.options import ImportOptions
 from mlstrat.inputs.roles import Roles
+from mlstrat.inputs.scores import Scores
 from mlstrat.inputs.table import Table, is_nested
 
 
@@ -79,6 +80,9 @@ def read_predictions(source: Any, options: ImportOptions | None = None) -> Predi
         confidence = np.where(column >= 0, scores.matrix[np.arange(len(table)), column], np.nan).astype(
             np.float32
         )
+    _plausible(
+        table, labels, predictions, splits, scores if options.threshold is None else Scores(""), options
+    )
     metadata = pd.DataFrame(
         {name: _metadata(table, name) for name in roles.free() if not is_nested(table.frame[name])}
     )
@@ -100,8 +104,11 @@ def read_predictions(source: Any, options: ImportOptions | None = None) -> Predi
 
     order = ("id", "image", "text", "split", "label", "prediction")
     taken = "; ".join(f'{role}: "{roles.taken[role]}"' for role in order if role in roles.taken)
+    strangers = sorted(set(predictions.categories) - set(labels.categories))
+    classes = f"{words.count(len(labels.categories), 'class', 'classes')} among the labels: {words.quoted(labels.categories, 5)}"
     said = [
         taken,
+        classes + (f"; only among the predictions: {words.quoted(strangers, 5)}" if strangers else ""),
         scores.said,
         *said,
         f"kept as metadata: {words.quoted(metadata)}" if len(metadata.columns) else "",
@@ -250,6 +257,32 @@ def _joined_labels(
     )
     said.append(f'labels: "{column}" of {other.table.name}')
     return labels[kept[found]].remove_unused_categories()
+
+
+def _plausible(
+    table: Table,
+    labels: pd.Categorical,
+    predictions: pd.Categorical,
+    splits: pd.Categorical,
+    scores: Scores,
+    options: ImportOptions,
+) -> None:
+    """Refuse two slips that would otherwise pass for a very bad model."""
+    for mark in (
+        {"-1", "?"} & set(labels.categories) - set(predictions.categories) if not options.split else ()
+    ):
+        if unlabeled := [split for split in splits.categories if (labels[splits == split] == mark).all()]:
+            raise table.error(
+                f'every label in {words.quoted(unlabeled)} is "{mark}", as if unknown. Import the others with --split NAME.'
+            )
+    if scores.matrix is not None and len(table) >= 20:
+        best = pd.Index(scores.classes).get_indexer(predictions.categories)[
+            predictions.codes
+        ] == scores.matrix.argmax(axis=1)
+        if best.mean() < 0.05:
+            raise table.error(
+                "the predictions hardly ever have the largest score. Are the score columns named in the right order?"
+            )
 
 
 def _distinct(table: Table, ids: pd.Series, facts: list[Any], said: list[str]) -> Ints:

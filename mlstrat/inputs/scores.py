@@ -72,8 +72,6 @@ def _column_groups(roles: Roles, known: Sequence[str]) -> dict[str, dict[str, st
     for name in [*roles.free(), *filter(None, [roles.taken.get("score")])]:
         word, rest = ("", name) if class_key(name) in keys else score_class(name) or ("", name)
         if word or class_key(rest) in keys or rest.isdecimal():
-            if class_key(rest) not in keys and class_key(rest.replace("_", " ")) in keys:
-                rest = rest.replace("_", " ")
             rest = re.sub(r"(?i)^class[ _]?(?=\d+$)", "", rest) if class_key(rest) not in keys else rest
             if roles.table.is_numeric(name):
                 groups[word][name] = rest

@@ -30,11 +30,15 @@ _BOOKKEEPING = {
     "reviewedat",
     "correct",
     "iscorrect",
+    "done",
+    "reviewed",
+    "checked",
     "error",
     "wrong",
     "status",
     "no",
 }
+_MISLABELED = {"mislabelled", "wronglabel", "incorrectlylabeled", "incorrectlylabelled", "labelerror"}
 _TOTALS = r"(?i)^(?:%|percent|(?:grand )?totals?\b|sum\b|count\b|share\b|fraction\b)"
 
 
@@ -54,6 +58,8 @@ class Sheet:
     """By column: 1, 0 or BLANK (not checked) for each row."""
     notes: list[str] | None
     ignored: list[str]
+    blanks: str
+    """How empty cells were read, if there were any."""
 
 
 def _example_column(table: Table, known: Known) -> str:
@@ -144,14 +150,20 @@ def read_sheet(source: Any, known: Known, categories: Sequence[str]) -> Sheet:
             not reserved and (readable & (ticks != BLANK)).sum() >= max(not ours, 2 * (~readable).sum())
         ):
             table.require_cells(name, readable, "1, x or yes; 0 or no; or nothing")
-            answers[name] = ticks.astype(np.int8)
+            answers["mislabeled" if key(name) in _MISLABELED - existing else name] = ticks.astype(np.int8)
         else:
             ignored.append(name)
     if not answers and note is None:
         raise table.error(f"no column of ticks and no notes among {quoted(table.columns)}.")
     if len(answers) > limits.CATEGORIES:
         raise table.error(f"{len(answers):,} columns of ticks; the limit is {limits.CATEGORIES} categories.")
-    if not ours and not any((ticks == 0).any() for ticks in answers.values()):
+    noes = [name for name, ticks in answers.items() if (ticks == 0).any()]
+    blanks = ""
+    if not ours and any((ticks == BLANK).any() for ticks in answers.values()):
+        blanks = "Empty cells count as no, since the sheet has no explicit noes: leave out rows that nobody looked at."
+        if noes:
+            blanks = f"Empty cells count as not checked, since the sheet has explicit noes in {quoted(noes)}."
+    if not ours and not noes:
         answers = {name: (ticks == 1).astype(np.int8) for name, ticks in answers.items()}
     notes = table.text(note) if note else None
     if notes is not None:
@@ -160,7 +172,9 @@ def read_sheet(source: Any, known: Known, categories: Sequence[str]) -> Sheet:
             lambda _: f"the note is over {limits.NOTE_LENGTH:,} characters.",
         )
     _consistent(table, rows, list(answers.values()))
-    return Sheet(rows, answers, None if notes is None else notes.str.replace("\r\n", "\n").tolist(), ignored)
+    return Sheet(
+        rows, answers, None if notes is None else notes.str.replace("\r\n", "\n").tolist(), ignored, blanks
+    )
 
 
 def _consistent(table: Table, rows: Ints, facts: Sequence[np.ndarray]) -> None:
@@ -180,7 +194,7 @@ class LabelList:
     reasons: list[str]
 
 
-def read_labels(source: Any, known: Known, classes: Sequence[str], *, one_each: bool = False) -> LabelList:
+def read_labels(source: Any, known: Known, classes: Sequence[str], *, audit: bool = False) -> LabelList:
     """Read `id,label[,reason]`. Rows with an empty label are passed over."""
     preferred = (
         "new_label",
@@ -196,6 +210,8 @@ def read_labels(source: Any, known: Known, classes: Sequence[str], *, one_each: 
     )
     named = [name for name in table.columns if role_of(name) in ("label", "class")]
     column = table.find(*preferred, "label") or (named[0] if len(named) == 1 else table.need("label"))
+    if audit:  # a plain "label" is too often just the given one, which would pass every example
+        column = table.find(*preferred) or table.need("true_label")
     table = table.keep(table.text(column) != "")
     if not len(table):
         raise table.error(f'"{column}" is empty in every row.')
@@ -210,7 +226,7 @@ def read_labels(source: Any, known: Known, classes: Sequence[str], *, one_each: 
         lambda i: f'"{cells[i]}" is not a class. Use one of {quoted(classes)}, or "exclude".',
     )
     labels = [meaning[cell] for cell in cells]
-    if one_each:
+    if audit:
         _consistent(table, rows, [np.array(labels, dtype=object)])
     reason = table.find("reason", "why", *_NOTES)
     return LabelList(rows, labels, table.text(reason).tolist() if reason else [""] * len(rows))

@@ -151,7 +151,10 @@ class Table:
     def filled(self, column: str, what: str) -> pd.Series:
         text = self.text(column)
         self.require(
-            text != "", lambda _: f'the {what} ("{column}") is empty. Fill it in, or remove the row.'
+            text != "",
+            lambda _: (
+                f'the {what} ("{column}") is empty, in {(text == "").sum():,} of {len(text):,} rows. Fill them in, or remove them.'
+            ),
         )
         return text
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from mlstrat.analysis.cause import Causes
 from mlstrat.analysis.spill.result import DEFINITION
 from mlstrat.api.browse import Filter
 from mlstrat.api.twins import quick_to_search
@@ -58,13 +59,13 @@ def _tally(project: Project, view: View) -> Iterator[Section]:
     tally = project.tally(view.run.name, view.split)
     samples = {row.name: _samples(project, view, row.name) for row in tally.categories[:8] if row.all_count}
     notes = [tally.verdict, tally.scope, view.notice]
+    causes = Causes([]) if view.errors_only else project.causes(view.run.name, view.split)
+    advice = f"{tally.verdict} {causes.caveat(tally.leader)}"
     yield Section(
-        "Error analysis", tally.headline, notes, tally_chart(tally), [tally.table()], samples, tally.verdict
+        "Error analysis", tally.headline, notes, tally_chart(tally), [tally.table()], samples, advice
     )
-    if not view.errors_only:
-        causes = project.causes(view.run.name, view.split)
-        if any(row.among_correct for row in causes.categories):
-            yield Section("Is it a cause?", causes.headline, tables=[causes.table()])
+    if any(row.among_correct for row in causes.categories):
+        yield Section("Is it a cause?", causes.headline, tables=[causes.table()])
 
 
 def _labels(project: Project, view: View) -> Iterator[Section]:

@@ -5,9 +5,8 @@ import streamlit as st
 
 from mlstrat.analysis.spill.ratios import convert
 from mlstrat.api.spills import spill
-from mlstrat.inputs.table import tidy
 from mlstrat.project import Project
-from mlstrat.ui import address, session, widgets
+from mlstrat.ui import address, session, shelf, widgets
 from mlstrat.ui.text import answer, explained, say
 
 
@@ -44,14 +43,15 @@ def new(project: Project) -> None:
         )
     else:
         say(
-            "For each level: p and t are the branch classifier's accuracy and time, P and T those of classifying there."
+            "For each level: p and t are the branch classifier's accuracy and time, P and T those of classifying there. "
+            "Type over the example."
         )
-        blank = pd.DataFrame({"level": ["0", "1", "2"], "p": "", "P": "", "t": "", "T": ""})
-        source = st.data_editor(blank, num_rows="dynamic", hide_index=True, width=560)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = tidy(st.text_input("Name", "my cascade", width=280))
-        go = st.button("Analyse", type="primary", disabled=kind == "A file" and source is None)
-    if go:
+        example = pd.DataFrame(
+            [["0", "90%", "88%", "1", "100"], ["1", "95%", "93%", "1", "25"], ["2", "", "95%", "", "6"]],
+            columns=["level", "p", "P", "t", "T"],
+        )
+        source = st.data_editor(example, num_rows="dynamic", hide_index=True, width=560)
+    if name := shelf.name_new(project.spills, "my cascade", ready=kind != "A file" or source is not None):
         with explained(), widgets.working("Searching for the frontier"):
             priced = {run: cost for run, cost in costs.items() if cost} if kind == "My runs" else {}
             project.spills.save(

@@ -13,7 +13,7 @@ def manage(project: Project) -> None:
     categories = {category.name: category for category in project.categories.all()}
     chosen = st.selectbox("Category", [*categories, None], format_func=lambda name: name or "New category…")
     with explained():
-        with st.form(f"category {chosen}", border=False):
+        with st.form(f"category {chosen}", border=False), explained():
             name = st.text_input("Name", chosen or "", limits.NAME_LENGTH)
             description = st.text_input(
                 "What counts as this", categories[chosen].description if chosen else ""

@@ -85,6 +85,8 @@ def choose(project: Project, view: View) -> Filter:
                 chosen["value"] = select(
                     "Value", project.browse.values(column, view.run.name) if column else [], "value"
                 )
+    if chosen.get("near_duplicates"):
+        say("Pairs across splits. The other filters do not apply.", "hint")
     if chosen.get("value"):
         say(f"{chosen['column']}: {chosen['value']}", "hint")
     linked: dict[str, Any] = {name: st.query_params.get(name) for name in ("ceiling", "stage")}

@@ -65,8 +65,8 @@ def show(project: Project) -> None:
     )
     _questions(name, reading)
     if reading.file and reading.located:
-        _preview(reading.file, reading.located)
         _import(project, reading.file, images, is_demo=is_demo)
+        _preview(reading.file, reading.located)
 
 
 def _read(source: Upload | str, images: str, options: dict[str, Any]) -> _Reading:
@@ -108,6 +108,8 @@ def _questions(name: str, reading: _Reading) -> None:
     if not reading.columns:
         return
     taken = reading.file.columns if reading.file else {}
+    if reading.file and reading.file.probabilities is not None:
+        taken = {"score": "one a class"} | taken
     for role, column in zip(ROLES, st.columns(len(ROLES)), strict=True):
         wanted = asked is not None and asked.option == role
         placeholder = "Choose" if wanted else taken.get(role, "none" if reading.file else "automatic")
@@ -158,7 +160,15 @@ def _import(project: Project, file: PredictionFile, images: str, *, is_demo: boo
         )
         go = st.button("Import", type="primary")
     if go:
-        with explained(), widgets.working("Importing"):
+        with (
+            explained(
+                advice={
+                    "with --project DIR": 'under "Project folder"',
+                    "with --run NAME, or pass --replace": "above",
+                }
+            ),
+            widgets.working("Importing"),
+        ):
             imported = (
                 workspace.at(folder)
                 .signed(project.reviewer)

@@ -161,6 +161,7 @@ def log(project: Project, view: View) -> None:
     shown = frame.drop(columns=["decided_at"]).assign(
         when=frame["when"].str.slice(0, 16).str.replace("T", " ")
     )
+    shown.columns = shown.columns.str.replace("_", " ")
     if view.state.dataset.has_pictures:
         shown.insert(0, " ", [components.picture_url(project, example, 96) for example in frame["id"]])
     picked = widgets.table(

@@ -24,12 +24,15 @@ def answer(text: str) -> None:
 
 
 @contextmanager
-def explained(tone: Tone = "problem") -> Iterator[None]:
-    """Show a refusal in place of the rest of the block."""
+def explained(tone: Tone = "problem", advice: dict[str, str] | None = None) -> Iterator[None]:
+    """Show a refusal in place of the rest of the block. `advice` puts the page's fields for the command's flags."""
     try:
         yield
     except MlstratError as error:
-        say(str(error), tone)
+        message = str(error)
+        for flag, field in (advice or {}).items():
+            message = message.replace(flag, field)
+        say(message, tone)
 
 
 def flash(text: str) -> None:

@@ -38,6 +38,19 @@ def test_select_tag_and_undo(pictured, serve, visit):
     assert (row(pictured.tally(), "a").count, row(pictured.tally(), "a").checked) == (5, shown)
 
 
+def test_keys_go_to_the_grid_after_a_filter_is_chosen(pictured, serve, visit):
+    page = visit(serve(pictured).url + "/browse")
+    page.get_by_role("combobox", name="Label").click()
+    page.get_by_role("option", name="fox").click()
+    foxes = set(sheet(pictured).query("label == 'fox'").index)
+    expect(page.get_by_text(f"{len(foxes)} examples")).to_be_visible()
+    press(page, "Control+a")
+    expect(page.get_by_text(f"{len(foxes)} selected")).to_be_visible()
+    press(page, "2")
+    saved(page)
+    assert tagged(pictured, "a") == foxes
+
+
 def test_notes_become_a_category_and_the_address_holds_the_view(pictured, serve, visit):
     for example in ("e0002", "e0003"):
         pictured.tags.note(example, "glare")

@@ -171,6 +171,8 @@ def test_from_mislabeled_through_an_audit_to_the_exported_file(pictured, serve, 
         if name not in sheet(pictured).loc[example, ["label", "prediction"]].tolist()
     )
     press(page, "Shift+Digit1")
+    page.keyboard.type("zz")
+    press(page, "Enter", "Backspace", "Backspace")
     page.keyboard.type(label[:2])
     answer(page, "Enter")
     saved(page)

@@ -70,13 +70,15 @@ class Spill:
     def pick(self, *, budget: float | None = None, floor: float | None = None) -> Point:
         """The most accurate point within a cost, or the cheapest above an accuracy, on dev.
 
-        With neither, the budget is a third of the reference's cost.
+        With neither, the budget is a third of the reference's cost; where nothing is that cheap, 99% of its accuracy is kept.
         """
         points = self.frontier
         if budget is not None and floor is not None:
             raise MlstratError("Give a budget or a floor, not both.")
+        if budget is None and floor is None and self.reference.cost / 3 < points[0].cost:
+            floor = min(points[-1].accuracy, 0.99 * self.reference.accuracy)
         if floor is None:
-            measure, aim = "cost", max(points[0].cost, self.reference.cost / 3) if budget is None else budget
+            measure, aim = "cost", self.reference.cost / 3 if budget is None else budget
             if not aim >= points[0].cost * (1 - 1e-12):
                 raise MlstratError(
                     f"No setting costs {aim:g} or less. The cheapest costs {points[0].cost:.4g}."
@@ -144,6 +146,13 @@ class Spill:
 
     def remarks(self) -> list[str]:
         said = list(self.notes)
+        if (
+            self.pick(floor=min(self.frontier[-1].accuracy, 0.95 * self.reference.accuracy)).cost
+            > 0.9 * self.reference.cost
+        ):
+            said.append(
+                "A cascade does not pay here: even a 5% loss of accuracy saves under a tenth of the cost."
+            )
         if lead := self.lead:
             said.append(
                 f"At equal cost, the frontier's accuracy differs from the k heuristic's by {words.signed(lead['dev'])} points "

@@ -42,6 +42,7 @@ class Grid {
     this.cells = h(".cells", { role: "grid", "aria-multiselectable": true, "aria-label": "Examples" });
     const top = h(".top", {}, this.said, this.bar, saveIndicator(this.outbox, signal), action("?", "Keys", () => showHelp(root, HELP), ".quiet"));
     this.node = h(".browser", { tabindex: -1 }, top, this.cells, this.foot, this.toast.node);
+    this.cells.classList.toggle("pairs", data.filter.near_duplicates);
     root.append(this.node);
     fillWindow(this.node, signal);
     const sizes = new ResizeObserver(() => this.#fit());
@@ -51,7 +52,8 @@ class Grid {
     onKeys(signal, (key, event) => !root.querySelector("dialog[open]") && this.#key(key, event));
     this.cells.append(h("p.empty", {}, "Looking…"));
     this.#fit();
-    if (document.activeElement?.matches("body, a")) this.node.focus({ preventScroll: true });
+    // After a filter is chosen, the next keys are meant for the pictures.
+    if (!document.querySelector("[role=dialog]")) this.node.focus({ preventScroll: true });
     const example = new URLSearchParams(location.search).get("example");
     if (example) showDetail(this, example);
   }
@@ -59,7 +61,8 @@ class Grid {
   /** A page holds what fits, so that confirming it never covers a picture below the fold. */
   #fit() {
     const { clientWidth, clientHeight } = this.cells;
-    const columns = Math.max(2, Math.floor((clientWidth + GAP) / (TILE_WIDTH + GAP)));
+    const fitting = Math.max(2, Math.floor((clientWidth + GAP) / (TILE_WIDTH + GAP)));
+    const columns = fitting - (this.data.filter.near_duplicates ? fitting % 2 : 0);
     const rows = Math.max(1, Math.floor((clientHeight + GAP) / (TILE_HEIGHT + GAP)));
     if (!clientWidth || (columns === this.columns && columns * rows === this.size)) return;
     Object.assign(this, { columns, size: columns * rows });

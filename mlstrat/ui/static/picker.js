@@ -31,15 +31,16 @@ export function pick(parent, { title, placeholder, options, extra = () => [], di
     const rank = ({ text }) => (text.toLowerCase() === wanted ? 0 : text.toLowerCase().startsWith(wanted) ? 1 : 2);
     const found = options.filter(({ text }) => text.toLowerCase().includes(wanted)).sort((a, b) => rank(a) - rank(b));
     [matches, at] = [[...found.slice(0, SHOWN), ...extra(typed)], 0];
+    if (matches[0]?.deliberate) at = -1;
     draw();
   };
   input.onkeydown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (event.isComposing) return;
     if (step && matches.length) at = (at + step + matches.length) % matches.length;
-    else if (event.key === "Enter" && matches.length) finish(matches[at]);
+    else if (event.key === "Enter" && matches[at]) finish(matches[at]);
     else if (event.key === "Escape") finish();
-    else return;
+    else if (event.key !== "Enter") return;
     event.preventDefault();
     event.stopPropagation();
     draw();
@@ -52,9 +53,13 @@ export function pick(parent, { title, placeholder, options, extra = () => [], di
 
 /** Pick a class for a card. The value is {label}, where a null label excludes the example. */
 export function pickClass(parent, classes, card, dismiss, chosen) {
-  const ordered = [...new Set([...card.likely, ...classes])].filter((name) => name !== card.label);
-  const options = ordered.map((label) => ({ text: label, hint: label === card.prediction && "predicted", value: { label } }));
-  const extra = () => [{ text: "Exclude: no class fits, or ambiguous", value: { label: null } }];
+  const ordered = [...new Set([...card.likely, ...classes])].sort((a, b) => (a === card.label) - (b === card.label));
+  const hint = (label) => (label === card.label ? "the label now" : label === card.prediction && "predicted");
+  const options = ordered.map((label) => ({ text: label, hint: hint(label), value: { label } }));
+  // A typo leaves only this option, which Enter must not then take.
+  const extra = (typed) => [
+    { text: "Exclude: no class fits, or ambiguous", value: { label: null }, deliberate: !/^excl/i.test(typed) },
+  ];
   pick(parent, { title: "The right label is…", placeholder: "Type a class", options, extra, dismiss }, chosen);
 }
 

@@ -1,6 +1,7 @@
 // The panel for deciding on proposed corrections, and for reverting accepted ones.
 
 import { action, button, className, fill, h, kbd } from "./dom.js";
+import { pickClass } from "./picker.js";
 
 const when = (at) => new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
@@ -9,6 +10,7 @@ export class Reviewing {
     ["Enter Space", "Accept the proposal, or keep an accepted correction"],
     ["1 … 9", "Accept this one of several proposals"],
     ["X", "Reject the proposals, or revert an accepted correction"],
+    ["L", "Reject them, and propose another class"],
     ["S", "Decide later"],
   ];
 
@@ -18,6 +20,7 @@ export class Reviewing {
     this.press = (key) => () => this.deck.card && this.keys(key)();
     this.body = h(".categories");
     this.node = h(".panel", {}, this.body, h(".grow"),
+      this.pending && action("L", "Propose another class", this.press("l"), ".quiet"),
       this.pending && action("S", "Decide later", this.press("s"), ".quiet"),
       h(".row", {}, action("Enter", this.pending ? "Accept" : "Keep", this.press("Enter"), ".primary"),
         action("X", this.pending ? "Reject" : "Revert", this.press("x"))),
@@ -43,9 +46,9 @@ export class Reviewing {
   update() {}
 
   keys(key) {
-    const decide = (state, labels) => {
+    const decide = (state, labels, instead) => {
       if (this.deck.card.verdict) return this.say(`Already ${this.deck.card.verdict}. Press U to undo.`);
-      this.deck.answer({ kind: "decide", state, labels }, { verdict: state });
+      this.deck.answer({ kind: "decide", state, labels, ...instead }, { verdict: state });
     };
     const accept = () => {
       if (!this.pending || this.deck.card.verdict) this.deck.pass();
@@ -54,6 +57,9 @@ export class Reviewing {
     };
     if (/^[1-9]$/.test(key)) return () => this.pending && key <= this.labels.length && decide("accepted", [this.labels[key - 1]]);
     const refuse = () => decide(this.pending ? "rejected" : "reverted", this.labels);
-    return { Enter: accept, " ": accept, x: refuse, s: () => this.deck.pass() }[key];
+    const card = this.deck.card;
+    const replace = (fix) => fix && card === this.deck.card && decide("rejected", this.labels.filter((label) => label !== fix.label), fix);
+    const other = () => this.pending && pickClass(this.root, this.data.classes, card, "cancel", replace);
+    return { Enter: accept, " ": accept, x: refuse, l: other, s: () => this.deck.pass() }[key];
   }
 }

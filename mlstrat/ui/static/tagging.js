@@ -151,7 +151,8 @@ export class Tagging {
     const card = this.#card;
     pickClass(this.root, this.data.classes, card, "decide later", (fix) => {
       if (card !== this.deck.card) return;
-      this.#tags.add(MISLABELED);
+      if (fix?.label === card.label) this.#tags.delete(MISLABELED);
+      else this.#tags.add(MISLABELED);
       this.#fix = fix;
       if (advance) this.#save();
       else this.#changed();
