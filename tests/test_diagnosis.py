@@ -159,6 +159,14 @@ def test_impossible_splits(options, message):
         mlstrat.split({"label": [0, 1] * 50, "site": ["a"] * 50 + ["b"] * 50}, **options)
 
 
+def test_repeats_of_a_picture_stay_together_and_rows_without_one_do_not():
+    result = mlstrat.split(
+        {"image": [f"{i // 2}.jpg" for i in range(100)] + [""] * 100, "label": [0, 1] * 100}
+    ).frame()
+    spread = result.groupby("image").split.nunique()
+    assert spread[""] == 3 and (spread.drop("") == 1).all()
+
+
 def real_curve(name, seed):
     rng = np.random.default_rng(seed)
     features, labels = (

@@ -24,7 +24,7 @@ SHARED_APP = """
 import sys
 from mlstrat.ui import access, guard
 access.TOKEN = guard.TOKEN = "secret"
-guard.Guard.__init__.__defaults__ = ("0.0.0.0",)
+guard.is_loopback = lambda host: False
 from mlstrat.cli import main
 main(sys.argv[1:])
 """

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from mlstrat import words
@@ -71,7 +72,11 @@ def split(
         if group
         else next(iter(roles.free("image") or [c for c in table.columns if c == "id"]), None)
     )
-    groups = pd.factorize(table.filled(together, "group"))[0] if together else None
+    groups = None
+    if together:
+        names = table.filled(together, "group") if group else table.text(together)
+        groups = pd.factorize(names.mask(names == ""))[0]
+        groups[groups < 0] = groups.max() + 1 + np.arange((groups < 0).sum())
     notes += [f'Each "{together}" is in one split.'] * bool(group)
     wanted = None
     if source:

@@ -23,7 +23,7 @@ def confusion_chart(cells: pd.DataFrame, classes: list[str]) -> Chart:
     if len(classes) > MOST_CLASSES:
         top = cells[cells["wrong"]].head(_PAIRS).astype({"label": "str", "prediction": "str"})
         base = alt.Chart(top.assign(pair=top["label"] + " → " + top["prediction"])).encode(
-            x=alt.X("count:Q", title="Errors", axis=alt.Axis(tickMinStep=1)),
+            x=alt.X("count:Q", title="Errors", axis=alt.Axis(tickMinStep=1, tickCount=8)),
             y=alt.Y(
                 "pair:N",
                 sort=None,

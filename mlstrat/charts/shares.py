@@ -11,7 +11,7 @@ from mlstrat.analysis.tally import Tally
 from mlstrat.charts import ACCENT, INK, MUTED, Chart, row_axis
 
 
-def interval_bars(frame: pd.DataFrame, title: str, *, form: str = ".0%", clickable: bool = False) -> Chart:
+def interval_bars(frame: pd.DataFrame, title: str, *, form: str = "%", clickable: bool = False) -> Chart:
     """`frame` has name, value, low, high, text and strong (whether the bar is in the accent colour)."""
     frame = frame.assign(end=frame[["value", "high"]].max(axis=1).clip(lower=0))
     reach = [min(0, frame[["value", "low"]].min(axis=None)), max(frame["end"].max() * 1.15, 1e-3)]
@@ -68,7 +68,7 @@ def change_chart(comparison: Comparison) -> Chart | None:
     ]
     frame = pd.DataFrame(rows, columns=["name", "value", "low", "high", "text", "strong"])
     return (
-        interval_bars(frame, "Change in error (left is better), with 95% interval", form="+.1%")
+        interval_bars(frame, "Change in error (left is better), with 95% interval", form="+%")
         if rows
         else None
     )

@@ -35,7 +35,7 @@ def frontier_chart(spill: Spill, chosen: Point) -> Chart:
         "accuracy:Q",
         title="Accuracy (95% band on test)" if tested else "Accuracy",
         scale=alt.Scale(zero=False),
-        axis=alt.Axis(format=".0%", tickCount=6),
+        axis=alt.Axis(format="%", tickCount=6),
     )
     base = alt.Chart(frame).encode(x=x)
     band = (

@@ -153,7 +153,7 @@ class Table:
         self.require(
             text != "",
             lambda _: (
-                f'the {what} ("{column}") is empty, in {(text == "").sum():,} of {len(text):,} rows. Fill them in, or remove them.'
+                f'the {what} ("{column}") is empty, in {(text == "").sum():,} of {len(text):,} rows. Fill or remove them.'
             ),
         )
         return text

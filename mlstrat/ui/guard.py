@@ -24,9 +24,9 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, address: str | None = None) -> None:
+    def __init__(self, app: ASGIApp) -> None:
         self.app = app
-        self.shared = not is_loopback(address or st.get_option("server.address"))
+        self.shared = not is_loopback(st.get_option("server.address"))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":

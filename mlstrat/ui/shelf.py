@@ -10,13 +10,15 @@ from mlstrat.ui.text import flash, say
 _NEW = "New analysis…"
 
 
+def _bring_back(action: str) -> None:
+    session.project().history.undo(action)
+
+
 def choose(shelf: Shelf) -> str | None:
     """The chosen analysis's name, or None for a new one."""
     names = shelf.names()
     if removed := st.session_state.pop("removed analysis", None):
-        st.button(
-            "Bring it back", icon=":material/undo:", on_click=session.project().history.undo, args=[removed]
-        )
+        st.button("Bring it back", icon=":material/undo:", on_click=_bring_back, args=[removed])
     if not names:
         return None
     with st.container(horizontal=True, vertical_alignment="center"):

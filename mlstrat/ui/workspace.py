@@ -24,8 +24,11 @@ def switch(folder: Path | None) -> None:
 def at(folder: Path) -> "Project":
     from mlstrat.project import Project
 
+    folder = folder.expanduser().resolve()
     with _lock:
-        return _open.setdefault(folder.expanduser().resolve(), Project(folder))
+        if folder not in _open:
+            _open[folder] = Project(folder)
+        return _open[folder]
 
 
 def current() -> "Project":

@@ -31,11 +31,18 @@ def saved(page):
 
 
 def settled(page):
+    """Waits until Streamlit has run the page, loaded its widgets' code, and stopped changing it."""
+    app, main = page.get_by_test_id("stApp"), page.get_by_test_id("stMain")
     expect(page.get_by_test_id("stSidebarNav")).to_be_visible()
-    page.wait_for_timeout(200)
-    expect(page.get_by_test_id("stApp")).to_have_attribute(
-        "data-test-script-state", "notRunning", timeout=120_000
-    )
+    before = None
+    for _ in range(400):
+        page.wait_for_timeout(200)
+        busy = app.get_attribute("data-test-script-state") != "notRunning"
+        busy = busy or main.locator("[data-testid=stSkeleton], [data-stale=true]").count()
+        text = main.inner_text()
+        if not busy and text == before and (text or main.locator(".tagger").count()):
+            break
+        before = None if busy else text
     expect(page.get_by_test_id("stException")).to_have_count(0)
 
 
