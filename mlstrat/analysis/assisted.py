@@ -14,7 +14,7 @@ from mlstrat.arrays import Floats
 
 _PENALTIES = np.array([0.01, 0.03, 0.1, 0.3, 1, 3])
 _FEWEST_YESES = 10
-_MOST_LEARNED = 1500
+_MOST_LEARNED = 300
 _BLUNDERS = 1.5
 _DOUBT = 4.0
 """A model gets no weight until its squared t statistic passes this, and full weight only far beyond."""
