@@ -57,7 +57,7 @@ class Worth:
                 s.split,
                 words.percent(s.given),
                 words.percent(s.corrected),
-                str(s.audited or "needs more of an audit"),
+                str(s.audited or "too few audited"),
             )
             for s in self.splits
         ]

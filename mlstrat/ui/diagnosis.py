@@ -17,7 +17,10 @@ def _human(project: Project) -> list[float]:
     saved = project.diagnostics.human()
     shown = " ".join(f"{error * 100:g}" for error in saved)
     typed = st.text_input(
-        "Human error, %", shown, placeholder="1 0.7 0.5", help="One figure or several; the best counts."
+        "Human error, %",
+        shown,
+        placeholder="unknown",
+        help="One figure or several, such as 1 0.7 0.5. The best counts.",
     )
     try:
         errors = [

@@ -16,9 +16,9 @@ _open: dict[Path, "Project"] = {}
 _leases: dict[str, "Leases"] = {}
 
 
-def switch(folder: Path | None) -> None:
+def switch(folder: Path) -> None:
     global _wanted
-    _wanted = folder and folder.expanduser().resolve()
+    _wanted = folder.expanduser().resolve()
 
 
 def at(folder: Path) -> "Project":
