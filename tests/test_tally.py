@@ -105,7 +105,7 @@ def test_coverage_through_the_whole_product(tmp_path):
     first, second = animals(800), animals(800, wrong=lambda i: i % 6 in (0, 1))
     truth = {"dog": lambda i: i % 12 in (0, 1, 3, 7), "late": lambda i: i % 5 == 0}
     hits = []
-    for seed in range(120):
+    for seed in range(300):
         project = Project(tmp_path / str(seed), seed=seed)
         project.import_run(first, "first")
         project.tags.add([f"e{i:04}" for i in range(600) if truth["dog"](i)], "dog")
@@ -131,7 +131,7 @@ def test_coverage_through_the_whole_product(tmp_path):
                 )
         project.close()
     coverage = pd.DataFrame(hits).groupby([0, 1])[2].mean()
-    assert coverage.mean() >= 0.95 and coverage.min() >= 0.925, coverage
+    assert coverage.min() >= 0.95, coverage
 
 
 def ever_named(yes, step=1):
