@@ -141,6 +141,10 @@ def test_the_frontier_matches_brute_force(seed, examples, depth):
         (lambda t: t.assign(stop_cost=t.stop_cost.mask(t.index == 7, -1)), "has a negative"),
         (lambda t: t.assign(node=t.node.mask(t.index == 7, 5 - t.node)), "has a broken route"),
         (lambda t: t.assign(node=t.node.mask(t.index == 6, 9)), "has a broken route: it starts"),
+        (
+            lambda t: t.assign(node=t.node.astype(str).mask(t.level == 0, "{all}").mask(t.index == 6, "9")),
+            'has a broken route: it starts at node "9", and others at "{all}"',
+        ),
         (lambda t: t.assign(score=t.score.mask(t.index == 7)), "has no score"),
     ],
 )

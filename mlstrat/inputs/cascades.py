@@ -42,12 +42,12 @@ def _trace(table: Table) -> pd.DataFrame:
     example = pd.factorize(ids)[0]
     order = np.lexsort((level, example))
 
-    def require(good: np.ndarray, complaint: str, values: np.ndarray | None = None) -> None:
+    def require(good: np.ndarray, complaint: str, *values: np.ndarray) -> None:
         """`good` and `values` are in route order."""
         if not good.all():
             at = int(good.argmin())
             raise table.error(
-                f'example "{ids.iloc[order[at]]}" {complaint.format(None if values is None else values[at])}',
+                f'example "{ids.iloc[order[at]]}" {complaint.format(*(column[at] for column in values))}',
                 int(order[at]),
             )
 
@@ -90,8 +90,9 @@ def _trace(table: Table) -> pd.DataFrame:
     root = np.bincount(node[first]).argmax()
     require(
         ~first | (node == root),
-        f'has a broken route: it starts at node "{{}}", and others at "{names[root]}".'.replace("{{}}", "{}"),
+        'has a broken route: it starts at node "{}", and others at "{}".',
         named[node],
+        np.broadcast_to(named[[root]], len(node)),
     )
     require(
         parent == usual(parent), 'has a broken route: others reach node "{}" from another node.', named[node]
