@@ -87,7 +87,7 @@ def busy_project(scratch, rows, classes):
     view, ids = project.view(), [category.id for category in project.categories.all()]
     reviewed = view.state.dataset.ids(np.r_[view.errors[: len(view.errors) // 2], view.correct[:100]])
     answers = (rng.random((EVENTS, len(ids))) < 0.2).astype(int).tolist()
-    log = project._store.read(lambda log: log)
+    log = project._store.open()
     with log.transaction():  # one transaction, since 100,000 separate ones would take minutes
         for number, values in enumerate(answers):
             event = {

@@ -113,7 +113,7 @@ class Project:
 
     def view(self, run: str | None = None, split: str | None = None) -> View:
         """A run (by default the newest) on a split (by default dev), as the project is now."""
-        self._store.read(lambda log: log)
+        self._store.open()
         return View.of(self._store.state(), run, split)
 
     def summary(self, run: str | None = None) -> Summary:

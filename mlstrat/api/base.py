@@ -21,11 +21,11 @@ class Capability:
 
     def _state(self) -> State:
         """The state of a project that must exist."""
-        self._store.read(lambda log: log)
+        self._store.open()
         return self._store.state()
 
     def _action(self) -> AbstractContextManager[Action]:
-        self._store.read(lambda log: log)
+        self._store.open()
         return self._store.action(self._reviewer)
 
 

@@ -75,14 +75,10 @@ class Page:
 
 
 def _shown(view: View, wanted: Filter) -> Bools:
+    if wanted.show == "all":
+        return view.covered
     if wanted.show in SHOWS:
-        return (
-            view.covered
-            if wanted.show == "all"
-            else view.wrong
-            if wanted.show == "errors"
-            else view.covered & ~view.wrong
-        )
+        return view.wrong if wanted.show == "errors" else view.right
     other = View.of(view.state, wanted.versus, view.split, current=True)
     before, after = {"fixed": (True, False), "broken": (False, True), "still wrong": (True, True)}[
         wanted.show

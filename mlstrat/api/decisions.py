@@ -13,7 +13,7 @@ from mlstrat.api.tags import add_note, add_tags
 from mlstrat.errors import MlstratError
 from mlstrat.store.answers import REVIEWED
 from mlstrat.store.catalog import MISLABELED
-from mlstrat.store.corrections import ACCEPTED, PENDING, REJECTED, REVERTED
+from mlstrat.store.corrections import ACCEPTED, DECIDED_FROM
 from mlstrat.store.store import Action, Store
 
 
@@ -67,11 +67,11 @@ def _tag(action: Action, decision: dict[str, Any]) -> None:
 def _confirm(action: Action, decision: dict[str, Any]) -> None:
     """A page of the queue, reviewed as a grid: what is not tagged is no."""
     state, groups = action.state, defaultdict(list)
+    stored = {id: state.answers(_text(id)) for id in decision["categories"]}
     for (example, yes), row in zip(
         decision["tags"].items(), rows_of(state, list(decision["tags"])), strict=True
     ):
         # What someone answered after the page was drawn is not on it, and must not be lost.
-        stored = {id: state.answers(_text(id)) for id in decision["categories"]}
         values = tuple(
             bool(now.value[row]) if now.seq[row] > decision.get("seq", inf) else id in yes
             for id, now in stored.items()
@@ -100,10 +100,8 @@ def _check(action: Action, decision: dict[str, Any]) -> None:
 
 
 def _decide(action: Action, decision: dict[str, Any]) -> None:
-    verdict = {state: state for state in (ACCEPTED, REJECTED, REVERTED)}[decision["state"]]
-    waiting = action.state.corrections.having(ACCEPTED if verdict == REVERTED else PENDING).get(
-        decision["id"], []
-    )
+    verdict = decision["state"]
+    waiting = action.state.corrections.having(DECIDED_FROM[verdict]).get(decision["id"], [])
     chosen = list({p.new: p for p in waiting if p.new in decision["labels"]}.values())
     decide(action, chosen, verdict)
     if "label" in decision:

@@ -33,9 +33,8 @@ def join(state: State, file: PredictionFile, *, same_run: bool) -> Join:
     names = {*file.labels.categories, *file.predictions.categories, *file.probability_classes}
     retired = [old for old, _ in state.catalog.renames]
     classes = match_classes(names, list(dict.fromkeys([*dataset.classes, *retired])))
-    if len(set(classes.values())) < len(
-        classes
-    ):  # the file tells apart spellings that the project has one of
+    # The file may tell apart spellings that the project has one of.
+    if len(set(classes.values())) < len(classes):
         classes = {name: name for name in names}
     rows = _rows(state, file)
     shared = np.flatnonzero(rows >= 0)
@@ -106,13 +105,14 @@ def _rows(state: State, file: PredictionFile) -> Ints:
         return rows
     images, ids = dataset.column("image"), dataset.column("id")
     paths = file.images if (file.images != "").any() else file.ids
-    pairs = [(paths, images), (stems(paths), stems(images)), (stems(paths), ids)]
+    names = stems(paths)
+    pairs = [(paths, images), (names, stems(images)), (names, ids)]
+    # Bare names are trusted only where full paths found nothing, and within the splits that the project has.
+    familiar = not file.states_split or set(file.splits.categories) <= set(dataset.splits.categories)
     for number, (mine, theirs) in enumerate(pairs):
-        # Bare names are trusted only where full paths found nothing, and within the splits that the project has.
-        familiar = not file.states_split or set(file.splits.categories) <= set(dataset.splits.categories)
-        named = np.flatnonzero(theirs != "")
         if number and ((rows >= 0).any() or not familiar):
             break
+        named = np.flatnonzero(theirs != "")
         if len(named) and theirs.iloc[named].is_unique and mine.is_unique:
             found = pd.Index(theirs.iloc[named]).get_indexer(mine)
             rows = np.where(rows >= 0, rows, np.where(found >= 0, named[found], -1))

@@ -16,7 +16,7 @@ from mlstrat.api.view import View
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.sheets import EXCLUDE, read_labels
 from mlstrat.inputs.table import tidy
-from mlstrat.store.corrections import ACCEPTED, PENDING, REJECTED, REVERTED, Proposal
+from mlstrat.store.corrections import ACCEPTED, DECIDED_FROM, PENDING, REJECTED, REVERTED, Proposal
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Labels(Capability):
 
     def _decide(self, verdict: str, ids: Iterable[object] | str | None, label: str | None) -> Decided:
         with self._action() as action:
-            needed = ACCEPTED if verdict == REVERTED else PENDING
+            needed = DECIDED_FROM[verdict]
             waiting = action.state.corrections.having(needed)
             examples = list(waiting) if ids is None else id_list(ids)
             rows_of(action.state, examples)

@@ -73,11 +73,7 @@ def audited_splits(run: Run) -> list[str]:
 
 def strata_of(state: State, run: Run) -> dict[tuple[str, str], Bools]:
     views = [View(state, run, split) for split in audited_splits(run)]
-    return {
-        (v.split, kind): group
-        for v in views
-        for kind, group in (("wrong", v.wrong), ("right", v.covered & ~v.wrong))
-    }
+    return {(v.split, kind): group for v in views for kind, group in (("wrong", v.wrong), ("right", v.right))}
 
 
 def audit_queue(state: State) -> Ints:

@@ -2,7 +2,6 @@
 
 import io
 import os
-import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from PIL import Image, ImageOps
 from mlstrat import export, words
 from mlstrat.analysis.distort import DISTORTIONS
 from mlstrat.api.twins import copies_of
+from mlstrat.drafts import draft_folder
 from mlstrat.errors import MlstratError
 from mlstrat.inputs import pictures
 from mlstrat.inputs.folders import read_folder
@@ -104,9 +104,8 @@ def synthesize(
         raise MlstratError(f"{output}: is not an empty folder. Give the new pictures one of their own.")
     sources = _sources(state, folder, split)
     files, labels = sources["file"].tolist(), sources["label"].tolist()
-    draft = output.resolve().with_name(f".{output.resolve().name}.{os.getpid()}.tmp")
 
-    def make(number: int) -> list[tuple[str, str, str, str, float]] | str:
+    def make(number: int, draft: Path) -> list[tuple[str, str, str, str, float]] | str:
         try:
             image = pictures.load(files[number])
         except MlstratError as error:
@@ -126,32 +125,32 @@ def synthesize(
         return made
 
     try:
-        (draft / "images").mkdir(parents=True)
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            results = [
-                job.result() for job in track([pool.submit(make, n) for n in range(len(files))], "Distorting")
-            ]
-        rows = [row for result in results if isinstance(result, list) for row in result]
-        unreadable = [result for result in results if isinstance(result, str)]
-        if not rows:
-            raise MlstratError(f"None of the pictures can be read. {unreadable[0]}")
-        export.write(
-            draft / "labels.csv",
-            pd.DataFrame(rows, columns=["image", "label", "source", "distortion", "strength"]),
-        )
-        export.write(
-            draft / "preview.jpg",
-            _preview([(row[2], draft / row[0]) for row in rows[:: max(1, len(rows) // _PREVIEW)]]),
-        )
-        if output.exists():
-            output.rmdir()
-        draft.rename(output)
+        with draft_folder(output.resolve()) as draft:
+            (draft / "images").mkdir(parents=True)
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                results = [
+                    job.result()
+                    for job in track([pool.submit(make, n, draft) for n in range(len(files))], "Distorting")
+                ]
+            rows = [row for result in results if isinstance(result, list) for row in result]
+            unreadable = [result for result in results if isinstance(result, str)]
+            if not rows:
+                raise MlstratError(f"None of the pictures can be read. {unreadable[0]}")
+            export.write(
+                draft / "labels.csv",
+                pd.DataFrame(rows, columns=["image", "label", "source", "distortion", "strength"]),
+            )
+            export.write(
+                draft / "preview.jpg",
+                _preview([(row[2], draft / row[0]) for row in rows[:: max(1, len(rows) // _PREVIEW)]]),
+            )
+            if output.exists():
+                output.rmdir()
+            draft.rename(output)
     except OSError as error:
         raise MlstratError(
             f"{output}: cannot be written ({error.strerror}). Choose another place."
         ) from error
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
     return Synthesized(output, len(files) - len(unreadable), len(rows), unreadable)
 
 

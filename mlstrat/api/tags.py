@@ -74,7 +74,7 @@ def _whole_groups(state: State, answered: Bools) -> Bools:
     for run in state.catalog.runs:
         for split in run.splits:
             view = View(state, run, split)
-            for group in (view.wrong, view.covered & ~view.wrong):
+            for group in (view.wrong, view.right):
                 if answered[group].all():
                     whole |= group
     return whole

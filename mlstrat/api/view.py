@@ -83,9 +83,13 @@ class View:
     def wrong(self) -> Bools:
         return self.covered & (self.predictions.classes != self.labels)
 
+    @property
+    def right(self) -> Bools:
+        return self.covered & ~self.wrong
+
     def _shuffled(self, right: bool) -> Ints:
         def compute() -> Ints:
-            return self.state.dataset.shuffled(self.covered & ~self.wrong if right else self.wrong)
+            return self.state.dataset.shuffled(self.right if right else self.wrong)
 
         if self.current and self.state.corrections.accepted != self.run.basis:
             return compute()

@@ -1,13 +1,13 @@
 """The demo project, built from the drawings in demo_images/."""
 
-import os
-import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
 
 from mlstrat.api.queue import Source
 from mlstrat.api.spills import spill
+from mlstrat.drafts import draft_folder
 from mlstrat.errors import MlstratError
 from mlstrat.examples.ocr import MEASURED, OCR_CEILING
 from mlstrat.locations import APP_ROOT
@@ -31,26 +31,20 @@ def ensure_demo(folder: Path) -> None:
             raise MlstratError(
                 f"{folder}: this is a project of your own. Give the demo another --project DIR."
             )
-        if not Path(
-            existing.picture_file("d0001") or ""
-        ).exists():  # mlstrat was installed somewhere else since
+        # mlstrat may have been installed somewhere else since.
+        if not Path(existing.picture_file("d0001") or "").exists():
             existing.runs.point_at(FILES)
         existing.close()
         return
     if existing.path.exists() and (existing.path.is_file() or any(existing.path.iterdir())):
         raise MlstratError(f"{folder}: is not an empty folder. Give the demo another --project DIR.")
-    draft = existing.path.with_name(f".{existing.path.name}.{os.getpid()}.tmp")
-    project = Project(draft, reviewer="demo", seed=2)
-    try:
-        _fill(project)
-        project.close()
+    with draft_folder(existing.path) as draft:
+        with closing(Project(draft, reviewer="demo", seed=2)) as project:
+            _fill(project)
         with explained(folder):
             if existing.path.exists():
                 existing.path.rmdir()
             draft.rename(existing.path)
-    finally:
-        project.close()
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _fill(project: Project) -> None:

@@ -63,9 +63,8 @@ def locate(paths: pd.Series, ids: pd.Series | None, root: Path, *, named: bool) 
                 f'{words.count(len(doubts), "name")} fit several pictures, so none was taken: "{name}" could be '
                 f"{words.quoted(candidates, 3)}. Point --images at the right folder."
             )
-    if (
-        by_id and not named and found.mean() < 0.5
-    ):  # a few chance matches beside the file are not its pictures
+    # A few chance matches beside the file are not its pictures.
+    if by_id and not named and found.mean() < 0.5:
         return Located(root, paths, np.zeros(len(paths), bool), [])
     located = Located(root, pd.Series(files, dtype="str"), found, said)
     if located.missing:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from mlstrat.store.log import Event
 
 PENDING, ACCEPTED, REJECTED, REVERTED, REPLACED = "pending", "accepted", "rejected", "reverted", "replaced"
+DECIDED_FROM = {ACCEPTED: PENDING, REJECTED: PENDING, REVERTED: ACCEPTED}
+"""For each verdict, the state that a proposal must be in to get it."""
 
 
 class Proposal(NamedTuple):
@@ -55,7 +57,7 @@ class Corrections:
 
     def _decide(self, example: str, key: tuple[int, str | None], event: Event) -> None:
         verdict, proposals = event.data["state"], self.proposals.get(example, ())
-        needed = ACCEPTED if verdict == REVERTED else PENDING
+        needed = DECIDED_FROM[verdict]
         chosen = next((p for p in proposals if (p.seq, p.new) == key and p.state == needed), None)
         if chosen is None:  # what it decided on has been undone
             return

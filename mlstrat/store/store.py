@@ -13,6 +13,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
+from mlstrat.drafts import draft_folder
 from mlstrat.errors import MlstratError, StoreError
 from mlstrat.store import log as logs
 from mlstrat.store.log import Change, Log
@@ -74,13 +75,18 @@ class Store:
             raise StoreError(f"{self.folder}: {logs.FILE} is missing. Restore the project from a backup.")
         return False
 
-    def read(self, query: Callable[[Log], T]) -> T:
+    def open(self) -> Log:
+        """The log of a project that must exist. Query it through `read`, which keeps threads apart."""
         with self._lock:
             if self._log is None:
                 if not self.exists:
                     raise MlstratError(f"{self.folder}: no project here. Start one with: mlstrat import FILE")
                 self._log = Log(self.folder)
-            return query(self._log)
+            return self._log
+
+    def read(self, query: Callable[[Log], T]) -> T:
+        with self._lock:
+            return query(self.open())
 
     def state(self) -> State:
         with self._lock:
@@ -97,7 +103,7 @@ class Store:
                 if self.folder.is_file():
                     raise MlstratError(f"{self.folder}: this is a file. --project takes a folder.")
                 logs.create(self.folder, self._seed)
-            log = self.read(lambda log: log)
+            log = self.open()
             try:
                 with log.transaction():
                     action = Action(id or uuid.uuid4().hex, who, self.state())
@@ -126,17 +132,13 @@ class Store:
             raise MlstratError(f"{target}: already exists. Give the backup a new name.")
         if self.folder in target.resolve().parents:
             raise MlstratError(f"{target}: is inside the project. Put the backup elsewhere.")
-        draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-        self.read(lambda log: log)
-        try:
-            with logs.explained(target):
-                draft.mkdir(parents=True)
-                self.read(lambda log: log.copy_to(draft))
-                if self.snapshots.folder.exists():
-                    shutil.copytree(self.snapshots.folder, draft / self.snapshots.folder.name)
-                draft.rename(target)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
+        self.open()
+        with draft_folder(target) as draft, logs.explained(target):
+            draft.mkdir(parents=True)
+            self.read(lambda log: log.copy_to(draft))
+            if self.snapshots.folder.exists():
+                shutil.copytree(self.snapshots.folder, draft / self.snapshots.folder.name)
+            draft.rename(target)
 
     def close(self) -> None:
         with self._lock:

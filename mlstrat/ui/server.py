@@ -26,9 +26,8 @@ def _warm_up() -> None:
 @asynccontextmanager
 async def _lifespan(_: st.App) -> AsyncIterator[None]:
     address = st.get_option("server.address")
-    if not access.is_loopback(address) and not st.get_option(
-        "logger.hideWelcomeMessage"
-    ):  # under `streamlit run`
+    # The welcome message is on only under `streamlit run`.
+    if not access.is_loopback(address) and not st.get_option("logger.hideWelcomeMessage"):
         print(f"Use this link: {access.link(address, st.get_option('server.port'))}", flush=True)
     threading.Thread(target=_warm_up, daemon=True).start()
     yield

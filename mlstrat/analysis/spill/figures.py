@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlstrat.analysis.spill.ratios import heuristic, random_ratios, to_spills
-from mlstrat.analysis.spill.result import Point, Spill
+from mlstrat.analysis.spill.result import Point, Spill, best
 from mlstrat.analysis.spill.trace import efficient
 
 KS = np.linspace(-8, 8, 65)
@@ -98,7 +98,6 @@ def optimum(root: Stage) -> Spill:
             for row in to_spills(ratios)
         ]
 
-    tried = by_level(random_ratios(200, depth))
     return Spill(
         kind="figures",
         frontier=[outcome(root, dict.fromkeys(spilling, 1.0)) for _, _, spilling in _corners(root)],
@@ -106,10 +105,7 @@ def optimum(root: Stage) -> Spill:
         reference_name="the root",
         levels=[f"level {level}" for level in range(depth + 1)],
         heuristic=by_level(heuristic(KS, depth)),
-        envelope=[
-            tried[i]
-            for i in efficient(np.array([p.cost for p in tried]), np.array([p.accuracy for p in tried]))
-        ],
+        envelope=best(by_level(random_ratios(200, depth))),
         notes=[
             "From figures alone, which examples spill is left to chance. A trace lets the surest go first, and does better."
         ],

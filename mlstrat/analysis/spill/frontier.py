@@ -8,9 +8,9 @@ import numpy as np
 from mlstrat.analysis.intervals import rate_limits
 from mlstrat.analysis.spill.figures import KS
 from mlstrat.analysis.spill.ratios import heuristic, random_ratios, to_spills
-from mlstrat.analysis.spill.result import Point, Spill
+from mlstrat.analysis.spill.result import Point, Spill, best
 from mlstrat.analysis.spill.search import search
-from mlstrat.analysis.spill.trace import ALWAYS, NEVER, Node, efficient, replay, thresholds_for
+from mlstrat.analysis.spill.trace import ALWAYS, NEVER, Node, replay, thresholds_for
 from mlstrat.arrays import Bools, Floats
 from mlstrat.errors import MlstratError
 
@@ -50,12 +50,6 @@ def frontier(root: Node, dev: Bools, test: Bools, *, reference: Floats | None = 
             for row, cost, accuracy, stops, *tested in zip(
                 shown, *(column.tolist() for column in columns), strict=True
             )
-        ]
-
-    def best(found: Sequence[Point]) -> list[Point]:
-        return [
-            found[i]
-            for i in efficient(np.array([p.cost for p in found]), np.array([p.accuracy for p in found]))
         ]
 
     found, exact = search(tuning)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from mlstrat import words
 from mlstrat.analysis.spill.ratios import to_spills
+from mlstrat.analysis.spill.trace import efficient
 from mlstrat.errors import MlstratError
 
 DEFINITION = "An example spills when a stage of a cascade passes it on to the next instead of answering it."
@@ -40,6 +41,12 @@ class Point:
             if self.test_cost is None
             else (self.test_cost, self.test_accuracy or 0)
         )
+
+
+def best(points: Sequence[Point]) -> list[Point]:
+    """Those that no other beats in both cost and accuracy, cheapest first."""
+    cost, accuracy = np.array([p.cost for p in points]), np.array([p.accuracy for p in points])
+    return [points[i] for i in efficient(cost, accuracy)]
 
 
 @dataclass(frozen=True)

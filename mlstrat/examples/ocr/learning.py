@@ -13,7 +13,6 @@ def fit(patches: Floats, labels: Ints, *, units: int, epochs: int) -> MLPClassif
     network = MLPClassifier(
         (units,), batch_size=128, learning_rate_init=0.002, alpha=1e-3, max_iter=epochs, random_state=0
     )
-    with warnings.catch_warnings(
-        action="ignore", category=ConvergenceWarning
-    ):  # the epochs are a time budget
+    # The epochs are a time budget.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         return network.fit(patches.astype(np.float32), labels)
