@@ -25,7 +25,7 @@ def simulate(feature_sets, truth, reviews, samples=SAMPLES):
     rng, seen, rows = np.random.default_rng(0), np.arange(len(truth)) < reviews, []
     for _ in range(samples):
         order = rng.permutation(len(truth))
-        marks = Marks(truth[order] & seen, seen, seen)
+        marks = Marks(truth[order] & seen, ~truth[order] & seen, seen)
         estimate, worth = assisted_share(marks, [features[order] for features in feature_sets])
         misses = estimate.value - truth.mean(), marks.estimate.value - truth.mean()
         rows.append((misses[0] ** 2, misses[1] ** 2, estimate.low <= truth.mean() <= estimate.high, worth))

@@ -9,7 +9,9 @@ from PIL import Image
 
 from mlstrat import Project
 from mlstrat.examples.demo import FILES
-from mlstrat.store.answers import REVIEWED
+from mlstrat.store.events import Answered, Step
+from mlstrat.store.ledger import REVIEWED
+from mlstrat.store.log import Log
 
 DISTINCT_PICTURES = 1000
 EVENTS = 100_000
@@ -86,16 +88,17 @@ def busy_project(scratch, rows, classes):
         project.categories.add(name)
     view, ids = project.view(), [category.id for category in project.categories.all()]
     reviewed = view.state.dataset.ids(np.r_[view.errors[: len(view.errors) // 2], view.correct[:100]])
-    answers = (rng.random((EVENTS, len(ids))) < 0.2).astype(int).tolist()
-    log = project._store.open()
+    steps = []
+    for number, letters in enumerate(np.where(rng.random((EVENTS, len(ids))) < 0.2, "y", "n").tolist()):
+        seq, example = view.state.seq + 1 + number, reviewed[number % len(reviewed)]
+        answers = dict(zip(ids, letters, strict=True)) | {REVIEWED: "y"}
+        event = Answered([example], answers, view.run.id, seq - 1, sampled=True)
+        steps.append(
+            Step(seq, f"step {number}", "2027-01-01T00:00:00.000+00:00", "bench", "", "review", [event])
+        )
+    log = Log(project.path)
     with log.transaction():  # one transaction, since 100,000 separate ones would take minutes
-        for number, values in enumerate(answers):
-            event = {
-                "ids": [reviewed[number % len(reviewed)]],
-                "answers": dict(zip(ids, values, strict=True)) | {REVIEWED: 1},
-                "sampled": 1,
-            }
-            log.append(f"action {number}", "bench", [("tags", event)], None)
+        log.append(steps)
     project.ceilings.add("pipeline", {"stage": list("abc"), "metric": [70, 90, 100]})
     project.diagnostics.save_curve(FILES / "curve.csv")
     project.spills.save("cascade", project.spills.of_runs(["small", "large"], [1, 10]))

@@ -17,7 +17,7 @@ _HOMES = {
     "Project": "project",
     "Filter": "api.browse",
     "Goal": "api.models",
-    "Source": "api.queue",
+    "Source": "api.review.pools",
     "Weights": "api.models",
     "ceiling": "api.ceilings",
     "Stage": "analysis.pipeline",

@@ -11,11 +11,9 @@ from mlstrat.analysis.choose import Choice
 from mlstrat.analysis.compare import Comparison
 from mlstrat.analysis.diagnose import Diagnosis
 from mlstrat.analysis.tally import Tally
-from mlstrat.api import decisions
 from mlstrat.api.audit import Audit
 from mlstrat.api.base import clean_name, rows_of
 from mlstrat.api.browse import Browse
-from mlstrat.api.categories import Categories
 from mlstrat.api.ceilings import Ceilings
 from mlstrat.api.diagnosis import Diagnostics
 from mlstrat.api.embedding import Embedded, Embeddings, first_model
@@ -23,18 +21,20 @@ from mlstrat.api.history import History
 from mlstrat.api.importing import Imported, store_run
 from mlstrat.api.labels import Labels
 from mlstrat.api.models import Goal, Models
-from mlstrat.api.queue import Queue
+from mlstrat.api.review import decisions
+from mlstrat.api.review.categories import Categories
+from mlstrat.api.review.queue import Queue, Served
+from mlstrat.api.review.tags import Tags
+from mlstrat.api.review.tallying import causes_of, tally_of
 from mlstrat.api.runs import Runs, Summary
-from mlstrat.api.saved import Saved
 from mlstrat.api.spills import Spills
 from mlstrat.api.synthesis import Synthesized, synthesize
-from mlstrat.api.tags import Tags
-from mlstrat.api.tallying import causes_of, tally_of
 from mlstrat.api.view import View
 from mlstrat.inputs.options import ImportOptions
 from mlstrat.inputs.predictions import PredictionFile, read_predictions
 from mlstrat.inputs.vision import DEFAULT_MODEL
 from mlstrat.locations import default_project
+from mlstrat.store.events import DemoMarked
 from mlstrat.store.store import Store, default_reviewer
 
 
@@ -49,6 +49,7 @@ class Project:
         self, path: str | Path | None = None, *, reviewer: str | None = None, seed: int | None = None
     ) -> None:
         self._store = Store(Path(path or default_project()), seed)
+        self._served: Served = {}
         self._sign(reviewer or default_reviewer())
 
     def _sign(self, reviewer: str) -> None:
@@ -57,7 +58,7 @@ class Project:
         self.runs = Runs(*both)
         self.categories = Categories(*both)
         self.tags = Tags(*both)
-        self.queue = Queue(*both)
+        self.queue = Queue(*both, self._served)
         self.labels = Labels(*both)
         self.audit = Audit(*both)
         self.history = History(*both)
@@ -67,7 +68,6 @@ class Project:
         self.spills = Spills(*both)
         self.diagnostics = Diagnostics(*both)
         self.embeddings = Embeddings(*both)
-        self.saved = Saved(*both)
 
     def signed(self, reviewer: str) -> "Project":
         """The same open project, with changes signed by someone else."""
@@ -85,7 +85,21 @@ class Project:
 
     @property
     def id(self) -> str:
-        return self._store.read(lambda log: log.project_id)
+        return self._store.read(lambda log: log.identity()[0])
+
+    @property
+    def position(self) -> int:
+        """How far the log has come. It grows with every change."""
+        return self._store.state().seq
+
+    @property
+    def is_demo(self) -> bool:
+        return self._store.state().catalog.is_demo
+
+    def mark_as_demo(self) -> None:
+        """Keep imports out of this project from now on."""
+        with self._store.action(self.reviewer, title="") as action:
+            action.add(DemoMarked())
 
     def import_run(
         self,
@@ -113,7 +127,7 @@ class Project:
 
     def view(self, run: str | None = None, split: str | None = None) -> View:
         """A run (by default the newest) on a split (by default dev), as the project is now."""
-        self._store.open()
+        self._store.require()
         return View.of(self._store.state(), run, split)
 
     def summary(self, run: str | None = None) -> Summary:
@@ -183,11 +197,15 @@ class Project:
 
     def undo(self) -> str:
         """Take back this reviewer's latest change, and say what it was."""
-        return self.history.undo()
+        return self.history.undo().title
 
-    def record(self, decision: dict[str, Any]) -> None:
-        """Store a decision sent by the browser."""
-        decisions.record(self._store, decision)
+    def redo(self) -> str:
+        """Bring back the change that this reviewer undid last, and say what it was."""
+        return self.history.redo().title
+
+    def record(self, decision: dict[str, Any]) -> str:
+        """Store a decision sent by the browser. Gives what its reviewer should be told, if anything."""
+        return decisions.record(self._store, decision)
 
     def picture_file(self, example: str) -> str | None:
         state = self._store.state()

@@ -73,7 +73,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         ):
             session.go("browse", show="all", ceiling=name, stage=stage)
 
-if name == OCR_CEILING and project.saved.get("demo"):
+if name == OCR_CEILING and project.is_demo:
     st.subheader("One scene through the stages", anchor=False)
     with Image.open(MEASURED / "stages.webp") as strip:
         captions = ["Heat map of the sliding windows", "Boxes", "Cuts between characters", "Text"]

@@ -11,6 +11,5 @@ match widgets.sections("Import", "Runs", "Split a table"):
             runs.show(project)
         else:
             st.write("There are no runs yet.")
-            widgets.undo_button(project, "run")
     case _:
         splitter.show()

@@ -43,7 +43,7 @@ with st.container(horizontal=True):
 with explained("notice"):
     comparison = project.models.compare(first, second, view.split)
     say(comparison.headline)
-    say(comparison.detail, "hint")
+    say(f"{comparison.detail} {comparison.answer_notes()}", "hint")
     with st.container(horizontal=True):
         for show, count in {
             "fixed": comparison.fixed,
@@ -63,7 +63,8 @@ with explained("notice"):
         widgets.chart(chart)
     widgets.table(comparison.table())
     say(
-        "A category's change is its broken examples less its fixed ones. Those still wrong cancel, so they need no review.",
+        "A category's change is its broken examples less its fixed ones. Those that both runs get wrong cancel, "
+        "unless the category is about the output and the mistakes differ.",
         "hint",
     )
     widgets.download("Comparison CSV", "comparison.csv", comparison.frame)

@@ -5,7 +5,7 @@ import streamlit as st
 from mlstrat.analysis.cause import Causes
 from mlstrat.analysis.tally import share_table
 from mlstrat.charts.shares import tally_chart
-from mlstrat.ui import categories, session, spreadsheet, widgets
+from mlstrat.ui import categories, follow_ups, session, spreadsheet, widgets
 from mlstrat.ui.text import answer, explained, say
 
 project, view = session.project(), session.view()
@@ -28,6 +28,8 @@ if chart := tally_chart(tally, clickable=True):
     for bar in widgets.chart(chart, on_select="rerun").selection.get("bar", []):
         session.go("browse", tag=bar["name"])
 
+follow_ups.show(project, view, tally)
+
 with st.container(horizontal=True, vertical_alignment="center"):
     everything = st.toggle(
         "Counts of all tags", help="Also those outside the random sample, such as tags from the grid."
@@ -39,7 +41,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     )
     st.space("stretch")
     if st.button("Categories", icon=":material/edit:"):
-        categories.manage(project)
+        categories.manage(project, view)
     widgets.download("Tally CSV", "tally.csv", tally.frame)
     widgets.download("Tally xlsx", "tally.xlsx", tally.frame)
 widgets.table(tally.all_tags() if everything else tally.table())
@@ -57,6 +59,7 @@ with explained("hint"):
     say(causes.headline)
     if any(row.among_correct for row in causes.categories):
         widgets.table(causes.table())
+        say(causes.answer_notes(), "hint")
     session.link("tag", "Review a random sample of correct examples", "sell", pool="correct")
 
 spreadsheet.show(project, view, tally)

@@ -61,9 +61,7 @@ def test_kills_at_random_moments(project):
             name = f"{turn}.{step}"
             match (turn + step) % 4:
                 case 0:
-                    opened.record(
-                        decision("review", uid=name, id="e0003", answers={"mislabeled": True}, note=name)
-                    )
+                    opened.record(decision("note", uid=name, id="e0003", note=name))
                 case 1:
                     opened.tags.import_sheet(
                         {
@@ -92,7 +90,7 @@ def test_kills_at_random_moments(project):
         opened = Project(path)
         with closing(sqlite3.connect(path / log.FILE)) as database:
             assert database.execute("PRAGMA integrity_check").fetchone() == ("ok",)
-            stored = "".join(data for (data,) in database.execute("SELECT data FROM events"))
+            stored = "".join(data for (data,) in database.execute("SELECT events FROM steps"))
         assert all(f'"{name}"' in stored for name in acknowledged), acknowledged
         assert all(opened.summary(run).splits["dev"].errors in (50, 100) for run in opened.runs.names()[-3:])
         tags = (

@@ -1,17 +1,13 @@
 import shutil
-import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from mlstrat import MlstratError, Project
+from mlstrat import MlstratError, Project, Source
 from mlstrat.analysis.intervals import Estimate
 from mlstrat.analysis.labels import LabelCost
-from mlstrat.api.queue import Source
 from tests.helpers import animals, decision, review, row, with_pictures
 
 CLASSES = ("cat", "dog", "fox")
@@ -67,50 +63,6 @@ def test_a_bad_proposals_file_applies_nothing(project, cli, line, message):
     Path("fix.csv").write_text(f"id,label\ne0000,dog\n{line}\n")
     assert f"line 3: {message}" in cli("labels", "propose", "fix.csv", code=2)
     assert project.labels.log().empty
-
-
-@given(
-    st.lists(
-        st.tuples(
-            st.sampled_from(["propose", "propose", "accept", "accept", "reject", "revert", "undo"]),
-            st.sampled_from(["e0000", "e0002"]),
-            st.sampled_from([*CLASSES, "exclude"]),
-        ),
-        max_size=25,
-    )
-)
-def test_any_sequence_equals_a_replay_and_a_plain_model(steps):
-    with tempfile.TemporaryDirectory() as folder:
-        project = Project(folder)
-        project.import_run(animals(4, classes=CLASSES))
-        given_labels = current(project).to_dict()
-        states = [(given_labels, frozenset())]
-        for verb, example, label in steps:
-            labels, pending = states[-1]
-            mine = {proposal for proposal in pending if proposal[0] == example}
-            try:
-                if verb == "propose" and project.labels.propose({example: label}):
-                    states.append((labels, pending | {(example, label)}))
-                elif verb == "accept":
-                    project.labels.accept(example, label=label)
-                    assert (example, label) in pending
-                    states.append((labels | {example: label}, pending - mine))
-                elif verb == "reject":
-                    project.labels.reject(example)
-                    states.append((labels, pending - mine))
-                elif verb == "revert":
-                    project.labels.revert(example)
-                    states.append((labels | {example: given_labels[example]}, pending))
-                elif verb == "undo":
-                    project.undo()
-                    states.pop()
-            except MlstratError:
-                assert verb != "accept" or (example, label) not in pending
-            assert current(project).to_dict() == states[-1][0]
-        replayed = Project(folder)
-        pd.testing.assert_frame_equal(replayed.labels.log(), project.labels.log())
-        assert current(replayed).to_dict() == states[-1][0]
-        project.close(), replayed.close()
 
 
 def test_check_demands_the_same_procedure_for_both_splits(project, cli):
@@ -230,12 +182,12 @@ def test_partial_audits_of_pets_are_unbiased_and_cover(shared, tmp_path):
 def test_suspects_stay_out_of_an_unfinished_audits_estimate(project):
     project.audit.start(wrong=1, right=1)
     order = [card.id for card in project.queue.next(Source("audit"), want=400).cards]
-    frame = animals().set_index("id")
+    frame, ids = animals().set_index("id"), {"cat": 0, "dog": 1}
     for example in order[:150]:
-        project.record(decision("check", id=example, label=frame.label[example], source="audit"))
+        project.record(decision("check", id=example, answer=ids[frame.label[example]], source="audit"))
     before = project.audit.worth().splits
     for example in order[200:300]:
-        project.record(decision("check", id=example, label=frame.prediction[example], source="suspects"))
+        project.record(decision("check", id=example, answer=ids[frame.prediction[example]], source="suspects"))
     assert project.audit.worth().splits == before and before[0].audited
 
 

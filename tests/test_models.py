@@ -111,7 +111,7 @@ def test_cause_intervals_cover_and_a_coincidence_is_no_cause():
         wrong, right = rng.permutation(np.arange(200) < 60), rng.permutation(np.arange(1000) < 300)
         found = [
             cause(
-                "x", *(Marks(yes, np.arange(len(yes)) < n, np.arange(len(yes)) < n) for yes in (wrong, right))
+                "x", *(Marks(yes, ~yes, np.arange(len(yes)) < n) for yes in (wrong, right))
             )
             for n in range(10, 70, 5)
         ]

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlstrat import Filter, MlstratError, Project, export
-from mlstrat.api.queue import Leases, Source
+from mlstrat import Filter, MlstratError, Project, Source, export
+from mlstrat.api.review.leases import Leases
 from tests.helpers import animals, decision, review, row, sheet
 
 
@@ -51,11 +51,11 @@ def test_two_tabs_get_different_examples_and_an_abandoned_one_returns(project, m
     leases = Leases()
 
     def take(tab):
-        return [card.id for card in project.queue.next(Source(), want=5, leases=leases, tab=tab).cards]
+        return [card.id for card in project.queue.for_tab(Source(), want=5, leases=leases, tab=tab).cards]
 
     first, second = take("a"), take("b")
     assert not set(first) & set(second)
-    monkeypatch.setattr("mlstrat.api.queue.time.monotonic", lambda: 1e12)
+    monkeypatch.setattr("mlstrat.api.review.leases.time.monotonic", lambda: 1e12)
     assert take("c") == first
 
 
@@ -145,17 +145,11 @@ def test_a_sheet_goes_by_pictures_not_by_a_row_count(empty):
         empty.tags.import_sheet({"image": ["y/0003.jpg"], "dog": [1]})
 
 
-def test_bulk_tags_on_reviewed_errors_wait_for_the_queue(project):
+def test_a_picked_tag_changes_the_sample_at_once_and_never_extends_it(project):
     ids = review(project, 20)
-    project.tags.add(project.browse.ids(), "mislabeled")
+    project.tags.add([*ids[:6], *project.browse.ids()[20:]], "mislabeled")
     share = row(project.tally(), "mislabeled")
-    assert (share.count, share.checked, share.all_count) == (
-        0,
-        20,
-        100,
-    ) and "20 errors to go" in project.tally().verdict
-    assert review(project, 3, lambda _: ["mislabeled"]) == ids[:3]
-    assert row(project.tally(), "mislabeled").count == 3
+    assert (share.count, share.checked, share.all_count) == (6, 20, 86)
 
 
 def test_editing_a_reviewed_row_of_the_sheet_counts(project):
@@ -171,7 +165,7 @@ def test_confirming_a_stale_page_keeps_newer_answers(project):
     project.queue.review(page.cards[2].id, ["mislabeled"])
     project.record(
         decision(
-            "confirm", seq=page.seq, tags={card.id: [] for card in page.cards}, categories=["mislabeled"]
+            "confirm", shown=page.shown, tags={card.id: [] for card in page.cards}, categories=["mislabeled"]
         )
     )
     assert row(project.tally(), "mislabeled").share == 0.1

@@ -2,17 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mlstrat import Project
+from mlstrat import Project, Source
 from mlstrat.analysis.leader import rivals
 from mlstrat.analysis.sample import Marks
 from mlstrat.analysis.tally import measure
-from mlstrat.api.queue import Source
 from tests.helpers import animals, decision, review, row
 
 
 def marks(yes, checked):
     sampled = np.arange(len(yes)) < checked
-    return Marks(yes & sampled, sampled, sampled)
+    return Marks(yes & sampled, ~yes & sampled, sampled)
 
 
 def even(example):
@@ -59,7 +58,7 @@ def test_a_late_category_has_its_own_denominator(project):
     late = project.categories.all()[-1].id
     assert [card.id for card in project.queue.next(Source(category=late), want=99).cards] == earlier
     for example in earlier[:12]:
-        project.record(decision("review", id=example, answers={late: True}))
+        project.record(decision("review", id=example, answers={late: True}, catch_up=True))
     assert [(share.name, share.checked) for share in project.tally().rows()] == [
         ("dark", 12),
         ("mislabeled", 35),
@@ -67,13 +66,13 @@ def test_a_late_category_has_its_own_denominator(project):
     ]
 
 
-def test_cant_tell_stays_in_the_denominator(project):
+def test_cant_tell_is_neither_yes_nor_no(project):
     review(project, 10, lambda _: ["mislabeled"])
     unclear = project.queue.next(Source()).cards[0].id
     project.record(decision("review", id=unclear, answers={"mislabeled": False, ":cant-tell": True}))
     tally = project.tally()
     assert [(share.name, share.count, share.checked) for share in tally.rows()] == [
-        ("mislabeled", 10, 11), ("no category", 0, 11), ("can't tell", 1, 11)
+        ("mislabeled", 10, 10), ("no category", 0, 10), ("can't tell", 1, 11)
     ]  # fmt: skip
 
 
@@ -108,6 +107,7 @@ def test_coverage_through_the_whole_product(tmp_path):
     for seed in range(300):
         project = Project(tmp_path / str(seed), seed=seed)
         project.import_run(first, "first")
+        project.categories.add("dog", about="input")
         project.tags.add([f"e{i:04}" for i in range(600) if truth["dog"](i)], "dog")
 
         def confirm(count, project=project, **source):
@@ -117,7 +117,7 @@ def test_coverage_through_the_whole_product(tmp_path):
             project.record(decision("confirm", tags=tags, categories=list(ids.values())))
 
         confirm(40)
-        project.categories.add("late")
+        project.categories.add("late", about="input")
         confirm(20)
         confirm(25, category=project.categories.all()[-1].id)
         project.import_run(second, "second")

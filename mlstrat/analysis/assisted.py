@@ -38,9 +38,21 @@ def ridge(features: Floats, learned: int, answers: Floats) -> tuple[Floats, floa
 
 def assisted_share(marks: Marks, feature_sets: Sequence[Floats]) -> tuple[Estimate, float] | None:
     """The estimate, and how many plain reviews it is worth. Features cover the front of the shuffle, or all of it."""
-    plain, checked, errors = marks.estimate, marks.checked, len(marks.yes)
-    if plain is None:
+    if not marks.is_sample:
         return None
+    least, worth = _assisted(marks.at_least, feature_sets)
+    if not marks.unknown:
+        return least, worth
+    most, _ = _assisted(marks.at_most, feature_sets)
+    yes, no = least.value, 1 - most.value
+    value = yes / (yes + no) if yes + no else marks.count / marks.judged
+    return Estimate(value, min(least.low, value), max(most.high, value)), worth * marks.judged / marks.length
+
+
+def _assisted(marks: Marks, feature_sets: Sequence[Floats]) -> tuple[Estimate, float]:
+    """For a sample in which every example is yes or no."""
+    checked, errors = marks.length, len(marks.yes)
+    plain = share(marks.count, checked, errors)
     covered = min((len(features) for features in feature_sets), default=0)
     if checked >= covered or marks.count in (0, checked):
         return plain, checked

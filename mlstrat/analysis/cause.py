@@ -8,7 +8,7 @@ import pandas as pd
 
 from mlstrat import words
 from mlstrat.analysis.intervals import ALPHA, Estimate
-from mlstrat.analysis.sample import SMALLEST, Marks
+from mlstrat.analysis.sample import SMALLEST, FromAnswers, Marks, either_way
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,11 @@ def _least_ratio(top: Estimate, bottom: Estimate) -> float:
     return room / reach if reach else inf
 
 
-def _error_rate(wrong: Estimate, right: Estimate, errors: int, correct: int) -> Estimate | None:
-    """The error rate in a group that holds these shares of the errors and of the correct answers."""
-    if not wrong.value and not right.value:
+def _error_rate(among_errors: Marks, among_correct: Marks) -> Estimate | None:
+    """The error rate of the examples that have a category."""
+    wrong, right = among_errors.estimate, among_correct.estimate
+    errors, correct = len(among_errors.yes), len(among_correct.yes)
+    if wrong is None or right is None or (not wrong.value and not right.value):
         return None
     value = errors * wrong.value / (errors * wrong.value + correct * right.value)
     low = 1 - correct / (correct + errors * _least_ratio(wrong, right))
@@ -48,34 +50,30 @@ def _evidence(groups: Sequence[tuple[int, int]]) -> float:
     return apart - sum(count * log(count / total) for count in (yes, total - yes) if count)
 
 
+def _verdict(errors: Marks, correct: Marks) -> str:
+    """It holds whatever the examples that could not be judged are."""
+    if errors.at_most.count / errors.length <= correct.at_least.count / correct.length:
+        return "no sign of it"
+    least, most = errors.at_least, correct.at_most
+    likelier = least.count / least.length > most.count / most.length
+    if likelier and _evidence([(least.count, least.length), (most.count, most.length)]) >= -log(ALPHA):
+        return "a cause"
+    return "too close to call"
+
+
 def cause(name: str, errors: Marks, correct: Marks) -> Cause:
     wrong, right = errors.estimate, correct.estimate
-    needed = errors.missing(SMALLEST) + correct.missing(SMALLEST)
     if wrong is None or right is None:
-        return Cause(name, wrong, right, None, None, f"needs {words.count(needed, 'review')}", needed)
-    if wrong.value <= right.value:
-        verdict = "no sign of it"
-    elif _evidence([(errors.count, errors.checked), (correct.count, correct.checked)]) >= -log(ALPHA):
-        verdict = "a cause"
-    else:
-        verdict = "too close to call"
-    sizes = len(errors.yes), len(correct.yes)
-    not_wrong, not_right = (
-        Estimate(1 - share.value, 1 - share.high, 1 - share.low) for share in (wrong, right)
-    )
-    return Cause(
-        name,
-        wrong,
-        right,
-        _error_rate(wrong, right, *sizes),
-        _error_rate(not_wrong, not_right, *sizes),
-        verdict,
-        0,
-    )
+        needed = errors.missing(SMALLEST) + correct.missing(SMALLEST)
+        verdict = f"needs {words.count(needed, 'review')}" if needed else "could not be judged"
+        return Cause(name, wrong, right, None, None, verdict, needed)
+    with_it = either_way(_error_rate, rising=[errors], falling=[correct])
+    without = either_way(_error_rate, rising=[errors.opposite], falling=[correct.opposite])
+    return Cause(name, wrong, right, with_it, without, _verdict(errors, correct), 0)
 
 
 @dataclass(frozen=True)
-class Causes:
+class Causes(FromAnswers):
     categories: list[Cause]
 
     @property

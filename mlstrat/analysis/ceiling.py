@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import isfinite, sqrt
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,10 +43,6 @@ class Ceiling:
     """The stages that the leader is not shown to beat; None without per-example results."""
     end_to_end: float | None = None
     failures: list[str] = field(default_factory=list)
-
-    @classmethod
-    def load(cls, saved: dict[str, Any]) -> "Ceiling":
-        return replace(cls(**saved), stages=[Step(**step) for step in saved["stages"]])
 
     @property
     def focus(self) -> str | None:

@@ -1,13 +1,12 @@
 """Two runs on the same examples: what the second fixed and broke, overall and by category."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from mlstrat import words
 from mlstrat.analysis.intervals import ALPHA, Estimate, combine
-from mlstrat.analysis.sample import SMALLEST, Marks
+from mlstrat.analysis.sample import SMALLEST, FromAnswers, Marks, either_way
 
 
 @dataclass(frozen=True)
@@ -21,28 +20,54 @@ class CategoryChange:
     """To have a first estimate."""
 
 
-def _total(*terms: tuple[float, Marks]) -> Estimate | None:
-    """A weighted sum of how many examples of each group are in the category, if every group has a sample."""
-    known = [(weight * len(group.yes), group.estimate) for weight, group in terms if len(group.yes)]
-    found = [(weight, estimate) for weight, estimate in known if estimate]
-    return combine(found) if len(found) == len(known) else None
+@dataclass(frozen=True)
+class Groups:
+    """A category's answers among the errors of two runs, each under the run that makes the mistake."""
+
+    fixed: Marks
+    broken: Marks
+    same: Marks
+    """Wrong in both, with one answer for both. They cancel."""
+    other_before: Marks
+    other_after: Marks
+    """Wrong in both but in different ways, where the category is about the output: an answer for each run."""
 
 
-def category_change(name: str, groups: Sequence[Marks], examples: int) -> CategoryChange:
-    """`groups` has the category's answers among the fixed, the broken and the still wrong."""
-    fixed, broken, still_wrong = groups
-    before, after = (_total((1, group), (1, still_wrong)) for group in (fixed, broken))
+def _size(group: Marks) -> Estimate | None:
+    """How many of the group's examples have the category."""
+    if not len(group.yes):
+        return Estimate(0, 0, 0)
+    return combine([(len(group.yes), group.estimate)]) if group.estimate else None
+
+
+def _more_errors(broken: Marks, other_after: Marks, fixed: Marks, other_before: Marks) -> Estimate | None:
+    gained, after, lost, before = map(_size, (broken, other_after, fixed, other_before))
+    if not (gained and after and lost and before):
+        return None
+    # These two are samples of the same examples, so their limits add in full.
+    moved = Estimate(after.value - before.value, after.low - before.high, after.high - before.low)
+    return combine([(1, gained), (-1, lost), (1, moved)])
+
+
+def _errors(*groups: Marks) -> float | None:
+    sizes = [_size(group) for group in groups]
+    return sum(size.value for size in sizes if size) if all(sizes) else None
+
+
+def category_change(name: str, groups: Groups, examples: int) -> CategoryChange:
+    rising, falling = [groups.broken, groups.other_after], [groups.fixed, groups.other_before]
+    more = either_way(_more_errors, rising=rising, falling=falling)
     return CategoryChange(
         name,
-        _total((1 / examples, broken), (-1 / examples, fixed)),
-        before.value if before else None,
-        after.value if after else None,
-        fixed.missing(SMALLEST) + broken.missing(SMALLEST),
+        combine([(1 / examples, more)]) if more else None,
+        _errors(*falling, groups.same),
+        _errors(*rising, groups.same),
+        sum(group.missing(SMALLEST) for group in (*rising, *falling)),
     )
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(FromAnswers):
     first: str
     second: str
     split: str
@@ -57,7 +82,7 @@ class Comparison:
     difference: Estimate
     """The second run's error rate less the first's."""
     unreviewed: int
-    """Fixed and broken examples that nobody has looked at."""
+    """Changed examples that nobody has looked at."""
     categories: list[CategoryChange]
 
     @property
@@ -108,6 +133,8 @@ class Comparison:
 
     def table(self) -> pd.DataFrame:
         def told(c: CategoryChange) -> tuple[str, str, str, str]:
+            if c.change is None and not c.reviews_needed:
+                return c.name, "", "could not be judged", ""
             if c.change is None:
                 return c.name, "", f"needs {words.count(c.reviews_needed, 'review')}", ""
             exact = c.change.low == c.change.high

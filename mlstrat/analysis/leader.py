@@ -12,10 +12,11 @@ def evidence_ahead(first: Marks, second: Marks) -> float:
     """The log of an e-value against "the first is no commoner than the second".
 
     It is the wealth of a gambler who bets on the first at every review, at odds that are fair if the two tie
-    over all the errors. Since errors are drawn without replacement, the odds follow what is left to draw.
+    over all the errors. Since errors are drawn without replacement, the odds follow what is left to draw. An example
+    that could not be judged counts against the first.
     """
-    checked, population = min(first.checked, second.checked), len(first.yes)
-    steps = first.yes[:checked].astype(float) - second.yes[:checked]
+    checked, population = min(first.length, second.length), len(first.yes)
+    steps = first.yes[:checked].astype(float) - second.at_most.yes[:checked]
     if steps.sum() > population - checked:
         return np.inf
     if steps.sum() <= 0:
@@ -26,7 +27,7 @@ def evidence_ahead(first: Marks, second: Marks) -> float:
 
 
 def rivals(leader: str, marks: dict[str, Marks]) -> list[str]:
-    """The categories that the leader is not yet shown to beat.
+    """The categories that the leader is not yet shown to beat. One without a sample is always among them.
 
     By Ville's inequality, each category has at most ALPHA / len(marks) chance of ever being wrongly named.
     """

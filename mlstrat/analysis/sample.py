@@ -1,11 +1,12 @@
 """The random sample of a category: the answered stretch at the front of the shuffle."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from mlstrat import words
 from mlstrat.analysis.intervals import Estimate, share
 from mlstrat.arrays import Bools
 
@@ -18,32 +19,60 @@ class Marks:
     """One category's answers over a group of examples, in the project's random order."""
 
     yes: Bools
-    answered: Bools
+    no: Bools
     sampled: Bools
-    """Answered in a way that did not depend on the answer: in the queue, or in a complete sheet."""
-    disputed: Bools | None = None
-    """Sampled, but tagged otherwise since. `yes` keeps the sampled answer until the queue confirms the change."""
-
-    @property
-    def tagged(self) -> Bools:
-        """Yes by the latest answer of any kind."""
-        return self.yes if self.disputed is None else self.yes ^ self.disputed
+    """Asked in a way that did not depend on the answer. One that is neither yes nor no could not be judged."""
 
     @cached_property
-    def checked(self) -> int:
+    def length(self) -> int:
+        """How many examples the sample has."""
         return len(self.sampled) if self.sampled.all() else int(self.sampled.argmin())
 
     @property
     def count(self) -> int:
-        return int(self.yes[: self.checked].sum())
+        return int(self.yes[: self.length].sum())
+
+    @property
+    def judged(self) -> int:
+        return self.count + int(self.no[: self.length].sum())
+
+    @property
+    def unknown(self) -> int:
+        """The sample's examples that could not be judged."""
+        return self.length - self.judged
 
     @property
     def is_sample(self) -> bool:
-        return self.checked > 0 and self.checked >= min(SMALLEST, len(self.yes))
+        return self.length >= min(SMALLEST, len(self.yes)) and self.judged > 0
+
+    @property
+    def shown_count(self) -> int:
+        """The count that every page and export shows: the sample's, or without a sample, that of all tags."""
+        return self.count if self.is_sample else int(self.yes.sum())
+
+    @property
+    def at_least(self) -> "Marks":
+        """These answers, if all that could not be judged are no."""
+        return Marks(self.yes, self.no | (self.sampled & ~self.yes), self.sampled) if self.unknown else self
+
+    @property
+    def at_most(self) -> "Marks":
+        """These answers, if all that could not be judged are yes."""
+        return Marks(self.yes | (self.sampled & ~self.no), self.no, self.sampled) if self.unknown else self
+
+    @property
+    def opposite(self) -> "Marks":
+        return Marks(self.no, self.yes, self.sampled)
 
     @property
     def estimate(self) -> Estimate | None:
-        return share(self.count, self.checked, len(self.yes)) if self.is_sample else None
+        """The share among the examples that could be judged. Its interval allows for the others being either."""
+        if not self.is_sample:
+            return None
+        least, most = (
+            share(count, self.length, len(self.yes)) for count in (self.count, self.count + self.unknown)
+        )
+        return Estimate(self.count / self.judged, least.low, most.high)
 
     def missing(self, goal: int) -> int:
         """How many more reviews would make the sample this long."""
@@ -52,6 +81,48 @@ class Marks:
 
 def union(members: Sequence[Marks]) -> Marks:
     """Any of the categories. Its sample is the shortest of theirs."""
-    yes = np.logical_or.reduce([member.yes for member in members])
-    answered = yes | np.logical_and.reduce([member.answered for member in members])
-    return Marks(yes, answered, np.logical_and.reduce([member.sampled for member in members]))
+    return Marks(
+        np.logical_or.reduce([member.yes for member in members]),
+        np.logical_and.reduce([member.no for member in members]),
+        np.logical_and.reduce([member.sampled for member in members]),
+    )
+
+
+def either_way(
+    figure: Callable[..., Estimate | None], *, rising: Sequence[Marks], falling: Sequence[Marks]
+) -> Estimate | None:
+    """A figure made from several samples, with limits that hold whatever the examples not judged are.
+
+    `figure` takes the samples that it rises with, then those that it falls with.
+    """
+    found = figure(*rising, *falling)
+    if found is None or not any(marks.unknown for marks in (*rising, *falling)):
+        return found
+    least = figure(*(marks.at_least for marks in rising), *(marks.at_most for marks in falling)) or found
+    most = figure(*(marks.at_most for marks in rising), *(marks.at_least for marks in falling)) or found
+    return Estimate(found.value, min(least.low, found.value), max(most.high, found.value))
+
+
+@dataclass(frozen=True, kw_only=True)
+class FromAnswers:
+    """What every result that rests on people's answers says about them."""
+
+    disagreements: int = 0
+    """Examples on which reviewers disagree."""
+    from_other_runs: int = 0
+    """Examples that were reviewed while another run's output was on show."""
+
+    def disagreement_note(self) -> str:
+        if not self.disagreements:
+            return ""
+        examples = words.count(self.disagreements, "example")
+        return f"Reviewers disagree on {examples}. The majority counts, or on a tie the earlier answer."
+
+    def other_runs_note(self) -> str:
+        if not self.from_other_runs:
+            return ""
+        reviews = words.count(self.from_other_runs, "review was", "reviews were")
+        return f"{reviews} made under another run. What they describe is unchanged, so they count here."
+
+    def answer_notes(self) -> str:
+        return f"{self.disagreement_note()} {self.other_runs_note()}".strip()

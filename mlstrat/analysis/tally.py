@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
 import pandas as pd
 
 from mlstrat import words
 from mlstrat.analysis.intervals import Estimate
 from mlstrat.analysis.leader import rivals
-from mlstrat.analysis.sample import SMALLEST, Marks, union
+from mlstrat.analysis.sample import SMALLEST, FromAnswers, Marks, union
+from mlstrat.arrays import Bools
+
+NO_CATEGORY = "no category"
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Share:
     name: str
     count: int
     checked: int
+    """The examples that could be judged."""
     share: float | None
     share_low: float | None
     share_high: float | None
@@ -28,6 +31,8 @@ class Share:
     all_checked: int
     reviews_needed: int
     """Reviews that would close the gaps, until the sample is as long as the reviews so far, and at least ten."""
+    unknown: int = 0
+    """The sample's examples that could not be judged. They widen the interval."""
     worth: float | None = None
     """How many plain reviews an assisted estimate is worth."""
 
@@ -36,18 +41,37 @@ def measure(
     name: str, marks: Marks, error_rate: float | None, assisted: tuple[Estimate, float] | None = None
 ) -> Share:
     estimate, worth = assisted or (marks.estimate, None)
-    everything = int(marks.tagged.sum()), int(marks.answered.sum())
+    everything = int(marks.yes.sum()), int((marks.yes | marks.no).sum())
     needed = marks.missing(max(SMALLEST, int(marks.sampled.sum())))
     if estimate is None:
         return Share(name, *everything, None, None, None, None, None, *everything, needed)
     points = None if error_rate is None else error_rate * estimate.value
     best = None if error_rate is None else error_rate * (1 - estimate.value)
     limits = estimate.value, estimate.low, estimate.high
-    return Share(name, marks.count, marks.checked, *limits, points, best, *everything, needed, worth)
+    return Share(
+        name, marks.count, marks.judged, *limits, points, best, *everything, needed, marks.unknown, worth
+    )
 
 
 @dataclass(frozen=True)
-class Tally:
+class Unchecked:
+    """A category that some of the reviewed errors were never checked for, as happens to one that is added late."""
+
+    name: str
+    tagged: int
+    reviews: int
+
+    @property
+    def headline(self) -> str:
+        reviews = words.count(self.reviews, "reviewed error was", "reviewed errors were")
+        if not self.tagged:
+            return f'{reviews} never checked for "{self.name}".'
+        tagged = words.count(self.tagged, "error is", "errors are")
+        return f'{tagged} tagged "{self.name}", but {reviews} not checked for it one by one.'
+
+
+@dataclass(frozen=True)
+class Tally(FromAnswers):
     run: str
     split: str
     labels: str
@@ -58,7 +82,8 @@ class Tally:
     categories: list[Share]
     no_category: Share | None
     unanswerable: list[Share]
-    """Reviews answered with "can't tell" or "image missing". They count as not yes in every category."""
+    """Reviews answered with "can't tell" or "image missing". They are neither yes nor no."""
+    unchecked: list[Unchecked]
     leader: str | None
     leader_is_ahead: bool
     rivals: list[str]
@@ -83,46 +108,53 @@ class Tally:
             return f'Fixing "{top.name}" could remove {words.percent(top.share)} of the errors at best.'
         if any(row.share is not None for row in self.categories):
             return "No error in the sample falls in a category yet."
+        if all(marks.length >= min(SMALLEST, self.errors) for marks in self.marks.values()) and self.marks:
+            return "None of the errors reviewed so far could be judged."
         needed = min((row.reviews_needed for row in self.categories), default=SMALLEST)
         return f"Review {words.count(needed, 'more error')} in the queue to get a first estimate."
 
     @property
     def verdict(self) -> str:
-        said = []
+        said = [self._lead()]
         sampled = [row for row in self.categories if row.share is not None]
-        if self.leader and len(sampled) > 1:
-            if self.leader_is_ahead:
-                said.append(f'"{self.leader}" is ahead of the others, beyond the luck of the draw.')
-            elif all(row.checked == self.errors for row in sampled):
-                said.append(f'"{self.leader}" ties with {words.quoted(self.rivals)}.')
-            else:
-                said.append(
-                    f'"{self.leader}" leads, but {words.quoted(self.rivals)} could still be larger. '
-                    "More reviews are needed to tell."
-                )
         if self.leader and self.no_category and (self.no_category.share or 0) > (sampled[0].share or 0):
             said.append("More errors fall in no category than in any one: look there for another.")
-        if self.errors and (loose := [row for row in self.categories if row.share is None]):
+        if unknown := max((row.unknown for row in sampled), default=0):
             said.append(
-                f"The counts for {words.quoted(row.name for row in loose)} are of all tags, which are no random "
-                f"sample: {words.count(max(row.reviews_needed for row in loose), 'review')} would close the gaps."
+                f"{words.count(unknown, 'error')} could not be judged. Shares are taken among the others, "
+                "and the intervals allow for these going either way."
             )
-        disputed = [marks.disputed for marks in self.marks.values() if marks.disputed is not None]
-        if changed := int(np.logical_or.reduce(disputed).sum()):
+        if self.errors and (loose := [row.name for row in self.categories if row.share is None]):
             said.append(
-                f"Tags changed outside the queue count once it confirms them: {words.count(changed, 'error')} to go."
+                f"There is no random sample for {words.quoted(loose)} yet, so only the tags are counted."
             )
-        return " ".join(said)
+        return " ".join(filter(None, said))
+
+    def _lead(self) -> str:
+        """Whether the largest share belongs to the largest category."""
+        if not self.leader or len(self.categories) < 2:
+            return ""
+        if self.leader_is_ahead:
+            return f'"{self.leader}" is ahead of the others, beyond the luck of the draw.'
+        contenders = [row for row in self.categories if row.name in (self.leader, *self.rivals)]
+        if all(row.share is not None and row.checked == self.errors for row in contenders):
+            return f'"{self.leader}" ties with {words.quoted(self.rivals)}.'
+        said = f'"{self.leader}" leads, but {words.quoted(self.rivals)} could still be larger.'
+        if all(self.marks[row.name].length == self.errors for row in contenders):
+            return said
+        return f"{said} More reviews are needed to tell."
 
     @property
     def scope(self) -> str:
         reviewed = f"{self.reviewed:,} of {words.count(self.errors, 'error')} reviewed"
         counted = max(
-            (row.checked for row in self.categories if row.share is not None), default=self.reviewed
+            (marks.length for marks in self.marks.values() if marks.is_sample), default=self.reviewed
         )
-        ahead = f" {self.reviewed - counted:,} are further on in the queue, and count once it gets there." * (
-            counted < self.reviewed
-        )
+        ahead = ""
+        if counted < self.reviewed:
+            ahead = (
+                f" {self.reviewed - counted:,} of them count once the queue has filled the gaps before them."
+            )
         return f"{self.run} on {self.split}: {reviewed}, against the {self.labels}.{ahead}"
 
     def rows(self) -> list[Share]:
@@ -146,10 +178,14 @@ class Tally:
         return pd.DataFrame(rows, columns=["category", "tagged yes (no random sample)", "answered"])
 
 
+def _counted(row: Share) -> str:
+    return f"{row.count:,} tagged" if row.share is None else f"{row.count:,} of {row.checked:,}"
+
+
 def share_table(rows: Sequence[Share]) -> pd.DataFrame:
     table = {
         "category": [row.name for row in rows],
-        "count": [f"{row.count:,} of {row.checked:,}" for row in rows],
+        "count": [_counted(row) for row in rows],
         "share": ["no sample" if row.share is None else words.percent(row.share) for row in rows],
         "95% interval": [words.span(row.share_low, row.share_high) for row in rows],
         "points of error": [words.percent(row.error_points).removesuffix("%") for row in rows],
@@ -162,8 +198,8 @@ def share_table(rows: Sequence[Share]) -> pd.DataFrame:
 
 def tally(
     marks: dict[str, Marks],
-    reviewed: Marks,
-    unanswerable: dict[str, Marks],
+    reviewed: Bools,
+    unanswerable: dict[str, Bools],
     *,
     error_rate: float | None,
     run: str = "",
@@ -171,28 +207,27 @@ def tally(
     labels: str = "",
     assisted: dict[str, tuple[Estimate, float]] | None = None,
 ) -> Tally:
-    """Tally `marks`, each of which covers a run's errors in the project's random order."""
+    """Every array covers a run's errors in the project's random order."""
     rows = [measure(name, mark, error_rate, (assisted or {}).get(name)) for name, mark in marks.items()]
     rows.sort(key=lambda row: (row.share is None, -(row.share or 0), -row.count))
     leader = rows[0].name if rows and rows[0].share else None
-    close = rivals(leader, {name: mark for name, mark in marks.items() if mark.is_sample}) if leader else []
-    unclear = {name: Marks(m.yes, reviewed.answered, reviewed.sampled) for name, m in unanswerable.items()}
-    nothing = None
-    if marks:
-        some = union(list(marks.values()))
-        complete = np.logical_and.reduce([mark.answered for mark in marks.values()])
-        explained = np.logical_or.reduce([some.yes, *(mark.yes for mark in unclear.values())])
-        nothing = measure("no category", Marks(complete & ~explained, complete, some.sampled), error_rate)
+    close = rivals(leader, marks) if leader else []
+    behind = {name: int((reviewed & ~mark.sampled).sum()) for name, mark in marks.items()}
     return Tally(
         run=run,
         split=split,
         labels=labels,
-        errors=len(reviewed.yes),
+        errors=len(reviewed),
         error_rate=error_rate,
-        reviewed=int(reviewed.sampled.sum()),
+        reviewed=int(reviewed.sum()),
         categories=rows,
-        no_category=nothing,
-        unanswerable=[measure(name, mark, error_rate) for name, mark in unclear.items() if mark.yes.any()],
+        no_category=measure(NO_CATEGORY, union(list(marks.values())).opposite, error_rate) if marks else None,
+        unanswerable=[
+            measure(name, Marks(found, reviewed & ~found, reviewed), error_rate)
+            for name, found in unanswerable.items()
+            if found.any()
+        ],
+        unchecked=[Unchecked(row.name, row.all_count, behind[row.name]) for row in rows if behind[row.name]],
         leader=leader,
         leader_is_ahead=leader is not None and not close,
         rivals=close,

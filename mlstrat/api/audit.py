@@ -15,6 +15,7 @@ from mlstrat.api.worth import Worth, worth_of
 from mlstrat.arrays import Ints
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.sheets import read_labels
+from mlstrat.store.events import AuditStarted, LabelsChecked, Stratum
 from mlstrat.store.state import State
 
 
@@ -35,7 +36,7 @@ class Audit(Capability):
 
         By default: all the model-wrong and a tenth of the model-right, or more if more were checked otherwise.
         """
-        with self._action() as action:
+        with self._action("start of an audit") as action:
             state = action.state
             chosen = state.catalog.run(run)
             fractions = {
@@ -56,11 +57,13 @@ class Audit(Capability):
                 # From the back of the shuffle: as random as the front, but not the errors just seen with their predictions.
                 rows = state.dataset.shuffled(group)[::-1]
                 drawn = state.dataset.ids(rows[: _draws(fractions[kind], len(rows))])
-                strata.append({"split": split, "kind": kind, "size": len(rows), "ids": drawn})
+                strata.append(Stratum(split, kind, len(rows), drawn))
             top = [
                 id for view in views if suspects for id in state.dataset.ids(suspect_rows(view)[0][:suspects])
             ]
-            action.add("audit", run=chosen.id, strata=strata, suspects=top, **fractions)
+            action.add(
+                AuditStarted(chosen.id, fractions["wrong"], fractions["right"], strata, top, seed=action.seq)
+            )
         return status(self._state())
 
     def size(self, run: str | None, wrong: float, right: float, suspects: int = 0) -> int:
@@ -86,10 +89,11 @@ class Audit(Capability):
         """Answer the audit from a table of `id` and `true_label`. Rows outside the audit are passed over."""
         state = self._state()
         listed = read_labels(source, known_examples(state), state.dataset.classes, audit=True)
-        with self._action() as action:
+        with self._action("audit answers from a sheet") as action:
             inside = np.flatnonzero(np.isin(listed.rows, self._queue(action.state)))
-            rows, labels = listed.rows[inside], [listed.labels[position] for position in inside]
-            action.add("check", labels=dict(zip(state.dataset.ids(rows), labels, strict=True)), source=AUDIT)
+            rows, labels = listed.rows[inside], [state.dataset.label_named(listed.labels[i]) for i in inside]
+            if len(rows):
+                action.add(LabelsChecked(dict(zip(state.dataset.ids(rows), labels, strict=True)), AUDIT))
             propose(action, rows, labels, [listed.reasons[position] for position in inside], AUDIT)
         return status(self._state())
 

@@ -21,12 +21,12 @@ class Capability:
 
     def _state(self) -> State:
         """The state of a project that must exist."""
-        self._store.open()
+        self._store.require()
         return self._store.state()
 
-    def _action(self) -> AbstractContextManager[Action]:
-        self._store.open()
-        return self._store.action(self._reviewer)
+    def _action(self, title: str) -> AbstractContextManager[Action]:
+        """One step of this reviewer's. `title` is what undo calls it, and can still be set inside the block."""
+        return self._store.action(self._reviewer, title)
 
 
 def id_list(ids: Iterable[object] | str) -> list[str]:

@@ -7,21 +7,22 @@ import pandas as pd
 
 from mlstrat import words
 from mlstrat.analysis.metrics import confusions
+from mlstrat.analysis.sample import union
 from mlstrat.analysis.slices import Slices, find_slices
+from mlstrat.analysis.tally import NO_CATEGORY
 from mlstrat.api import suggestions
 from mlstrat.api.base import Capability, rows_of
-from mlstrat.api.cards import Card, cards
-from mlstrat.api.categories import UNANSWERABLE
 from mlstrat.api.ceilings import blamed_on
+from mlstrat.api.review.cards import Card, cards
+from mlstrat.api.review.categories import UNJUDGED
 from mlstrat.api.view import View, column_levels
 from mlstrat.arrays import Bools, Ints
-from mlstrat.store.answers import REVIEWED, UNCHECKED
+from mlstrat.store.ledger import NO, UNCHECKED, YES
 
 SHOWS = ("errors", "correct", "all")
 CHANGES = ("fixed", "broken", "still wrong")
 SORTS = ("queue order", "most confident", "least confident")
-ANSWERS = {"yes": 1, "no": 0, "not checked": UNCHECKED}
-NO_CATEGORY = "no category"
+ANSWERS = {"yes": YES, "no": NO, "not checked": UNCHECKED}
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,21 @@ class Page:
     total: int
     is_queue: bool
     categories: list[dict[str, str]]
-    seq: int
+    shown: int
     """The log position that the page shows."""
+    run: str
+    """The id of the run that it shows."""
+    current: bool
+    """Whether it shows the current labels."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """All that a filter matches."""
+
+    ids: list[str]
+    tagged: dict[str, list[int]]
+    """By category id, the positions of the examples that have the tag."""
 
 
 def _shown(view: View, wanted: Filter) -> Bools:
@@ -87,14 +101,14 @@ def _shown(view: View, wanted: Filter) -> Bools:
 
 
 def _tagged(view: View, tag: str, answer: str) -> Bools:
-    state = view.state
-    if tag == NO_CATEGORY:
-        unclear = np.logical_or.reduce([state.answers(id).value == 1 for id in UNANSWERABLE])
-        return np.logical_and.reduce(
-            [~unclear, *(state.answers(c.id).value == 0 for c in state.catalog.categories)]
-        )
-    special = {name: id for id, name in UNANSWERABLE.items()}
-    return state.answers(special.get(tag) or state.catalog.category(tag).id).value == ANSWERS[answer]
+    catalog = view.state.catalog
+    if tag == NO_CATEGORY and catalog.categories:
+        rows = np.arange(view.state.dataset.size)
+        return union([view.marks(category.id, rows) for category in catalog.categories]).no
+    for value, name in UNJUDGED.items():
+        if tag == name:
+            return view.unjudged == value if answer == "yes" else view.reviewed & (view.unjudged != value)
+    return view.answers(catalog.category(tag).id).value == ANSWERS[answer]
 
 
 def matching(view: View, wanted: Filter) -> Ints:
@@ -107,12 +121,15 @@ def matching(view: View, wanted: Filter) -> Ints:
     if wanted.tag:
         keep &= _tagged(view, wanted.tag, wanted.answer)
     if wanted.reviewed is not None:
-        keep &= state.answers(REVIEWED).sampled == wanted.reviewed
+        keep &= view.reviewed == wanted.reviewed
     if (wanted.low, wanted.high) != (0, 1):
         keep &= (confidence >= np.float32(wanted.low)) & (confidence <= np.float32(wanted.high))
     if wanted.note:
         text = "" if wanted.note == "*" else wanted.note.casefold()
-        keep &= dataset.among([example for example, note in state.notes.items() if text in note.casefold()])
+        noted = [
+            id for id, notes in state.all_notes.items() if any(text in note.text.casefold() for note in notes)
+        ]
+        keep &= dataset.among(noted)
     if wanted.column and wanted.value is not None:
         keep &= np.asarray(column_levels(view, wanted.column) == wanted.value)
     if wanted.ceiling and wanted.stage:
@@ -160,13 +177,20 @@ class Browse(Capability):
         categories = [
             {"id": category.id, "name": category.name} for category in view.state.catalog.categories
         ]
-        return Page(
-            cards(view, rows[start : start + size]), len(rows), wanted.is_queue, categories, view.state.seq
-        )
+        shown = cards(view, rows[start : start + size], self._reviewer)
+        return Page(shown, len(rows), wanted.is_queue, categories, view.state.seq, view.run.id, view.current)
+
+    def selection(self, wanted: Filter, limit: int) -> Selection:
+        view = self._view(wanted)
+        rows = matching(view, wanted)[:limit]
+        tagged = {
+            c.id: np.flatnonzero(view.marks(c.id, rows).yes).tolist() for c in view.state.catalog.categories
+        }
+        return Selection(view.state.dataset.ids(rows), tagged)
 
     def card(self, wanted: Filter, example: str) -> Card:
         view = self._view(wanted)
-        return cards(view, rows_of(view.state, [example]))[0]
+        return cards(view, rows_of(view.state, [example]), self._reviewer)[0]
 
     def confusion(self, run: str | None = None, split: str | None = None) -> pd.DataFrame:
         """The confusion matrix's non-empty cells, largest first."""
@@ -201,7 +225,7 @@ class Browse(Capability):
         dataset = view.state.dataset
 
         def search() -> Slices:
-            columns = {name: column_levels(view, name)[view.covered] for name in dataset.metadata_names()}
+            columns = {name: column_levels(view, name)[view.covered] for name in dataset.columns(view.run)}
             return find_slices(columns, view.wrong[view.covered])
 
         return dataset.memo(("slices", view.run.basis_seq, view.split), search)

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from mlstrat.analysis.ceiling import Ceiling, blame, from_metrics, from_results
-from mlstrat.api.saved import Shelf
+from mlstrat.api.shelf import Shelf
 from mlstrat.arrays import Bools
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.stages import StageMetrics, StageResults, read_stages
+from mlstrat.store.analyses import SavedCeiling
 from mlstrat.store.state import State
 
 
@@ -39,37 +40,36 @@ def ceiling(
 def blamed_on(state: State, analysis: str, stage: str) -> Bools:
     """The project's examples whose error a saved analysis blames on that stage."""
     found = np.zeros(state.dataset.size, bool)
-    if snapshot := (state.catalog.settings.get(f"ceiling:{analysis}") or {}).get("blame"):
-        table = state.snapshots.table(snapshot)
+    saved = state.catalog.analyses.get(("ceiling", analysis))
+    if saved and saved.blame:
+        table = state.snapshots.table(saved.blame)
         found[table["row"][table["stage"] == stage]] = True
     return found
 
 
-class Ceilings(Shelf):
+class Ceilings(Shelf[Ceiling]):
     kind = "ceiling"
+    _result, _encoding = Ceiling, SavedCeiling
 
     def add(self, name: str, source: Any, **options: Any) -> Ceiling:
         """Analyse a table as `ceiling` does, and save the result under this name."""
         read = read_stages(source)
-        result, tables = ceiling(read, **options), {}
+        result, blamed = ceiling(read, **options), None
         if isinstance(read, StageResults):
             steps = blame(read.right)
             rows = self._store.state().dataset.rows(read.ids[steps > 0])
             if len(rows) and (rows >= 0).all():
-                tables["blame"] = pd.DataFrame(
+                blamed = pd.DataFrame(
                     {"row": rows, "stage": pd.Categorical.from_codes(steps[steps > 0], read.names)}
                 )
-        self._put(name, result, tables)
+        self._put(name, result, blamed)
         return result
-
-    def get(self, name: str) -> Ceiling:
-        return Ceiling.load(self._get(name))
 
     def estimate(self, name: str, efforts: Mapping[str, float], end_to_end: float | None) -> None:
         """Replace a saved analysis's effort estimates and end-to-end score."""
         saved = self.get(name)
         bare = replace(saved, stages=[replace(step, effort=None) for step in saved.stages], end_to_end=None)
-        self._put(name, bare.given(efforts, end_to_end), None)
+        self._put(name, bare.given(efforts, end_to_end), self._entry(name).blame)
 
     def opens_in_grid(self, name: str) -> bool:
-        return "blame" in self._entry(name)
+        return self._entry(name).blame is not None

@@ -16,6 +16,7 @@ from mlstrat.api.twins import identical_groups
 from mlstrat.api.view import View, column_levels, current_labels, default_split
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.curves import read_curve
+from mlstrat.store.events import CurveSet, HumanErrorsSet
 
 Human = float | Sequence[float] | None
 
@@ -80,7 +81,12 @@ class Diagnostics(Capability):
 
     def human(self) -> list[float]:
         """The saved human-level errors."""
-        return self._store.state().catalog.settings.get("human") or []
+        return self._store.state().catalog.human_errors
+
+    def save_human(self, errors: Sequence[float]) -> None:
+        with self._action("change to the human error") as action:
+            if list(errors) != action.state.catalog.human_errors:
+                action.add(HumanErrorsSet([float(error) for error in errors]))
 
     def soundness(self, run: str | None = None, *, wanted: float = 0.01, pictures: bool = True) -> Soundness:
         """Compare dev with test. `wanted` is a difference in error that dev should be able to detect."""
@@ -91,7 +97,7 @@ class Diagnostics(Capability):
         state, dataset = dev.state, dev.state.dataset
         test = dataset.in_split("test") & (state.labels >= 0) & (dev.split != "test")
         columns = {"label": pd.Categorical.from_codes(state.labels, dataset.classes)}
-        columns |= {name: column_levels(dev, name) for name in dataset.metadata_names()}
+        columns |= {name: column_levels(dev, name) for name in dataset.columns(dev.run)}
         return Soundness(
             dev_examples=dev.size,
             test_examples=int(test.sum()),
@@ -102,15 +108,25 @@ class Diagnostics(Capability):
         )
 
     def save_curve(self, source: Any) -> None:
-        with self._store.action(self._reviewer) as action:
-            action.add("setting", key="curve", value=curve(source).frame().to_dict("list"))
+        """Keep a table of `size`, `dev_error` and `train_error` with the project."""
+        points = curve(source).frame().astype(float)
+        self._store.create()
+        with self._action("saving of the learning curve") as action:
+            action.add(CurveSet({name: column.tolist() for name, column in points.dropna(axis=1).items()}))
+
+    def has_saved_curve(self) -> bool:
+        return self._store.state().catalog.curve is not None
+
+    def forget_curve(self) -> None:
+        with self._action("removal of the learning curve") as action:
+            action.add(CurveSet(None))
 
     def curve(
         self, *, human: float | None = None, seconds: float | None = None, price: float | None = None
     ) -> Curve:
         """From the saved table; else from the runs that have a `train_size` figure."""
         state = self._store.state()
-        points = state.catalog.settings.get("curve")
+        points: Any = state.catalog.curve
         if not points:
             runs = [run for run in state.catalog.runs if "train_size" in run.figures]
             rows = [

@@ -42,13 +42,13 @@ class Embeddings(Capability):
         state = self._state()
         rows = np.arange(state.dataset.size) if ids is None else rows_of(state, id_list(ids))
         matrix = read_embeddings(vectors, len(rows))
-        with self._action() as action:
+        with self._action("adding of embeddings") as action:
             add_embeddings(self._store, action, rows, matrix, model)
 
     def compute(self, model: str = DEFAULT_MODEL) -> Embedded:
         """Embed the pictures that this model has not embedded yet. It stores as it goes, so it can be resumed."""
         state = self._state()
-        same = bool(state.catalog.features) and state.catalog.features[-1]["model"] == model
+        same = bool(state.catalog.embeddings) and state.catalog.embeddings[-1].event.model == model
         done = embedded(state) & same
         files = state.dataset.picture_files(np.arange(state.dataset.size))
         if not any(files):
@@ -75,7 +75,7 @@ class Embeddings(Capability):
         if waiting:
             rows, vectors = map(np.concatenate, zip(*waiting, strict=True))
             waiting.clear()
-            with self._action() as action:
+            with self._action("adding of embeddings") as action:
                 add_embeddings(self._store, action, rows, vectors, model)
 
 

@@ -15,6 +15,7 @@ from mlstrat.arrays import Bools, Floats, Ints
 from mlstrat.errors import MlstratError
 from mlstrat.inputs import pictures
 from mlstrat.progress import track
+from mlstrat.store.events import EmbeddingsAdded
 from mlstrat.store.state import State
 
 MOST_MEASURED = 3000
@@ -23,29 +24,34 @@ _MOST_ASSISTED = 20_000
 _COMMONEST = 20
 
 
-def embedding_parts(state: State) -> list[dict[str, str]]:
-    """The stored pieces of the newest kind of embedding. Those of different models cannot be mixed."""
-    parts = state.catalog.features
-    return [
-        part for part in parts if (part["model"], part["width"]) == (parts[-1]["model"], parts[-1]["width"])
-    ]
+def embedding_parts(state: State) -> list[tuple[EmbeddingsAdded, Ints, Bools]]:
+    """The stored pieces of the newest kind of embedding, since those of different models cannot be mixed.
+
+    Each comes with its rows, and with which of them still have the input that was embedded.
+    """
+    parts, dataset, found = state.catalog.embeddings, state.dataset, []
+    for seq, part in parts:
+        if (part.model, part.width) == (parts[-1].event.model, parts[-1].event.width):
+            rows = dataset.part_rows(part.snapshot)
+            found.append((part, rows, dataset.same_input_since(rows, seq)))
+    return found
 
 
 def embedded(state: State) -> Bools:
     found = np.zeros(state.dataset.size, bool)
-    for part in embedding_parts(state):
-        found[state.dataset.part_rows(part["snapshot"])] = True
+    for _, rows, fresh in embedding_parts(state):
+        found[rows[fresh]] = True
     return found
 
 
 def embeddings(state: State, rows: Ints) -> Floats:
     """Those of these rows. One that has none gets the others' mean."""
-    result = np.empty((len(rows), state.catalog.features[-1]["width"]), np.float32)
+    result = np.empty((len(rows), state.catalog.embeddings[-1].event.width), np.float32)
     place, filled = np.full(state.dataset.size, -1), np.zeros(len(rows), bool)
     place[rows] = np.arange(len(rows))
-    for part in embedding_parts(state):
-        places = place[state.dataset.part_rows(part["snapshot"])]
-        result[places[places >= 0]] = state.snapshots.matrix(part["matrix"])[places >= 0]
+    for part, part_rows, fresh in embedding_parts(state):
+        places = np.where(fresh, place[part_rows], -1)
+        result[places[places >= 0]] = state.snapshots.matrix(part.matrix)[places >= 0]
         filled[places[places >= 0]] = True
     if not filled.all():
         result[~filled] = result[filled].mean(axis=0) if filled.any() else 0
@@ -80,8 +86,8 @@ def facts(view: View, rows: Ints) -> Floats:
     probabilities = dataset.probabilities(view.run, rows)
     columns = [view.predictions.confidence[rows], probabilities[np.arange(len(rows)), view.labels[rows]]]
     columns += [indicators(view.labels[rows]), indicators(view.predictions.classes[rows])]
-    for name in dataset.metadata_names()[:_COMMONEST]:
-        values = dataset.metadata(view.run, name)
+    for name, column in list(dataset.columns(view.run).items())[:_COMMONEST]:
+        values = dataset.metadata(column)
         columns.append(
             values.to_numpy(float)[rows]
             if values.dtype.kind in "fiub"
@@ -91,10 +97,10 @@ def facts(view: View, rows: Ints) -> Floats:
 
 
 def assisted_estimates(view: View, marked: dict[str, Marks]) -> dict[str, tuple[Estimate, float]]:
-    if not any(marks.is_sample and marks.checked < len(marks.yes) for marks in marked.values()):
+    if not any(marks.is_sample and marks.length < len(marks.yes) for marks in marked.values()):
         return {}
     state = view.state
-    has_embeddings = bool(state.catalog.features)
+    has_embeddings = bool(state.catalog.embeddings)
     rows = view.errors[: _MOST_ASSISTED if has_embeddings else MOST_MEASURED]
     sets = [facts(view, rows), embeddings(state, rows) if has_embeddings else measures(state, rows)]
     return {name: found for name, marks in marked.items() if (found := assisted_share(marks, sets))}

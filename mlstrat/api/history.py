@@ -1,61 +1,34 @@
-"""Who did what and when, and taking it back."""
+"""One undo history a reviewer, shared by every page, command and call."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import pandas as pd
 
-from mlstrat import words
 from mlstrat.api.base import Capability, rows_of
-from mlstrat.api.categories import UNANSWERABLE
+from mlstrat.api.story import examples_in, told
 from mlstrat.errors import MlstratError
-from mlstrat.store.log import Event
+from mlstrat.store.events import Redone, Step, Undone
+from mlstrat.store.history import rests_on
 from mlstrat.store.state import State
+from mlstrat.store.store import Action
 
 
-def shown(label: str | None) -> str:
-    return "excluded" if label is None else label
+@dataclass(frozen=True)
+class Named:
+    """A step that can be undone or redone."""
+
+    id: str
+    title: str
 
 
-def _told(event: Event, example: str, state: State) -> list[str]:
-    """What an event says about one example."""
-    data = event.data
-    if event.kind == "tags" and example in data["ids"]:
-        names = {id: category.name for id, category in state.catalog.all_categories.items()} | UNANSWERABLE
-        answers = [(names[id], value) for id, value in data["answers"].items() if id in names]
-        if data["sampled"] and len(answers) > 1:
-            return ["reviewed: " + (", ".join(name for name, value in answers if value) or "no category")]
-        return [f"tagged: {'' if value else 'not '}{name}" for name, value in answers]
-    if event.kind == "notes" and example in data["notes"]:
-        return [f"note: {data['notes'][example]}"]
-    if event.kind == "check" and example in data["labels"]:
-        return [f"checked the label blind ({data['source']}): {shown(data['labels'][example])}"]
-    if event.kind == "propose":
-        mine = [row for row in data["proposals"] if row[0] == example]
-        return [
-            f"proposed {shown(old)} → {shown(new)}" + (f" ({why})" if why else "")
-            for _, old, new, why in mine
-        ]
-    if event.kind == "decide":
-        return [f"{data['state']} {shown(new)}" for id, _, new in data["proposals"] if id == example]
-    return []
+@dataclass(frozen=True)
+class Turned:
+    """A step that was just undone or redone."""
 
-
-def _summed_up(event: Event, state: State) -> str:
-    data, catalog = event.data, state.catalog
-    match event.kind:
-        case "tags" | "notes":
-            return f"{event.kind} on {words.count(len(data.get('ids') or data['notes']), 'example')}"
-        case "propose" | "decide":
-            return words.count(len(data["proposals"]), f"{data.get('state', 'proposed')} correction")
-        case "category" | "run":
-            owner = (catalog.all_categories if event.kind == "category" else catalog.all_runs)[data["id"]]
-            return f'{"removal of" if data.get("removed") else "change to"} the {event.kind} "{owner.name}"'
-        case "merge":
-            return "merge of two categories"
-        case "class":
-            return f'renaming of the class "{data["old"]}"'
-        case _:
-            return {"check": "label check", "pictures": "picture folder", "features": "embeddings"}.get(
-                event.kind, event.kind
-            )
+    title: str
+    example: str | None
+    """The example that it was about, if there was just one."""
 
 
 class History(Capability):
@@ -64,26 +37,89 @@ class History(Capability):
         state = self._state()
         rows_of(state, [example])
         rows = [
-            (event.at, event.who, told + (" (undone)" if event.seq in state.undone else ""))
-            for event in self._store.read(lambda log: log.mentioning(example))
-            for told in _told(event, example, state)
+            (step.at, step.who, what + (" (undone)" if step.seq in state.history.undone else ""))
+            for step in self._store.read(lambda log: log.mentioning(example))
+            for event in step.events
+            for what in told(event, example, state)
         ]
         return pd.DataFrame(rows, columns=["when", "who", "what"])
 
-    def last(self, *kinds: str) -> tuple[str, str] | None:
-        """This reviewer's latest action that can be undone, among these kinds of event: its id and a description."""
-        state = self._state()
-        for event in self._store.read(lambda log: log.latest(self._reviewer, kinds, state.undone)):
-            return event.action, _summed_up(event, state)
-        return None
+    def next_undo(self) -> Named | None:
+        """This reviewer's latest step that is not undone. Imports of predictions are passed over."""
+        undone = self._state().history.undone
+        latest = self._store.read(lambda log: log.latest_titled(self._reviewer, undone))
+        return Named(*latest[1:]) if latest else None
 
-    def undo(self, action_id: str | None = None) -> str:
-        """Take back an action, by default this reviewer's latest. The log keeps it, and the undo."""
-        described = "that action"
-        with self._action() as action:
-            if action_id is None:
-                if (last := self.last()) is None:
-                    raise MlstratError(f"{self._reviewer} has done nothing that can be undone.")
-                action_id, described = last
-            self._store.undo(action, action_id)
-        return described
+    def next_redo(self) -> Named | None:
+        """The step that this reviewer undid last, unless they have made another since."""
+        undone = self._state().history.undone
+        mine = {undo.seq: step for step, undo in undone.items() if undo.who == self._reviewer}
+        latest = self._store.read(lambda log: log.latest_titled(self._reviewer))
+        if not mine or latest is None or latest[0] > max(mine):
+            return None
+        step = self._store.read(lambda log: log.at(mine[max(mine)]))
+        return Named(step.id, step.title) if step and step.title else None
+
+    def undo(self, step_id: str | None = None) -> Turned:
+        """Take back one of this reviewer's steps, by default `next_undo`. The log keeps it, and the undo."""
+        with self._action("") as action:
+            step = self._own_step(step_id, self.next_undo, "undo")
+            if step.seq in action.state.history.undone:
+                raise MlstratError(f"The {step.title} is undone already.")
+            self._refuse_if_built_on(action.state, step, "undone")
+            self._turn(action, step, Undone(step.seq), "undone")
+        return _turned(step)
+
+    def redo(self, step_id: str | None = None) -> Turned:
+        """Bring back one of this reviewer's undone steps, by default `next_redo`."""
+        with self._action("") as action:
+            step = self._own_step(step_id, self.next_redo, "redo")
+            if step.seq not in action.state.history.undone:
+                raise MlstratError(f"The {step.title} is not undone.")
+            self._refuse_if_built_on(action.state, step, "redone")
+            self._refuse_if_ground_moved(action.state, step)
+            self._turn(action, step, Redone(step.seq), "redone")
+        return _turned(step)
+
+    def _own_step(self, step_id: str | None, default: Callable[[], Named | None], verb: str) -> Step:
+        if step_id is None and (named := default()):
+            step_id = named.id
+        step = self._store.read(lambda log: log.named(step_id or ""))
+        if step is None or step.who != self._reviewer or not step.title:
+            raise MlstratError(f"{self._reviewer} has nothing to {verb}.")
+        return step
+
+    def _refuse_if_built_on(self, state: State, step: Step, turned: str) -> None:
+        for later in self._store.read(lambda log: log.after(step.seq, step.id)) or []:
+            if later.seq not in state.history.undone and rests_on(later, step):
+                work = later.title or "import of a run"
+                reason = "rests on it" if turned == "undone" else "came after it"
+                raise MlstratError(f"The {step.title} cannot be {turned}: {later.who}'s {work} {reason}.")
+
+    def _refuse_if_ground_moved(self, state: State, step: Step) -> None:
+        """Others may have undone or redone earlier steps, which this one rests on, while it was away."""
+        undone_at = state.history.undone[step.seq].seq
+        turned: set[int] = set()
+        for later in self._store.read(lambda log: log.after(step.seq, step.id)) or []:
+            if later.seq > undone_at:
+                turned ^= {event.step for event in later.events if isinstance(event, Undone | Redone)}
+        for seq in sorted(seq for seq in turned if seq < step.seq):
+            earlier = self._store.read(lambda log, seq=seq: log.at(seq))  # type: ignore[misc]
+            if earlier and rests_on(step, earlier):
+                change = "undone" if seq in state.history.undone else "redone"
+                raise MlstratError(
+                    f"The {step.title} cannot be redone: {earlier.who} has {change} the {earlier.title} since."
+                )
+
+    def _turn(self, action: Action, step: Step, event: Undone | Redone, turned: str) -> None:
+        action.add(event)
+        catalog = action.outcome().catalog
+        if catalog is not action.state.catalog and (clash := catalog.name_used_twice()):
+            raise MlstratError(
+                f"The {step.title} cannot be {turned}: there would be {clash}. Rename the other first."
+            )
+
+
+def _turned(step: Step) -> Turned:
+    examples = {example for event in step.events for example in examples_in(event)}
+    return Turned(step.title, examples.pop() if len(examples) == 1 else None)

@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +12,17 @@ import pandas as pd
 from mlstrat import words
 from mlstrat.api.base import clean_name
 from mlstrat.api.join import Join, join
-from mlstrat.arrays import Floats, Ints
+from mlstrat.api.other_inputs import OtherInputs, other_inputs, replacements
+from mlstrat.arrays import Bools, Floats, Ints
 from mlstrat.errors import ChoiceError, MlstratError
 from mlstrat.inputs.classes import renamed
 from mlstrat.inputs.embeddings import read_embeddings
 from mlstrat.inputs.locate import Located, locate
 from mlstrat.inputs.predictions import PredictionFile
 from mlstrat.inputs.table import as_text
-from mlstrat.store.catalog import Part, Run
-from mlstrat.store.dataset import NONE, Dataset
+from mlstrat.store import events
+from mlstrat.store.catalog import Run
+from mlstrat.store.dataset import NONE, Column, Dataset
 from mlstrat.store.store import Action, Store
 
 
@@ -33,6 +35,8 @@ class Imported:
     unchanged: bool
     """The project already had this run, exactly."""
     notes: list[str]
+    effects: list[str]
+    """Those of the notes that tell what the import did to earlier work."""
 
     @property
     def headline(self) -> str:
@@ -77,38 +81,96 @@ def store_run(
         notes.append(
             "every row is an error, so the error rate is unknown: give the number of examples with --total N"
         )
-    with store.action(who) as action:
+    store.create()
+    with store.action(who, title="") as action:
         state = action.state
-        if state.catalog.settings.get("demo"):
+        if state.catalog.is_demo:
             raise MlstratError(
                 f"{store.folder}: this is the demo. Give your own data a folder with --project DIR."
             )
         existing = next((other for other in state.catalog.runs if other.name == name), None)
-        joined = join(state, file, same_run=existing is not None)
-        unchanged = existing is not None and _is_same(action, existing, file, joined)
-        if existing and not unchanged and not _adds_split(action, existing, file, joined):
+        joined = join(state, file, same_run=existing is not None, replace=replace)
+        if not images and (file.images == "").all():
+            located = _filling_gaps(state.dataset, located, joined.rows)
+        other = other_inputs(state.dataset, file, located, joined.rows)
+        if other.any.any() and not replace:
+            raise _other_inputs_refusal(state.dataset, file, located, joined.rows, other)
+        same_run = existing is not None and _is_same(action, existing, file, joined)
+        if existing and not same_run and not _adds_split(action, existing, file, joined):
             if not replace:
                 raise ChoiceError(
                     f'{file.table.name}: the project has a different run named "{name}". '
                     "Give this one another name with --run NAME, or pass --replace.",
-                    "run",
+                    "replace",
                 )
-            action.add("run", id=existing.id, removed=True)
+            action.add(events.RunRemoved(existing.id))
             existing = None
-        rows = _add_examples(store, action, file, joined)
+        classes = state.catalog.classes.ids_for(_class_names(file, joined))
+        rows = _add_examples(store, action, file, joined, classes)
+        effects = _replace_inputs(store, action, file, located, joined.rows, other)
         run_id = existing.id if existing else uuid.uuid4().hex[:12]
         splits = _splits(action, file, joined)
-        if not unchanged:
-            part = _write_part(store, file, joined, rows, splits)
-            basis = {} if existing else {"name": name, "basis": state.corrections.accepted}
-            action.add("run", id=run_id, part=asdict(part), **basis)
-            notes += _propose_differences(action, file, joined, name)
+        if not existing:
+            action.add(events.RunAdded(run_id, name, state.corrections.accepted))
+        if not same_run:
+            action.add(_write_predictions(store, run_id, file, joined, rows, splits, classes))
+        relabelled = np.union1d(joined.relabelled[: 0 if same_run else None], np.flatnonzero(other.any))
+        effects += _propose_differences(action, file, joined, relabelled, classes, name)
         if total is not None:
-            action.add("run", id=run_id, totals={splits.index[0]: total})
-        add_pictures(store, action, rows, located)
+            action.add(events.TotalsSet(run_id, {str(splits.index[0]): int(total)}))
+        add_pictures(store, action, rows, located, replaced=other.picture)
         if vectors is not None:
             add_embeddings(store, action, rows, vectors, "imported")
-    return Imported(name, len(rows), int(wrong.sum()), located.missing, unchanged, notes)
+    return Imported(
+        name,
+        len(rows),
+        int(wrong.sum()),
+        located.missing,
+        same_run and not other.any.any(),
+        notes + effects,
+        effects,
+    )
+
+
+def _filling_gaps(dataset: Dataset, located: Located, rows: Ints) -> Located:
+    """Pictures that were only found beside the file, by id, go to the examples that have none."""
+    found = np.flatnonzero(located.found & (rows >= 0))
+    has_one = np.zeros(len(rows), bool)
+    has_one[found] = [os.path.isfile(file or "") for file in dataset.picture_files(rows[found])]
+    return Located(located.root, located.files.mask(has_one, ""), located.found & ~has_one, located.said)
+
+
+def _other_inputs_refusal(
+    dataset: Dataset, file: PredictionFile, located: Located, rows: Ints, other: OtherInputs
+) -> ChoiceError:
+    first = int(other.any.argmax())
+    if other.picture[first]:
+        kind = "pictures"
+        new, old = located.root / located.files.iloc[first], dataset.picture_files(rows[[first]])[0]
+    else:
+        kind = "texts"
+        new, old = file.texts.iloc[first][:80], dataset.column("text").iloc[rows[first]][:80]
+    examples = words.count(int(other.any.sum()), "example")
+    return ChoiceError(
+        f"{file.table.name}, {file.table.place(first)}: the file has other {kind} than the project for {examples}. "
+        f'"{file.ids.iloc[first]}" is "{new}" here, and "{old}" in the project. Earlier tags describe the project\'s.\n'
+        "If the ids are wrong, correct them. If this is another data set, give it its own folder with --project DIR. "
+        "To take the new inputs, and have the queue ask about them again, pass --replace.",
+        "replace",
+    )
+
+
+def _replace_inputs(
+    store: Store, action: Action, file: PredictionFile, located: Located, rows: Ints, other: OtherInputs
+) -> list[str]:
+    if (other.any | other.first_text).any():
+        table = replacements(action.state.dataset, file, located, rows, other)
+        action.add(events.InputsReplaced(store.snapshots.write_table(table)))
+    if not other.any.any():
+        return []
+    return [
+        f"took the new input of {words.count(int(other.any.sum()), 'example')}, which the queue will ask about again"
+    ]
 
 
 def _check_total(file: PredictionFile, total: int | None, *, errors_only: bool) -> None:
@@ -133,10 +195,9 @@ def _is_same(action: Action, run: Run, file: PredictionFile, joined: Join) -> bo
         return False
     stored = dataset.predictions(run)
     proposals = action.state.corrections.proposals
+    codes = np.array([dataset.code(joined.classes.get(name, name)) for name in file.predictions.categories])
     return (
-        np.array_equal(
-            stored.classes[joined.rows], dataset.encode(pd.Series(renamed(file.predictions, joined.classes)))
-        )
+        np.array_equal(stored.classes[joined.rows], codes[file.predictions.codes])
         and np.array_equal(stored.confidence[joined.rows], file.confidence, equal_nan=True)
         and _same_extras(dataset, run, file, joined)
         and all(example in proposals for example in dataset.ids(joined.rows[joined.relabelled]))
@@ -145,10 +206,10 @@ def _is_same(action: Action, run: Run, file: PredictionFile, joined: Join) -> bo
 
 def _same_extras(dataset: Dataset, run: Run, file: PredictionFile, joined: Join) -> bool:
     """Whether the run already has the file's probabilities and metadata."""
-    if not set(file.metadata) <= {name for part in run.parts for name in part.metadata}:
+    if not set(file.metadata) <= set(run.columns):
         return False
     for name, values in file.metadata.items():
-        if not as_text(dataset.metadata(run, name).iloc[joined.rows].reset_index(drop=True)).equals(
+        if not as_text(dataset.metadata(Column(name, run)).iloc[joined.rows].reset_index(drop=True)).equals(
             as_text(values)
         ):
             return False
@@ -176,7 +237,15 @@ def _splits(action: Action, file: PredictionFile, joined: Join) -> pd.Series:
     return counts[counts > 0].astype(int)
 
 
-def _add_examples(store: Store, action: Action, file: PredictionFile, joined: Join) -> Ints:
+def _class_names(file: PredictionFile, joined: Join) -> list[str]:
+    """The file's classes, as the project spells those that it has."""
+    names = {*file.labels.categories, *file.predictions.categories, *file.probability_classes}
+    return sorted({joined.classes.get(name, name) for name in names})
+
+
+def _add_examples(
+    store: Store, action: Action, file: PredictionFile, joined: Join, classes: dict[str, int]
+) -> Ints:
     new = joined.rows < 0
     rows = joined.rows.copy()
     rows[new] = action.state.dataset.size + np.arange(new.sum())
@@ -188,7 +257,7 @@ def _add_examples(store: Store, action: Action, file: PredictionFile, joined: Jo
             ~taken,
             lambda i: f'another example of the project has the id "{file.ids.iloc[i]}". Add an id column.',
         )
-        seed = store.read(lambda log: log.seed)
+        _, seed = store.read(lambda log: log.identity())
         examples = {
             "id": ids.array,
             "order": pd.util.hash_array(ids.to_numpy(object), hash_key=seed, categorize=False),
@@ -198,54 +267,75 @@ def _add_examples(store: Store, action: Action, file: PredictionFile, joined: Jo
             "text": file.texts[new].array,
         }
         snapshot = store.snapshots.write_table(pd.DataFrame(examples))
-        action.add("examples", snapshot=snapshot, count=len(ids), keyed_by=file.keyed_by)
+        action.add(events.ExamplesAdded(snapshot, len(ids), file.keyed_by, classes))
     return rows
 
 
-def _write_part(store: Store, file: PredictionFile, joined: Join, rows: Ints, splits: pd.Series) -> Part:
+def _write_predictions(
+    store: Store,
+    run: str,
+    file: PredictionFile,
+    joined: Join,
+    rows: Ints,
+    splits: pd.Series,
+    classes: dict[str, int],
+) -> events.PredictionsAdded:
     predictions = renamed(file.predictions, joined.classes)
     frame = pd.DataFrame(
         {"row": rows.astype(np.int32), "prediction": predictions, "confidence": file.confidence}
     )
-    scored = [joined.classes.get(name, name) for name in file.probability_classes]
-    labelled = renamed(file.labels, joined.classes).categories
-    return Part(
+    return events.PredictionsAdded(
+        run=run,
         snapshot=store.snapshots.write_table(pd.concat([frame, file.metadata.add_prefix("meta:")], axis=1)),
-        classes=sorted({*labelled, *predictions.categories, *scored}),
+        classes=classes,
+        split_sizes={str(split): int(size) for split, size in splits.items()},
+        errors_only=bool(file.wrong.all()),
         metadata=list(file.metadata.columns),
         probabilities=None
         if file.probabilities is None
         else store.snapshots.write_matrix(file.probabilities),
-        probability_classes=scored,
-        split_sizes={str(split): int(size) for split, size in splits.items()},
-        errors_only=bool(file.wrong.all()),
+        probability_classes=[classes[joined.classes.get(name, name)] for name in file.probability_classes],
         source=str(file.table.path) if file.table.path else None,
     )
 
 
-def _propose_differences(action: Action, file: PredictionFile, joined: Join, run: str) -> list[str]:
-    if not len(joined.relabelled):
+def _propose_differences(
+    action: Action, file: PredictionFile, joined: Join, positions: Ints, classes: dict[str, int], run: str
+) -> list[str]:
+    """Propose the file's label at these positions, where it is not the current one."""
+    dataset, rows = action.state.dataset, joined.rows[positions]
+    current = action.state.labels[rows]
+    proposals, listed = [], []
+    for example, old, name in zip(
+        dataset.ids(rows), dataset.labels_of(current), file.labels[positions], strict=True
+    ):
+        name = joined.classes.get(name, name)
+        if old is None or dataset.code(name) != dataset.code_of(old):
+            proposals.append(events.Proposing(example, old, classes[name], f'the label in the run "{run}"'))
+            listed.append(f"{example}: {dataset.name_of(old)} -> {name}")
+    if not proposals:
         return []
-    dataset, rows = action.state.dataset, joined.rows[joined.relabelled]
-    ids, old = dataset.ids(rows), dataset.names(action.state.labels[rows])
-    new = [joined.classes.get(name, name) for name in file.labels[joined.relabelled]]
-    proposals = [[*change, f'the label in the run "{run}"'] for change in zip(ids, old, new, strict=True)]
-    action.add("propose", proposals=proposals, source="import")
-    listed = words.quoted((f"{example}: {was} -> {now}" for example, was, now, _ in proposals), 5)
-    return [f"{words.count(len(ids), 'label')} differ from the project's and became proposals: {listed}"]
+    action.add(events.Proposed(proposals, "import"))
+    return [
+        f"{words.count(len(listed), 'label')} differ from the project's and became proposals: {words.quoted(listed, 5)}"
+    ]
 
 
-def add_pictures(store: Store, action: Action, rows: Ints, located: Located) -> None:
-    """Record where pictures are. A path that was only tried never replaces an earlier one."""
+def add_pictures(
+    store: Store, action: Action, rows: Ints, located: Located, replaced: Bools | None = None
+) -> None:
+    """Record where pictures are. A path that was only tried replaces an earlier one only if the input is `replaced`."""
     dataset = action.state.dataset
     known = rows < dataset.size
+    if replaced is not None:
+        known &= ~replaced
     chosen = (located.files != "").to_numpy() & (located.found | ~known)
     probe = np.flatnonzero(chosen)[:: max(1, int(chosen.sum()) // 50)]
     if (
         known[chosen].all()
         and dataset.picture_files(rows[probe])
         == [(located.root / name).as_posix() for name in located.files.iloc[probe]]
-        and located.found.sum() <= max((layer["found"] for layer in action.state.catalog.pictures), default=0)
+        and located.found.sum() <= max((layer.found for _, layer in action.state.catalog.pictures), default=0)
     ):
         return
     try:
@@ -253,22 +343,13 @@ def add_pictures(store: Store, action: Action, rows: Ints, located: Located) -> 
     except ValueError:  # on another Windows drive
         from_project = located.root.as_posix()
     frame = pd.DataFrame({"row": rows[chosen].astype(np.int32), "file": located.files[chosen].array})
-    action.add(
-        "pictures",
-        snapshot=store.snapshots.write_table(frame),
-        root=located.root.as_posix(),
-        from_project=from_project,
-        witness=located.files.iloc[int(located.found.argmax())],
-        found=int(located.found.sum()),
-    )
+    probe_file = located.files.iloc[int(located.found.argmax())]
+    snapshot, found = store.snapshots.write_table(frame), int(located.found.sum())
+    action.add(events.PicturesLocated(snapshot, located.root.as_posix(), from_project, probe_file, found))
 
 
 def add_embeddings(store: Store, action: Action, rows: Ints, vectors: Floats, model: str) -> None:
     snapshot = store.snapshots.write_table(pd.DataFrame({"row": rows.astype(np.int32)}))
     action.add(
-        "features",
-        snapshot=snapshot,
-        matrix=store.snapshots.write_matrix(vectors),
-        model=model,
-        width=vectors.shape[1],
+        events.EmbeddingsAdded(snapshot, store.snapshots.write_matrix(vectors), model, vectors.shape[1])
     )

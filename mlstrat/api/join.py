@@ -26,13 +26,15 @@ class Join:
     """Positions in the file whose label is neither the given nor the current one."""
 
 
-def join(state: State, file: PredictionFile, *, same_run: bool) -> Join:
+def join(state: State, file: PredictionFile, *, same_run: bool, replace: bool) -> Join:
     dataset = state.dataset
     if not dataset.size:
         return Join(np.full(len(file.ids), -1), {}, np.zeros(0, int))
     names = {*file.labels.categories, *file.predictions.categories, *file.probability_classes}
-    retired = [old for old, _ in state.catalog.renames]
-    classes = match_classes(names, list(dict.fromkeys([*dataset.classes, *retired])))
+    classes = match_classes(names, list(state.catalog.classes.spellings)) | match_classes(
+        names, dataset.classes
+    )
+    classes |= {name: name for name in names if name in state.catalog.classes.spellings}
     # The file may tell apart spellings that the project has one of.
     if len(set(classes.values())) < len(classes):
         classes = {name: name for name in names}
@@ -60,6 +62,13 @@ def join(state: State, file: PredictionFile, *, same_run: bool) -> Join:
             raise refuse(
                 f'none of its ids (like "{file.ids.iloc[0]}") are in this project (like "{dataset.ids([0])[0]}")'
             )
+    if (
+        file.keyed_by == "row"
+        and len(shared)
+        and _other_texts(state, file, rows, shared).any()
+        and not replace
+    ):
+        raise refuse("it has no ids, and its examples have other texts than they do in this project")
     if file.keyed_by == "row" and differs.any():
         raise refuse(
             f"it has no ids, and row by row {words.count(differs.sum(), 'label')} differ from the project's"
@@ -69,14 +78,6 @@ def join(state: State, file: PredictionFile, *, same_run: bool) -> Join:
             f"{differs.sum():,} of the {len(shared):,} examples that it shares with this project have another label"
         )
     if len(shared):
-        mine, theirs = (
-            stems(file.images.iloc[shared[:500]]),
-            stems(dataset.column("image").iloc[rows[shared[:500]]]),
-        )
-        if ((mine != theirs) & (mine != "") & (theirs != "")).mean() > 0.5:
-            raise refuse("its ids name other pictures than they do in this project")
-        if _other_texts(state, file, rows, shared).mean() > (0 if file.keyed_by == "row" else 0.5):
-            raise refuse("its examples have other texts than they do in this project")
         _same_splits(state, file, rows, shared)
     return Join(rows, classes, shared[differs])
 
@@ -100,7 +101,7 @@ def _rows(state: State, file: PredictionFile) -> Ints:
             return pd.Index(texts).get_indexer(file.texts)
         return _by_position(state, file)
     rows = dataset.rows(file.ids)
-    ours_by_id = all(batch["keyed_by"] == "id" for batch in state.catalog.examples)
+    ours_by_id = all(batch.keyed_by == "id" for batch in state.catalog.examples)
     if (rows >= 0).all() or (file.keyed_by == "id" and ours_by_id):
         return rows
     images, ids = dataset.column("image"), dataset.column("id")

@@ -8,15 +8,19 @@ import numpy as np
 import pandas as pd
 
 from mlstrat import words
+from mlstrat.api import proposals
 from mlstrat.api.base import Capability, id_list, known_examples, rows_of
 from mlstrat.api.procedure import Status, status
-from mlstrat.api.proposals import decide, offer_twins, propose, twin_offers
 from mlstrat.api.suspects import suspect_rows
 from mlstrat.api.view import View
+from mlstrat.api.waiting import waiting_for_a_label
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.sheets import EXCLUDE, read_labels
 from mlstrat.inputs.table import tidy
-from mlstrat.store.corrections import ACCEPTED, DECIDED_FROM, PENDING, REJECTED, REVERTED, Proposal
+from mlstrat.store.corrections import ACCEPTED, PENDING, REJECTED, REVERTED, Proposal, ProposalKey
+from mlstrat.store.events import ClassesMerged, ClassRenamed, ProposalState
+from mlstrat.store.state import State
+from mlstrat.store.store import Action
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,60 @@ class Decided:
         return " ".join(said)
 
 
+def _settle(action: Action, chosen: list[Proposal], verdict: ProposalState) -> Decided:
+    """Where the chosen proposals for an example disagree, none of them is accepted."""
+    codes: dict[str, set[int]] = {}
+    for proposal in chosen:
+        codes.setdefault(proposal.example, set()).add(action.state.dataset.code_of(proposal.new))
+    conflicts = {example: None for example, found in codes.items() if verdict == ACCEPTED and len(found) > 1}
+    chosen = [proposal for proposal in chosen if proposal.example not in conflicts]
+    count = sum(len(found) for example, found in codes.items() if example not in conflicts)
+    proposals.decide(action, chosen, verdict)
+    action.title = f"{proposals.NOUNS[verdict]} of {words.count(count, 'correction')}"
+    twins = proposals.offer_twins(action, chosen) if verdict == ACCEPTED else 0
+    return Decided(verdict, count, list(conflicts), twins)
+
+
+def all_proposals(state: State) -> list[Proposal]:
+    """Oldest first."""
+    return sorted((p for found in state.corrections.proposals.values() for p in found), key=lambda p: p.seq)
+
+
+def log_frame(state: State, listed: list[Proposal]) -> pd.DataFrame:
+    """Classes go by the names that they have now."""
+    name = state.dataset.name_of
+    rows = [
+        (
+            p.example,
+            name(p.old),
+            name(p.new),
+            p.reason,
+            p.source,
+            p.who,
+            p.at,
+            p.state,
+            p.decided_by,
+            p.decided_at,
+        )
+        for p in listed
+    ]
+    columns = [
+        "id",
+        "old_label",
+        "new_label",
+        "reason",
+        "source",
+        "who",
+        "when",
+        "state",
+        "decided_by",
+        "decided_at",
+    ]
+    frame = pd.DataFrame(rows, columns=columns)
+    frame.insert(1, "split", state.dataset.splits[state.dataset.rows(frame["id"])])
+    return frame.fillna({"old_label": EXCLUDE, "new_label": EXCLUDE})
+
+
 class Labels(Capability):
     def propose(self, source: Any, *, reason: str = "") -> int:
         """Propose labels from a table (`id,label[,reason]`) or a mapping of id to label. None or "exclude" excludes."""
@@ -54,10 +112,13 @@ class Labels(Capability):
                 "label": [EXCLUDE if label is None else label for label in source.values()],
             }
         listed = read_labels(source, known_examples(state), state.dataset.classes)
-        with self._action() as action:
-            return propose(
-                action, listed.rows, listed.labels, [why or reason for why in listed.reasons], "file"
+        labels = [state.dataset.label_named(name) for name in listed.labels]
+        with self._action("") as action:
+            added = proposals.propose(
+                action, listed.rows, labels, [why or reason for why in listed.reasons], "file"
             )
+            action.title = f"proposing of {words.count(added, 'correction')}"
+        return added
 
     def accept(self, ids: Iterable[object] | str | None = None, *, label: str | None = None) -> Decided:
         """Accept these examples' proposals, or all. Where proposals disagree, `label` chooses."""
@@ -67,42 +128,66 @@ class Labels(Capability):
         return self._decide(REJECTED, ids, label)
 
     def revert(self, ids: Iterable[object] | str | None = None) -> Decided:
-        """Give corrected examples their given label back."""
-        return self._decide(REVERTED, ids, None)
+        """Take back these examples' latest corrections. Without ids, give every example its given label back."""
+        return self._decide(REVERTED, ids, None) if ids is not None else self.revert_shown(None)
 
-    def _decide(self, verdict: str, ids: Iterable[object] | str | None, label: str | None) -> Decided:
-        with self._action() as action:
-            needed = DECIDED_FROM[verdict]
+    def revert_shown(self, shown: int | None) -> Decided:
+        """Give every example its given label back, unless a correction was accepted after the log position `shown`."""
+        with self._action("revert of all corrections") as action:
+            accepted = [found[0] for found in action.state.corrections.having(ACCEPTED).values()]
+            if newer := [p for p in accepted if shown is not None and p.decided_seq > shown]:
+                raise MlstratError(
+                    f"{newer[0].decided_by} has accepted a correction meanwhile, so none was reverted."
+                )
+            return Decided(REVERTED, proposals.revert_all(action), [], 0)
+
+    def decide_shown(self, verdict: ProposalState, keys: Iterable[ProposalKey], shown: int) -> Decided:
+        """Decide the very proposals that a page listed at the log position `shown`, or none if one has changed."""
+        with self._action("") as action:
+            return _settle(action, proposals.as_shown(action, keys, verdict, shown), verdict)
+
+    def _decide(
+        self, verdict: ProposalState, ids: Iterable[object] | str | None, label: str | None
+    ) -> Decided:
+        with self._action("") as action:
+            needed, dataset = proposals.DECIDED_FROM[verdict], action.state.dataset
             waiting = action.state.corrections.having(needed)
             examples = list(waiting) if ids is None else id_list(ids)
             rows_of(action.state, examples)
             chosen: list[Proposal] = []
-            conflicts = []
             for example in examples:
-                options = {p.new: p for p in waiting.get(example, []) if label in (None, p.new or "exclude")}
+                named = [(p, dataset.name_of(p.new) or "exclude") for p in waiting.get(example, [])]
+                options = [(p, name) for p, name in named if label in (None, name)]
+                names = dict.fromkeys(name for _, name in options)
                 if not options and ids is not None:
                     raise MlstratError(
                         f'"{example}" has no {needed} correction' + (f' to "{label}".' if label else ".")
                     )
-                if verdict == ACCEPTED and len(options) > 1:
-                    if ids is not None:
-                        names = words.quoted(new or "exclude" for new in options)
-                        raise MlstratError(
-                            f'The proposals for "{example}" disagree: {names}. Choose with --label.'
-                        )
-                    conflicts.append(example)
-                else:
-                    chosen += options.values()
-            decide(action, chosen, verdict)
-            twins = offer_twins(action, chosen) if verdict == ACCEPTED else 0
-        return Decided(verdict, len(chosen), conflicts, twins)
+                if verdict == ACCEPTED and len(names) > 1 and ids is not None:
+                    raise MlstratError(
+                        f'The proposals for "{example}" disagree: {words.quoted(names)}. Choose with --label.'
+                    )
+                chosen += [p for p, _ in options]
+            return _settle(action, chosen, verdict)
 
     def twins(self) -> int:
         """Propose every accepted correction for the identical pictures in other splits."""
         state = self._state()
-        offers = twin_offers(state, [found[0] for found in state.corrections.having(ACCEPTED).values()])
-        with self._action() as action:  # only now, so that a long search keeps nobody from tagging
-            return propose(action, *offers, "twin")
+        offers = proposals.twin_offers(
+            state, [found[0] for found in state.corrections.having(ACCEPTED).values()]
+        )
+        # Only now, so that a long search keeps nobody from tagging.
+        with self._action("proposing of corrections for identical pictures") as action:
+            return proposals.propose(action, *offers, "twin")
+
+    def waiting(self) -> pd.DataFrame:
+        """The examples tagged "mislabeled" that have no proposal. Fill in `new_label`, and pass it to `propose`."""
+        state = self._state()
+        rows, dataset = waiting_for_a_label(state), state.dataset
+        columns = {"id": dataset.ids(rows), "image": dataset.column("image").array.take(rows)}
+        return pd.DataFrame(columns).assign(
+            split=dataset.splits[rows], label=dataset.names(state.labels[rows]), new_label=""
+        )
 
     def counts(self) -> dict[str, int]:
         """How many examples have a proposal in each state."""
@@ -112,13 +197,7 @@ class Labels(Capability):
     def log(self) -> pd.DataFrame:
         """Every proposal and what became of it, oldest first."""
         state = self._state()
-        proposals = sorted(
-            (p for found in state.corrections.proposals.values() for p in found), key=lambda p: p.seq
-        )
-        frame = pd.DataFrame(proposals, columns=Proposal._fields).drop(columns="seq")
-        frame = frame.rename(columns={"example": "id", "old": "old_label", "new": "new_label", "at": "when"})
-        frame.insert(1, "split", state.dataset.splits[state.dataset.rows(frame["id"])])
-        return frame.fillna({"old_label": EXCLUDE, "new_label": EXCLUDE})
+        return log_frame(state, all_proposals(state))
 
     def check(self) -> Status:
         """Whether dev and test were treated alike."""
@@ -157,17 +236,27 @@ class Labels(Capability):
     def classes(self) -> list[str]:
         return list(self._state().dataset.classes)
 
+    def class_names(self) -> dict[int, str]:
+        """By id, which a rename leaves alone."""
+        dataset = self._state().dataset
+        return dict(zip(dataset.class_ids, dataset.classes, strict=True))
+
     def rename_class(self, old: str, new: str) -> None:
         """Rename a class in every split and run. If `new` is a class already, the two are merged."""
         new = tidy(new)
-        with self._action() as action:
-            catalog, classes = action.state.catalog, action.state.dataset.classes
-            if old not in classes:
-                raise MlstratError(f'There is no class "{old}". The classes are {words.quoted(classes)}.')
+        with self._action(f'renaming of the class "{old}" to "{new}"') as action:
+            dataset, classes = action.state.dataset, action.state.catalog.classes
+            if old not in dataset.classes:
+                raise MlstratError(
+                    f'There is no class "{old}". The classes are {words.quoted(dataset.classes)}.'
+                )
             if new in ("", old):
                 raise MlstratError(f'Give "{old}" a new name.')
-            if catalog.class_name(new) not in (new, old):
-                raise MlstratError(
-                    f'"{new}" is an earlier name of "{catalog.class_name(new)}". Choose another.'
-                )
-            action.add("class", old=old, new=new)
+            source, owner = dataset.class_ids[dataset.classes.index(old)], classes.find(new)
+            if owner is None or owner == source:
+                action.add(ClassRenamed(source, new))
+            elif classes.name(owner) == new:
+                action.add(ClassesMerged(source, owner))
+                action.title = f'merge of the class "{old}" into "{new}"'
+            else:
+                raise MlstratError(f'"{new}" is an earlier name of "{classes.name(owner)}". Choose another.')

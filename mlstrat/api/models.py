@@ -1,7 +1,8 @@
 """Scoring runs, comparing two, and choosing one. All against the current labels."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,15 @@ from mlstrat.analysis.compare import Comparison, category_change
 from mlstrat.analysis.intervals import ALPHA, Estimate, paired_difference, sign_test
 from mlstrat.analysis.metrics import SCORES, Metrics, metrics, weighted_error
 from mlstrat.api.base import Capability
-from mlstrat.api.view import View, changed_rows, current_labels, marks
+from mlstrat.api.changes import Changes
+from mlstrat.api.view import View, current_labels
 from mlstrat.arrays import Bools, Floats
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.headers import split_name
-from mlstrat.store.answers import REVIEWED, UNCHECKED
+from mlstrat.store.catalog import Catalog
+from mlstrat.store.events import GoalSet
+from mlstrat.store.goals import metric_text, metric_with_class
+from mlstrat.store.ledger import NO, YES
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,7 @@ class Scoreboard:
         for run, scored in self.metrics.items():
             known = {"error": scored.error.value, "accuracy": 1 - scored.error.value}
             known |= {name: getattr(scored, name).value for name in SCORES}
-            known |= {"weighted_error": self.weighted[run].value} if self.weighted else {}
+            known["weighted_error"] = self.weighted.get(run, scored.error).value
             for name in SCORES:
                 known |= zip(
                     f"{name}:" + scored.per_class["class"], scored.per_class[name].tolist(), strict=True
@@ -91,17 +96,18 @@ class Scoreboard:
         )
 
 
-def _weights(view: View, shared: Bools, weights: Weights) -> tuple[Floats, list[str]]:
+def _weights(views: list[View], shared: Bools, weights: Weights) -> tuple[Floats, list[str]]:
+    """One weight an example, for all runs alike. An example has a tag if it has it under any of them."""
+    view = views[-1]
     state, dataset = view.state, view.state.dataset
     values, notes = np.ones(int(shared.sum())), []
     if weights.column:
-        if weights.column not in dataset.metadata_names():
-            raise MlstratError(
-                f'No column "{weights.column}" for weights. There are {words.quoted(dataset.metadata_names()) or "none"}.'
-            )
-        values = pd.to_numeric(
-            dataset.metadata(view.run, weights.column)[shared].astype(object), errors="coerce"
-        ).to_numpy(float)
+        if (column := dataset.column_named(view.run, weights.column)) is None:
+            names = words.quoted(dataset.columns(view.run)) or "none"
+            raise MlstratError(f'No column "{weights.column}" for weights. There are {names}.')
+        values = pd.to_numeric(dataset.metadata(column)[shared].astype(object), errors="coerce").to_numpy(
+            float
+        )
     for name, weight in weights.classes.items():
         if dataset.code(name) < 0:
             raise MlstratError(
@@ -109,9 +115,9 @@ def _weights(view: View, shared: Bools, weights: Weights) -> tuple[Floats, list[
             )
         values = values * np.where(view.labels[shared] == dataset.code(name), weight, 1)
     for name, weight in weights.tags.items():
-        answers = state.answers(state.catalog.category(name).id).value[shared]
-        values = values * np.where(answers == 1, weight, 1)
-        if unchecked := int((answers == UNCHECKED).sum()):
+        answers = np.array([each.answers(state.catalog.category(name).id).value[shared] for each in views])
+        values = values * np.where((answers == YES).any(axis=0), weight, 1)
+        if unchecked := int((~np.isin(answers, (YES, NO)).any(axis=0)).sum()):
             notes.append(
                 f'{words.count(unchecked, "example")} were never checked for "{name}" and count as without it, '
                 "which tells against the runs whose errors were tagged."
@@ -119,6 +125,34 @@ def _weights(view: View, shared: Bools, weights: Weights) -> tuple[Floats, list[
     if not (np.isfinite(values) & (values >= 0)).all() or not values.any():
         raise MlstratError("Every example needs a weight of 0 or more, and some must be above 0.")
     return values, notes
+
+
+def _stored(goal: Goal, catalog: Catalog) -> GoalSet:
+    """A goal by the ids of its classes and categories, which have been checked."""
+    classes = {catalog.classes.find(name): float(weight) for name, weight in goal.weights.classes.items()}
+    return GoalSet(
+        metric_with_class(goal.optimize, catalog.classes),
+        [metric_with_class(limit, catalog.classes) for limit in goal.limits],
+        goal.maximize,
+        goal.weights.column,
+        {id: weight for id, weight in classes.items() if id is not None},
+        {catalog.category(name).id: float(weight) for name, weight in goal.weights.tags.items()},
+    )
+
+
+def _restored(saved: GoalSet, catalog: Catalog) -> Goal:
+    """A saved goal in today's names. After a merge, the larger weight counts; a removed category has none."""
+    classes = {
+        catalog.classes.name(id): w for id, w in sorted(saved.class_weights.items(), key=itemgetter(1))
+    }
+    tags = {
+        category.name: weight
+        for id, weight in sorted(saved.category_weights.items(), key=itemgetter(1))
+        if (category := catalog.surviving_category(id))
+    }
+    limits = [metric_text(limit, catalog.classes) for limit in saved.limits]
+    weights = Weights(saved.weight_column, classes, tags)
+    return Goal(metric_text(saved.optimize, catalog.classes), limits, saved.maximize, weights)
 
 
 class Models(Capability):
@@ -145,7 +179,7 @@ class Models(Capability):
             notes.append(f"Only the runs' overlap is scored: {apart:,} that some run lacks are left out.")
         weighted = {}
         if weights:
-            values, caveats = _weights(complete[-1], shared, weights)
+            values, caveats = _weights(complete, shared, weights)
             weighted = {view.run.name: weighted_error(view.wrong[shared], values) for view in complete}
             notes += caveats
         labels = state.labels[shared]
@@ -164,8 +198,8 @@ class Models(Capability):
 
     def goal(self) -> Goal:
         """The saved goal; the lowest error if there is none."""
-        saved = self._state().catalog.settings.get("goal")
-        return Goal(**saved | {"weights": Weights(**saved["weights"])}) if saved else Goal()
+        catalog = self._state().catalog
+        return _restored(catalog.goal, catalog) if catalog.goal else Goal()
 
     def choose(
         self, goal: Goal | None = None, split: str | None = None, *, scores: Scoreboard | None = None
@@ -180,9 +214,14 @@ class Models(Capability):
             maximize=chosen.maximize,
         )
         if goal is not None:
-            with self._action() as action:
-                action.add("setting", key="goal", value=asdict(goal))
-        caveat = scores.headline
+            with self._action("change to the goal") as action:
+                if (stored := _stored(goal, action.state.catalog)) != action.state.catalog.goal:
+                    action.add(stored)
+        caveat, catalog = scores.headline, self._state().catalog
+        if catalog.goal and not all(map(catalog.surviving_category, catalog.goal.category_weights)):
+            caveat = (
+                f"The goal weighs a category that has been removed, and that weight is left out. {caveat}"
+            )
         if choice.winner and (second := choice.runner_up) and chosen.optimize in ("error", "accuracy"):
             p = self.compare(second, choice.winner, scores.split).p_value
             if p >= ALPHA:
@@ -206,8 +245,9 @@ class Models(Capability):
             raise MlstratError(
                 f'"{first}" and "{second}" share no {after.split} example, so there is nothing to compare.'
             )
-        fixed, broken = changed_rows(before, after)
-        groups = fixed, broken, state.dataset.shuffled(before.wrong & after.wrong)
+        changes = Changes(before, after)
+        fixed, broken, to_review = changes.fixed, changes.broken, changes.to_review()
+        counts = [view.answer_counts(rows) for view, rows in to_review]
         return Comparison(
             first=first,
             second=second,
@@ -217,12 +257,13 @@ class Models(Capability):
             left_out=int((before.covered ^ after.covered).sum()),
             fixed=len(fixed),
             broken=len(broken),
-            still_wrong=len(groups[2]),
+            still_wrong=len(changes.still_wrong),
             p_value=sign_test(len(fixed), len(broken)),
             difference=paired_difference(len(broken), len(fixed), examples),
-            unreviewed=sum(int((~marks(state, REVIEWED, rows).sampled).sum()) for rows in (fixed, broken)),
+            unreviewed=sum(int((~view.reviewed[rows]).sum()) for view, rows in to_review),
             categories=[
-                category_change(category.name, [marks(state, category.id, rows) for rows in groups], examples)
-                for category in state.catalog.categories
+                category_change(c.name, changes.groups(c), examples) for c in state.catalog.categories
             ],
+            disagreements=sum(count["disagreements"] for count in counts),
+            from_other_runs=sum(count["from_other_runs"] for count in counts),
         )

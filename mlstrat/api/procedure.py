@@ -7,10 +7,12 @@ import pandas as pd
 
 from mlstrat import words
 from mlstrat.api.view import View, default_split
+from mlstrat.api.waiting import waiting_for_a_label
 from mlstrat.arrays import Bools, Ints
-from mlstrat.store.answers import UNCHECKED
 from mlstrat.store.catalog import MISLABELED, Run
 from mlstrat.store.corrections import ACCEPTED, PENDING
+from mlstrat.store.events import Stratum
+from mlstrat.store.ledger import NO, YES
 from mlstrat.store.state import State
 
 AUDIT = "audit"
@@ -40,6 +42,8 @@ class Status:
     """The least fractions that an audit must draw."""
     audit_left: int | None
     reason: str
+    waiting: int
+    """Examples tagged "mislabeled" for which no label is proposed."""
 
     @property
     def short(self) -> str:
@@ -47,11 +51,12 @@ class Status:
 
     @property
     def headline(self) -> str:
-        return (
-            self.reason
-            if self.consistent
-            else " ".join(["Dev and test were treated differently.", *self.todo])
-        )
+        said = [self.reason] if self.consistent else ["Dev and test were treated differently.", *self.todo]
+        if self.waiting:
+            said.append(
+                f"{words.count(self.waiting, 'mislabeled example waits', 'mislabeled examples wait')} for a new label."
+            )
+        return " ".join(said)
 
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.cells, columns=list(Cell.__dataclass_fields__))
@@ -78,63 +83,62 @@ def strata_of(state: State, run: Run) -> dict[tuple[str, str], Bools]:
 
 def audit_queue(state: State) -> Ints:
     """The audit's examples, with splits and kinds mixed."""
-    if state.catalog.audit is None:
+    audit = state.catalog.audit
+    if audit is None:
         return np.zeros(0, int)
-    event = state.catalog.audit
 
     def mix() -> Ints:
-        ids = {example for stratum in event.data["strata"] for example in stratum["ids"]} | {
-            *event.data["suspects"]
-        }
-        return np.random.default_rng(event.seq).permutation(np.sort(state.dataset.rows(list(ids))))
+        ids = {example for stratum in audit.strata for example in stratum.ids} | {*audit.suspects}
+        return np.random.default_rng(audit.seed).permutation(np.sort(state.dataset.rows(list(ids))))
 
-    return state.dataset.memo(("audit", event.seq), mix)
+    return state.dataset.memo(("audit", audit.seed), mix)
 
 
 def checked_blind(state: State) -> Bools:
-    return state.dataset.among(list(state.corrections.checks))
+    return state.dataset.among(list(state.checks))
 
 
 def audited_labels(state: State, ids: list[str]) -> tuple[Ints, Ints]:
     """The rows of those answered, and their labels. An answer that was overruled since gives way."""
     corrections, dataset = state.corrections, state.dataset
-    answered = [example for example in ids if example in corrections.checks]
+    answered = [example for example in ids if example in state.checks]
     rows = dataset.rows(answered)
     labels = state.labels[rows].copy()
     pending = corrections.having(PENDING)
     for position, example in enumerate(answered):
-        answer = corrections.checks[example].label
+        answer = state.checks[example].label
         if any(proposal.new == answer for proposal in pending.get(example, ())):
-            labels[position] = dataset.code(answer)
+            labels[position] = dataset.code_of(answer)
     return rows, labels
 
 
 def status(state: State) -> Status:
     corrections, audit = state.corrections, state.catalog.audit
-    run = state.catalog.all_runs[audit.data["run"]] if audit else state.catalog.run()
-    otherwise = state.answers(MISLABELED).value != UNCHECKED
+    run = state.catalog.all_runs[audit.run] if audit else state.catalog.run()
+    otherwise = np.zeros(state.dataset.size, bool)
+    for current in (False, True):
+        tagged = View(state, run, "all", current).answers(MISLABELED).value
+        otherwise |= (tagged == YES) | (tagged == NO)
     loose = [
         e for e, found in corrections.proposals.items() if any(p.source not in (AUDIT, "twin") for p in found)
     ]
-    loose += [example for example, check in corrections.checks.items() if check.source != AUDIT]
+    loose += [example for example, check in state.checks.items() if check.source != AUDIT]
     otherwise[state.dataset.rows(loose)] = True
     earlier = checked_blind(state)
     earlier[audit_queue(state)] = False
     otherwise |= earlier  # an earlier audit may have been left lopsided
-    strata = (
-        {(stratum["split"], stratum["kind"]): stratum for stratum in audit.data["strata"]} if audit else {}
-    )
+    strata = {(stratum.split, stratum.kind): stratum for stratum in audit.strata} if audit else {}
     cells = []
     for (split, kind), group in strata_of(state, run).items():
-        stratum = strata.get((split, kind), {"ids": [], "size": int(group.sum())})
-        rows, labels = audited_labels(state, stratum["ids"])
+        stratum = strata.get((split, kind), Stratum(split, kind, int(group.sum()), []))
+        rows, labels = audited_labels(state, stratum.ids)
         found = int((labels != state.basis(run)[rows]).sum())
         cells.append(
             Cell(
                 split,
                 kind,
-                stratum["size"],
-                len(stratum["ids"]),
+                stratum.size,
+                len(stratum.ids),
                 len(rows),
                 found,
                 int((group & otherwise).sum()),
@@ -155,11 +159,12 @@ def status(state: State) -> Status:
             todo.append("The audit has no model-right examples: start one that has.")
         if "test" not in {cell.split for cell in cells if cell.drawn}:
             todo.append("The audit has no test examples: start one on a run that has.")
+        drawn = {"wrong": audit.wrong, "right": audit.right}
         todo += [
             f"{words.percent(fraction)} of one split's model-{kind} examples were checked outside the audit, which "
-            f"draws only {words.percent(audit.data[kind])}: start a larger one. Answers carry over."
+            f"draws only {words.percent(drawn[kind])}: start a larger one. Answers carry over."
             for kind, fraction in needed.items()
-            if fraction > audit.data[kind] + 1e-9
+            if fraction > drawn[kind] + 1e-9
         ]
         todo += [f"Finish the audit: {words.count(left or 0, 'example')} left."] * bool(left)
     if pending := len(corrections.having(PENDING)):
@@ -170,4 +175,7 @@ def status(state: State) -> Status:
     elif not {"test"} < set(state.dataset.splits.categories):
         excuse = "There is no separate test split to keep in step."
     reason = excuse or "Dev and test were checked by the same procedure."
-    return Status(bool(excuse) or not todo, todo, cells, needed["wrong"], needed["right"], left, reason)
+    waiting = len(waiting_for_a_label(state))
+    return Status(
+        bool(excuse) or not todo, todo, cells, needed["wrong"], needed["right"], left, reason, waiting
+    )

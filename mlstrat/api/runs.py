@@ -13,6 +13,7 @@ from mlstrat.api.importing import add_pictures, picture_folder
 from mlstrat.api.view import View, current_labels, is_optimistic, ordered
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.locate import Located, locate
+from mlstrat.store import events
 
 
 @dataclass(frozen=True)
@@ -97,39 +98,42 @@ class Runs(Capability):
 
     def rename(self, run: str, name: str) -> None:
         name = clean_name(name, "run")
-        with self._action() as action:
+        with self._action(f'renaming of the run "{run}" to "{name}"') as action:
             catalog = action.state.catalog
             if name != run and any(other.name == name for other in catalog.runs):
                 raise MlstratError(f'There already is a run "{name}".')
-            action.add("run", id=catalog.run(run).id, name=name)
+            if catalog.run(run).name != name:
+                action.add(events.RunRenamed(catalog.run(run).id, name))
 
     def remove(self, run: str) -> None:
         """Hide a run. Its examples and their tags stay, and `Project.undo` brings it back."""
-        with self._action() as action:
-            action.add("run", id=action.state.catalog.run(run).id, removed=True)
+        with self._action(f'removal of the run "{run}"') as action:
+            action.add(events.RunRemoved(action.state.catalog.run(run).id))
 
     def attach(self, run: str, figures: dict[str, float]) -> None:
         """Attach figures of your own, such as latency_ms or train_size."""
         cleaned = {clean_name(name, "figure"): float(value) for name, value in figures.items()}
         if not all(map(isfinite, cleaned.values())):
             raise MlstratError("A figure must be a finite number.")
-        with self._action() as action:
-            action.add("run", id=action.state.catalog.run(run).id, figures=cleaned)
+        with self._action(f'change to {words.quoted(cleaned)} of the run "{run}"') as action:
+            action.add(events.FiguresAttached(action.state.catalog.run(run).id, cleaned))
 
     def set_total(self, run: str | None, total: int, split: str | None = None) -> None:
         """Say how many examples a split has, for a run that lists errors only."""
-        with self._action() as action:
+        with self._action("change to the number of examples") as action:
             view = View.of(action.state, run, split)
             if not view.errors_only or total < view.covered.sum():
                 raise MlstratError(
                     f"A total is for a run of errors only, and at least its {view.covered.sum():,} rows."
                 )
-            action.add("run", id=view.run.id, totals={view.split: total})
+            action.add(events.TotalsSet(view.run.id, {view.split: int(total)}))
 
     def rebase(self, run: str | None = None) -> None:
         """Make the run's tally use the current labels."""
-        with self._action() as action:
-            action.add("run", id=action.state.catalog.run(run).id, basis=action.state.corrections.accepted)
+        with self._action("") as action:
+            chosen = action.state.catalog.run(run)
+            action.add(events.RunRebased(chosen.id, action.state.corrections.accepted))
+            action.title = f'rebase of the run "{chosen.name}"'
 
     def point_at(self, images: str | Path) -> Located:
         """Look for all pictures in another folder."""
@@ -137,6 +141,6 @@ class Runs(Capability):
         located = locate(dataset.column("image"), dataset.column("id"), picture_folder(images), named=True)
         if not located.found.any():
             raise MlstratError(f"{images}: holds none of this project's pictures. {' '.join(located.said)}")
-        with self._action() as action:
+        with self._action("change of the pictures' folder") as action:
             add_pictures(self._store, action, np.arange(dataset.size), located)
         return located

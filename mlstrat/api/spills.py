@@ -12,11 +12,12 @@ from mlstrat import words
 from mlstrat.analysis.spill.figures import Stage, optimum
 from mlstrat.analysis.spill.result import Spill
 from mlstrat.analysis.spill.trace import Node
-from mlstrat.api.saved import Shelf
+from mlstrat.api.shelf import Shelf
 from mlstrat.api.view import View, current_labels
 from mlstrat.arrays import Bools
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.cascades import read_cascade
+from mlstrat.store.analyses import SavedSpill
 
 
 def _stage(rows: pd.DataFrame, parent: str) -> tuple[Stage, ...]:
@@ -61,8 +62,9 @@ def spill(source: Any) -> Spill:
     return frontier(*trace_tree(cascade.rows)) if cascade.is_trace else optimum(_stage(cascade.rows, "")[0])
 
 
-class Spills(Shelf):
+class Spills(Shelf[Spill]):
     kind = "spill"
+    _result, _encoding = Spill, SavedSpill
 
     def of_runs(self, runs: Sequence[str], costs: Sequence[float]) -> Spill:
         """The cascade in which a cheap run answers when it is sure, and spills the rest to a dearer one."""
@@ -100,7 +102,4 @@ class Spills(Shelf):
         return replace(result, notes=[*result.notes, f"Against the {current_labels(state)}."])
 
     def save(self, name: str, result: Spill) -> None:
-        self._put(name, result, {})
-
-    def get(self, name: str) -> Spill:
-        return Spill.load(self._get(name))
+        self._put(name, result)

@@ -12,7 +12,7 @@ from mlstrat.api.features import MOST_MEASURED, embedded, embeddings, facts, mea
 from mlstrat.api.view import View
 from mlstrat.arrays import Floats, Ints
 from mlstrat.errors import MlstratError
-from mlstrat.store.answers import UNCHECKED
+from mlstrat.store.ledger import NO, UNCHECKED, YES
 
 _FEWEST_YESES = 3
 _MOST_LEARNED = 600
@@ -25,14 +25,14 @@ def _directions(view: View) -> Floats:
     rows = np.arange(state.dataset.size)
     # One slot, so that embedding in pieces does not leave a matrix behind for each piece.
     slot: dict[str, Any] = state.dataset.memo("directions", dict)
-    if slot.get("of") != state.catalog.features:
-        slot.update(matrix=similar.directions(embeddings(state, rows)), of=state.catalog.features)
+    if slot.get("of") != state.catalog.embeddings:
+        slot.update(matrix=similar.directions(embeddings(state, rows)), of=state.catalog.embeddings)
     return slot["matrix"]
 
 
 def _scored(view: View, anchors: Ints, rows: Ints) -> tuple[Floats, Ints]:
     """Directions for the anchors and then the rows; without embeddings, for as many rows as can be measured."""
-    if view.state.catalog.features:
+    if view.state.catalog.embeddings:
         return _directions(view)[np.concatenate([anchors, rows])], rows
     both = np.concatenate([anchors, rows[:MOST_MEASURED]])
     return similar.directions(np.hstack([measures(view.state, both), facts(view, both) / 2])), rows[
@@ -42,7 +42,7 @@ def _scored(view: View, anchors: Ints, rows: Ints) -> tuple[Floats, Ints]:
 
 def like(view: View, rows: Ints, example: str) -> Ints:
     anchor = rows_of(view.state, [example])
-    if view.state.catalog.features:
+    if view.state.catalog.embeddings:
         everything = _directions(view)
         closeness = (everything @ everything[anchor[0]])[rows]
     else:
@@ -54,8 +54,8 @@ def like(view: View, rows: Ints, example: str) -> Ints:
 def probably(view: View, rows: Ints, category: str) -> Ints:
     """Those not yet checked for a category, likeliest first."""
     state = view.state
-    answers = state.answers(state.catalog.category(category).id).value
-    yes, no = (state.dataset.shuffled(answers == value)[: _MOST_LEARNED // 2] for value in (1, 0))
+    answers = view.answers(state.catalog.category(category).id).value
+    yes, no = (state.dataset.shuffled(answers == value)[: _MOST_LEARNED // 2] for value in (YES, NO))
     if len(yes) < _FEWEST_YESES:
         raise MlstratError(
             f'Tag {words.count(_FEWEST_YESES - len(yes), "more example")} as "{category}" to get suggestions.'
@@ -73,7 +73,7 @@ def probably(view: View, rows: Ints, category: str) -> Ints:
 
 def look_alikes(view: View) -> list[Ints]:
     """The errors without a tag, in groups, largest first and each with its most typical first."""
-    tagged = [view.state.answers(category.id).value == 1 for category in view.state.catalog.categories]
+    tagged = [view.answers(category.id).value == YES for category in view.state.catalog.categories]
     rows = view.state.dataset.shuffled(~np.logical_or.reduce([~view.wrong, *tagged]))[:_MOST_GROUPED]
     if not len(rows):
         return []
@@ -86,7 +86,7 @@ def look_alikes(view: View) -> list[Ints]:
 def near_duplicates(view: View) -> Ints:
     """Pairs, flattened: an example of this split, then its near twin in another."""
     state = view.state
-    if not state.catalog.features:
+    if not state.catalog.embeddings:
         raise MlstratError("Near-duplicates need embeddings. Compute them with: mlstrat embed")
     inside, known = state.dataset.in_split(view.split), embedded(state)
     ours, theirs = np.flatnonzero(inside & known), np.flatnonzero(~inside & known)
@@ -99,4 +99,4 @@ def near_duplicates(view: View) -> Ints:
         mine, twins = similar.near_duplicates(_directions(view)[ours], _directions(view)[theirs])
         return np.column_stack([ours[mine], theirs[twins]]).ravel()
 
-    return state.dataset.memo(("near", view.split, state.catalog.features[-1]["matrix"]), search)
+    return state.dataset.memo(("near", view.split, state.catalog.embeddings[-1].seq), search)

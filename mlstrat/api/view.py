@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,10 @@ from mlstrat.analysis.slices import levels
 from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.headers import split_name
-from mlstrat.store.answers import UNCHECKED
-from mlstrat.store.catalog import Run
+from mlstrat.store.answers import Answers
+from mlstrat.store.catalog import Category, Run
 from mlstrat.store.dataset import NONE, Predictions
+from mlstrat.store.ledger import CANT_TELL, MISSING, NO, REVIEWED, UNCHECKED, YES
 from mlstrat.store.state import State
 
 LADDER = ("train", "train-dev", "dev", "test")
@@ -35,11 +37,11 @@ def open_splits(run: Run) -> list[str]:
     return [split for split in ordered(run.splits) if split != "test" or split == default_split(run)]
 
 
-def marks(state: State, category_id: str, rows: Ints) -> Marks:
-    answers = state.answers(category_id)
-    values, sampled = answers.value[rows], answers.sampled_seq[rows] > 0
-    counted = np.where(sampled, answers.sampled_value[rows], values)
-    return Marks(counted == 1, values != UNCHECKED, sampled, counted != values)
+class AnswerCounts(TypedDict):
+    """The fields of `FromAnswers`."""
+
+    disagreements: int
+    from_other_runs: int
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,53 @@ class View:
     def correct(self) -> Ints:
         return self._shuffled(right=True)
 
+    def answers(self, category_id: str) -> Answers:
+        """A category's answers, as far as they hold for this run and its labels."""
+        category = self.state.catalog.all_categories.get(category_id) or Category(category_id, "", "input")
+        return self.state.reader(self.run, current=self.current).answers(category)
+
+    def marks(self, category_id: str, rows: Ints) -> Marks:
+        answers = self.answers(category_id)
+        values = answers.value[rows]
+        return Marks(values == YES, values == NO, answers.sampled[rows])
+
+    def _every_category(self) -> list[Answers]:
+        return [self.answers(category.id) for category in self.state.catalog.categories]
+
+    @cached_property
+    def reviewed(self) -> Bools:
+        """The examples that the queue is done with: reviewed, and with no answer that has to be asked again."""
+        lapsed = np.logical_or.reduce([answers.lapsed for answers in self._every_category()], initial=False)
+        return self.answers(REVIEWED).sampled & ~lapsed
+
+    @cached_property
+    def reviewed_elsewhere(self) -> Bools:
+        """Of the reviewed examples, those that were never reviewed under this run."""
+        return self.reviewed & ~self.state.reader(self.run, current=self.current).reviewed_here()
+
+    @cached_property
+    def disagreed(self) -> Bools:
+        found = np.zeros(self.state.dataset.size, bool)
+        for answers in self._every_category():
+            found |= answers.disagreed
+        return found
+
+    @cached_property
+    def unjudged(self) -> Ints:
+        """CANT_TELL or MISSING for an example that could not be judged for some category, else UNCHECKED."""
+        found = np.full(self.state.dataset.size, UNCHECKED, np.int8)
+        for answers in self._every_category():
+            rows = answers.votes.row[(answers.votes.value == CANT_TELL) | (answers.votes.value == MISSING)]
+            rows = rows[(answers.value[rows] == CANT_TELL) | (answers.value[rows] == MISSING)]
+            found[rows] = answers.value[rows]
+        return found
+
+    def answer_counts(self, rows: Ints) -> AnswerCounts:
+        return {
+            "disagreements": int(self.disagreed[rows].sum()),
+            "from_other_runs": int(self.reviewed_elsewhere[rows].sum()),
+        }
+
     @property
     def errors_only(self) -> bool:
         return self.run.errors_only(self.split)
@@ -145,26 +194,18 @@ class View:
 
 def column_levels(view: View, name: str) -> pd.Categorical:
     dataset = view.state.dataset
-    if name not in dataset.metadata_names():
+    if (column := dataset.column_named(view.run, name)) is None:
         raise MlstratError(f'There is no column "{name}".')
-    return dataset.memo(("levels", view.run.id, name), lambda: levels(dataset.metadata(view.run, name)))
-
-
-def changed_rows(first: View, second: View) -> tuple[Ints, Ints]:
-    """The examples that the second run fixed, and those that it broke, each in the project's random order."""
-    dataset, shared = first.state.dataset, first.covered & second.covered
-    return dataset.shuffled(shared & first.wrong & ~second.wrong), dataset.shuffled(
-        shared & second.wrong & ~first.wrong
-    )
+    return dataset.memo(("levels", column.run.id, column.name), lambda: levels(dataset.metadata(column)))
 
 
 def is_optimistic(state: State) -> bool:
     """Whether labels were corrected without a random check of the examples that the model got right."""
     if not state.corrections.accepted:
         return False
-    draws = state.catalog.audit.data["strata"] if state.catalog.audit else []
-    right = [example for stratum in draws if stratum["kind"] == "right" for example in stratum["ids"]]
-    return not right or not all(example in state.corrections.checks for example in right)
+    draws = state.catalog.audit.strata if state.catalog.audit else []
+    right = [example for stratum in draws if stratum.kind == "right" for example in stratum.ids]
+    return not right or not all(example in state.checks for example in right)
 
 
 def current_labels(state: State) -> str:

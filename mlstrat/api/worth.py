@@ -8,9 +8,9 @@ import pandas as pd
 from mlstrat import words
 from mlstrat.analysis.intervals import Estimate
 from mlstrat.analysis.labels import LabelCost, Stratum, true_errors
-from mlstrat.analysis.sample import SMALLEST
+from mlstrat.analysis.sample import SMALLEST, FromAnswers
 from mlstrat.api.procedure import audit_queue, audited_labels, audited_splits, checked_blind
-from mlstrat.api.view import View, is_optimistic, marks
+from mlstrat.api.view import View, is_optimistic
 from mlstrat.store.catalog import MISLABELED
 from mlstrat.store.dataset import NONE
 
@@ -26,7 +26,7 @@ class SplitError:
 
 
 @dataclass(frozen=True)
-class Worth:
+class Worth(FromAnswers):
     run: str
     cost: LabelCost | None
     splits: list[SplitError]
@@ -68,7 +68,7 @@ class Worth:
 
 def worth_of(view: View) -> Worth:
     state = view.state
-    share = marks(state, MISLABELED, view.errors).estimate
+    share = view.marks(MISLABELED, view.errors).estimate
     splits = [_split_error(View(state, view.run, name, current=True)) for name in audited_splits(view.run)]
     rivals = [View(state, r, view.split, current=True) for r in state.catalog.runs if view.split in r.splits]
     rivals = [rival for rival in rivals if not rival.errors_only]
@@ -84,7 +84,10 @@ def worth_of(view: View) -> Worth:
         LabelCost(view.error_rate, share) if share else None,
         splits,
         is_optimistic(state),
-        *best,
+        best_given=best[0],
+        best_corrected=best[1],
+        disagreements=int(view.answers(MISLABELED).disagreed[view.errors].sum()),
+        from_other_runs=int(view.reviewed_elsewhere[view.errors].sum()),
     )
 
 
@@ -97,13 +100,13 @@ def _split_error(view: View) -> SplitError:
     # Only the front of the audit's own order is a random draw: answers further on were carried over, as from suspects.
     order = audit_queue(state)
     drawn = set(state.dataset.ids(order[np.logical_and.accumulate(checked_blind(state)[order])]))
-    for stratum in state.catalog.audit.data["strata"] if state.catalog.audit else []:
-        if stratum["split"] == view.split:
-            rows, labels = audited_labels(state, [example for example in stratum["ids"] if example in drawn])
+    for stratum in state.catalog.audit.strata if state.catalog.audit else []:
+        if stratum.split == view.split:
+            rows, labels = audited_labels(state, [example for example in stratum.ids if example in drawn])
             excluded = labels == NONE
             errors = int(((predicted[rows] != labels) & ~excluded).sum())
-            complete = (predicted[rows] != NONE).all() and len(rows) >= min(SMALLEST, len(stratum["ids"]))
-            strata.append(Stratum(stratum["size"], len(rows) if complete else 0, errors, int(excluded.sum())))
+            complete = (predicted[rows] != NONE).all() and len(rows) >= min(SMALLEST, len(stratum.ids))
+            strata.append(Stratum(stratum.size, len(rows) if complete else 0, errors, int(excluded.sum())))
     found = true_errors(strata)
     if found is None or not found[1]:
         return SplitError(view.split, given, view.error_rate, None, None)

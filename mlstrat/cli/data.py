@@ -96,19 +96,34 @@ def images(project: Project, directory: Path) -> None:
 
 
 @main.command()
-@click.argument("example")
+@click.argument("example", required=False)
 @with_project
 @with_output
-def history(project: Project, example: str, out: Output) -> None:
-    """Show all that was said about an example, by whom and when."""
-    out.rows("history", project.history.of(example))
+def history(project: Project, example: str | None, out: Output) -> None:
+    """Show all that was said about an example; without one, what undo and redo would do."""
+    if example is not None:
+        out.rows("history", project.history.of(example))
+        return
+    steps = {"undo": project.history.next_undo(), "redo": project.history.next_redo()}
+    titles = {verb: step and step.title for verb, step in steps.items()}
+    out.show(
+        titles,
+        *(f"To {verb}: the {title}." if title else f"Nothing to {verb}." for verb, title in titles.items()),
+    )
 
 
 @main.command()
 @with_project
 def undo(project: Project) -> None:
-    """Take back your latest change."""
-    echo(f"Undid the {project.undo()}.")
+    """Take back your latest change, other than an import of predictions."""
+    echo(f"Undid the {project.undo()}. To bring it back: mlstrat redo")
+
+
+@main.command()
+@with_project
+def redo(project: Project) -> None:
+    """Bring back the change that you undid last."""
+    echo(f"Redid the {project.redo()}.")
 
 
 @main.command()

@@ -37,7 +37,11 @@ _OPTIONS = [
     click.option("--labels", type=Path, metavar="FILE", help="Take the labels from this file, joined by id."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option("--embeddings", type=Path, metavar="FILE.npy", help="A vector for each row, in row order."),
-    click.option("--replace", is_flag=True, help="Replace a different run of the same name."),
+    click.option(
+        "--replace",
+        is_flag=True,
+        help="Replace a different run of the same name, and take the file's pictures and texts where they differ.",
+    ),
 ]
 
 

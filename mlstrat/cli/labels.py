@@ -88,8 +88,16 @@ def reject(project: Project, ids: tuple[str, ...], everything: bool, label: str 
 @with_project
 @with_output
 def revert(project: Project, ids: tuple[str, ...], everything: bool, out: Output) -> None:
-    """Give corrected examples their given label back."""
+    """Take back an example's latest correction, or with --all every correction."""
     out.show(project.labels.revert(_chosen(ids, everything)))
+
+
+@labels.command()
+@with_project
+@with_output
+def waiting(project: Project, out: Output) -> None:
+    """Write the mislabeled examples that have no new label yet. Fill in new_label, then propose the file."""
+    out.rows("examples", project.labels.waiting(), as_csv=True)
 
 
 @labels.command()
@@ -139,7 +147,7 @@ def check(project: Project, out: Output) -> None:
 def worth(project: Project, run: str | None, split: str | None, out: Output) -> None:
     """Say how much wrong labels matter, and estimate the true error."""
     result = project.audit.worth(run, split)
-    out.show(result, result.ranking)
+    out.show(result, result.ranking, result.answer_notes())
 
 
 @labels.command()

@@ -30,7 +30,7 @@ def scores(project: Project, split: str | None, out: Output) -> None:
 def compare(project: Project, run_a: str, run_b: str, split: str | None, out: Output) -> None:
     """Show what RUN_B fixed and broke, against RUN_A."""
     comparison = project.compare(run_a, run_b, split)
-    out.show(comparison, comparison.detail)
+    out.show(comparison, comparison.detail, comparison.answer_notes())
 
 
 @main.command()

@@ -2,15 +2,27 @@
 
 from __future__ import annotations
 
+import shlex
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from mlstrat.cli.common import Output, echo, main, run_option, split_option, with_output, with_project
+from mlstrat.words import count
 
 if TYPE_CHECKING:
     from mlstrat.project import Project
+    from mlstrat.store.events import About
+
+_ABOUT = click.Choice(["input", "output"])
+_about_option = click.option(
+    "--about",
+    type=_ABOUT,
+    help="Answers about the input (blurry) hold under every run; those about the output (taken for a dog), "
+    "only where the mistake is the same. [default for a new category: output]",
+)
 
 
 @main.command()
@@ -36,7 +48,18 @@ def tally(
 ) -> None:
     """Show each category's share of the errors."""
     result = project.tally(run, split, assisted=assisted, union=together)
-    out.show(result, result.verdict, result.scope, project.view(run, split).notice)
+    unchecked = [
+        f"{late.headline} If the rest don't have it: mlstrat categories rest-are-no {shlex.quote(late.name)}"
+        for late in result.unchecked
+    ]
+    out.show(
+        result,
+        result.verdict,
+        result.scope,
+        result.answer_notes(),
+        *unchecked,
+        project.view(run, split).notice,
+    )
 
 
 @main.command()
@@ -46,7 +69,8 @@ def tally(
 @with_output
 def causes(project: Project, run: str | None, split: str | None, out: Output) -> None:
     """Show the error rate with and without each category."""
-    out.show(project.causes(run, split))
+    result = project.causes(run, split)
+    out.show(result, result.answer_notes())
 
 
 @main.group()
@@ -56,11 +80,30 @@ def tags() -> None:
 
 @tags.command("import")
 @click.argument("file", type=Path)
+@click.option(
+    "--run",
+    metavar="NAME",
+    help="The run that the sheet describes. [default: the exported one, else the newest]",
+)
+@click.option(
+    "--about",
+    type=_ABOUT,
+    help="What its new categories are about. [default: input if it answers correct examples too, else output]",
+)
+@click.option("--dry-run", is_flag=True, help="List what would change, and change nothing.")
 @with_project
 @with_output
-def import_tags(project: Project, file: Path, out: Output) -> None:
-    """Take tags from a sheet: an id column, a column a category, and notes."""
-    out.show(project.tags.import_sheet(file))
+def import_tags(
+    project: Project, file: Path, run: str | None, about: About | None, dry_run: bool, out: Output
+) -> None:
+    """Take tags from a sheet: an id column, a column a category, and notes. From an export, take what was edited."""
+    if not dry_run:
+        out.show(project.tags.import_sheet(file, run, about=about))
+        return
+    preview = project.tags.preview_sheet(file, run, about=about)
+    out.show(
+        preview, "" if preview.changes.empty else "\n" + preview.changes.to_string(index=False, max_rows=200)
+    )
 
 
 @tags.command("export")
@@ -84,16 +127,18 @@ def categories() -> None:
 def list_categories(project: Project) -> None:
     """List the categories in the order of their keys."""
     project.view()
-    echo(*(f"{key}. {c.name}  {c.description}".rstrip() for key, c in enumerate(project.categories.all(), 1)))
+    for key, category in enumerate(project.categories.all(), 1):
+        echo(f"{key}. {category.name}  (about the {category.about})  {category.description}".rstrip())
 
 
 @categories.command()
 @click.argument("name")
 @click.option("--description", default="")
+@_about_option
 @with_project
-def add(project: Project, name: str, description: str) -> None:
+def add(project: Project, name: str, description: str, about: About | None) -> None:
     """Add a category."""
-    project.categories.add(name, description)
+    project.categories.add(name, description, about=about)
     echo(f'Added "{name}".')
 
 
@@ -101,21 +146,49 @@ def add(project: Project, name: str, description: str) -> None:
 @click.argument("category")
 @click.option("--name")
 @click.option("--description")
+@_about_option
 @with_project
-def edit(project: Project, category: str, name: str | None, description: str | None) -> None:
-    """Rename or describe a category."""
-    project.categories.edit(category, name=name, description=description)
+def edit(
+    project: Project, category: str, name: str | None, description: str | None, about: About | None
+) -> None:
+    """Rename or describe a category, or say what it is about."""
+    project.categories.edit(category, name=name, description=description, about=about)
     echo(f'Saved "{name or category}".')
+
+
+@categories.command("rest-are-no")
+@click.argument("category")
+@run_option
+@split_option
+@with_project
+def rest_are_no(project: Project, category: str, run: str | None, split: str | None) -> None:
+    """Say that the reviewed errors without this tag do not have it."""
+    checked = project.categories.rest_are_no(category, run, split)
+    echo(f'{count(checked, "more review")} now count for "{category}".')
 
 
 @categories.command()
 @click.argument("category")
 @click.argument("into")
+@click.option("--rest-are-no", is_flag=True, help="The reviewed errors without either tag have neither.")
+@run_option
+@split_option
 @with_project
-def merge(project: Project, category: str, into: str) -> None:
+def merge(
+    project: Project, category: str, into: str, rest_are_no: bool, run: str | None, split: str | None
+) -> None:
     """Merge CATEGORY into another."""
-    project.categories.merge(category, into)
+    lost = 0 if rest_are_no else project.categories.lost_by_merging(category, into, run, split)
+    unchecked = f"{count(lost, 'reviewed error was', 'reviewed errors were')} checked for only one of the two"
+    if lost and sys.stdin.isatty() and click.confirm(f"{unchecked}. Count the rest as not having the other?"):
+        rest_are_no, lost = True, 0
+    project.categories.merge(category, into, rest_are_no=rest_are_no, run=run, split=split)
     echo(f'Merged "{category}" into "{into}".')
+    if lost:
+        echo(
+            f"{unchecked}, and left the sample. If the rest don't have it, this brings them back: "
+            f"mlstrat categories rest-are-no {shlex.quote(into)}"
+        )
 
 
 @categories.command()

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from mlstrat.api.queue import Source
+from mlstrat.api.review.pools import Source
 from mlstrat.api.spills import spill
 from mlstrat.drafts import draft_folder
 from mlstrat.errors import MlstratError
 from mlstrat.examples.ocr import MEASURED, OCR_CEILING
 from mlstrat.locations import APP_ROOT
 from mlstrat.project import Project
-from mlstrat.store.log import explained
+from mlstrat.store.log import disk_errors
 
 FILES = APP_ROOT / "demo_images"
 _REVIEWS = 26
@@ -27,7 +27,7 @@ def ensure_demo(folder: Path) -> None:
     """Build the demo in that folder, unless it is there already."""
     existing = Project(folder)
     if existing.exists:
-        if not existing.saved.get("demo"):
+        if not existing.is_demo:
             raise MlstratError(
                 f"{folder}: this is a project of your own. Give the demo another --project DIR."
             )
@@ -41,7 +41,7 @@ def ensure_demo(folder: Path) -> None:
     with draft_folder(existing.path) as draft:
         with closing(Project(draft, reviewer="demo", seed=2)) as project:
             _fill(project)
-        with explained(folder):
+        with disk_errors(folder):
             if existing.path.exists():
                 existing.path.rmdir()
             draft.rename(existing.path)
@@ -53,7 +53,7 @@ def _fill(project: Project) -> None:
     for run, figures in pd.read_csv(FILES / "runs.csv", index_col="run").iterrows():
         project.runs.attach(run, figures.to_dict())
     for name, description in _CATEGORIES.items():
-        project.categories.add(name, description)
+        project.categories.add(name, description, about="input")
     project.categories.reorder(list(_CATEGORIES))
     truth = pd.read_csv(FILES / "truth.csv", index_col="id")
     queues = {
@@ -62,13 +62,12 @@ def _fill(project: Project) -> None:
         Source("correct"): 12,
         Source(run="large"): 6,
     }
-    for card in (
-        card for source, want in queues.items() for card in project.queue.next(source, want=want).cards
-    ):
-        known = truth.loc[card.id]
-        yes = [name for name in project.categories.names() if known[name]]
-        project.queue.review(card.id, yes, label=known["true_label"] if known["mislabeled"] else None)
+    for source, want in queues.items():
+        for card in project.queue.next(source, want=want).cards:
+            known = truth.loc[card.id]
+            yes = [name for name in project.categories.names() if known[name]]
+            project.queue.review(card.id, yes, label=known["true_label"] if known["mislabeled"] else None)
     project.ceilings.add(OCR_CEILING, MEASURED / "results.csv")
     project.spills.save("OCR characters", spill(MEASURED / "trace.parquet"))
     project.diagnostics.save_curve(FILES / "curve.csv")
-    project.saved.put("demo", True)
+    project.mark_as_demo()

@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mlstrat import limits
-from mlstrat.arrays import Ints
+from mlstrat.arrays import Bools, Ints
 from mlstrat.inputs.classes import class_key, match_classes
 from mlstrat.inputs.formats import UNNAMED, read_table
 from mlstrat.inputs.headers import role_of
@@ -21,11 +22,18 @@ from mlstrat.words import quoted
 
 EXPORT_MARK = "labels_used"
 """The column by which an export of ours is known."""
+EXPORT_ID = "export_id"
+EXPORT_COLUMNS = (
+    *("id", "image", "text", "split", "label", "prediction", "confidence"),
+    *("note", "reviewer", "reviewed_at", EXPORT_MARK, EXPORT_ID),
+)
+UNJUDGED_COLUMNS = ("can't tell", "image missing")
 EXCLUDE = "(exclude)"
 
 _NOTES = ("note", "notes", "comment", "comments", "remark", "remarks", "observations")
 _BOOKKEEPING = {
     key(EXPORT_MARK),
+    key(EXPORT_ID),
     "reviewer",
     "reviewedat",
     "correct",
@@ -53,13 +61,22 @@ class Known:
 
 @dataclass(frozen=True)
 class Sheet:
+    """Each array has an entry for every row."""
+
+    name: str
     rows: Ints
     answers: Mapping[str, Ints]
-    """By column: 1, 0 or BLANK (not checked) for each row."""
-    notes: list[str] | None
+    """By column: 1, 0 or BLANK (not checked)."""
+    unjudged: Mapping[str, Bools]
+    """Those of UNJUDGED_COLUMNS that the sheet has."""
+    notes: np.ndarray | None
     ignored: list[str]
     blanks: str
     """How empty cells were read, if there were any."""
+    export_ids: np.ndarray
+    """Empty texts, unless the sheet is an export of ours. The same goes for the next two."""
+    review_times: list[str]
+    labels: np.ndarray | None
 
 
 def _example_column(table: Table, known: Known) -> str:
@@ -133,24 +150,14 @@ def read_sheet(source: Any, known: Known, categories: Sequence[str]) -> Sheet:
         raise table.error("has no rows of examples.")
     rows = example_rows(table, column, known)
     note = table.find(*_NOTES)
-    ours = EXPORT_MARK in table.columns
+    ours = EXPORT_MARK in table.columns or EXPORT_ID in table.columns
+    flags = {name: found for name in UNJUDGED_COLUMNS if (found := table.find(name))}
     answers, ignored = {}, []
     for name in table.columns:
-        if name in (column, note):
+        if name in (column, note, *flags.values()) or (ours and name in EXPORT_COLUMNS):
             continue
-        ticks = read_ticks(table.text(name))
-        readable = ~np.isnan(ticks)
-        described = role_of(name) is not None and not (
-            {"wrong", "bad", "low", "incorrect"} & set(tokens(name))
-        )
-        reserved = described or key(name) in _BOOKKEEPING or name.startswith(UNNAMED)
-        if ours and name in ("label", "prediction", "confidence", "image", "split", "text"):
-            ignored.append(name)
-        elif key(name) in existing or (
-            not reserved and (readable & (ticks != BLANK)).sum() >= max(not ours, 2 * (~readable).sum())
-        ):
-            table.require_cells(name, readable, "1, x or yes; 0 or no; or nothing")
-            answers["mislabeled" if key(name) in _MISLABELED - existing else name] = ticks.astype(np.int8)
+        if key(name) in existing or _holds_ticks(table, name, ours=ours):
+            answers["mislabeled" if key(name) in _MISLABELED - existing else name] = _ticks(table, name)
         else:
             ignored.append(name)
     if not answers and note is None:
@@ -172,9 +179,52 @@ def read_sheet(source: Any, known: Known, categories: Sequence[str]) -> Sheet:
             lambda _: f"the note is over {limits.NOTE_LENGTH:,} characters.",
         )
     _consistent(table, rows, list(answers.values()))
+    once = np.sort(np.unique(rows, return_index=True)[1])
+
+    def own_column(name: str) -> np.ndarray | None:
+        return table.text(name).to_numpy(object)[once] if ours and name in table.columns else None
+
+    export_ids, times = own_column(EXPORT_ID), own_column("reviewed_at")
     return Sheet(
-        rows, answers, None if notes is None else notes.str.replace("\r\n", "\n").tolist(), ignored, blanks
+        name=Path(table.name).name if table.name != "the table" else "a table of tags",
+        rows=rows[once],
+        answers={name: ticks[once] for name, ticks in answers.items()},
+        unjudged={name: _ticks(table, found)[once] == 1 for name, found in flags.items()},
+        notes=None if notes is None else _joined_notes(notes, rows)[once],
+        ignored=ignored,
+        blanks=blanks,
+        export_ids=np.full(len(once), "", object) if export_ids is None else export_ids,
+        review_times=[] if times is None else sorted(set(times) - {""}),
+        labels=own_column("label"),
     )
+
+
+def _ticks(table: Table, name: str) -> Ints:
+    ticks = read_ticks(table.text(name))
+    table.require_cells(name, ~np.isnan(ticks), "1, x or yes; 0 or no; or nothing")
+    return ticks.astype(np.int8)
+
+
+def _holds_ticks(table: Table, name: str, *, ours: bool) -> bool:
+    """Whether a column that names no category yet is one. In an export of ours, any column that was added can be."""
+    ticks = read_ticks(table.text(name))
+    readable = ~np.isnan(ticks)
+    if name.startswith(UNNAMED) or key(name) in _BOOKKEEPING:
+        return False
+    # A header such as "label" or "score" describes the model, unless the rest of it, or its cells, say otherwise.
+    qualified = bool({"wrong", "bad", "low", "high", "incorrect"} & set(tokens(name)))
+    ticked_by_hand = np.isin(ticks, (1, BLANK)).all() and (ticks == BLANK).any()
+    if not ours and role_of(name) is not None and not qualified and not ticked_by_hand:
+        return False
+    return bool((readable & (ticks != BLANK)).sum() >= max(not ours, 2 * (~readable).sum()))
+
+
+def _joined_notes(notes: pd.Series, rows: Ints) -> np.ndarray:
+    """Each row's note. An example that is listed twice gets the notes of both rows."""
+    notes = notes.str.replace("\r\n", "\n")
+    if len(np.unique(rows)) < len(rows):
+        notes = notes.groupby(rows).transform(lambda both: "\n".join(dict.fromkeys(filter(None, both))))
+    return notes.to_numpy(object)
 
 
 def _consistent(table: Table, rows: Ints, facts: Sequence[np.ndarray]) -> None:

@@ -58,7 +58,13 @@ def _samples(project: Project, view: View, category: str) -> list[Sample]:
 def _tally(project: Project, view: View) -> Iterator[Section]:
     tally = project.tally(view.run.name, view.split)
     samples = {row.name: _samples(project, view, row.name) for row in tally.categories[:8] if row.all_count}
-    notes = [tally.verdict, tally.scope, view.notice]
+    notes = [
+        tally.verdict,
+        tally.scope,
+        tally.answer_notes(),
+        *(late.headline for late in tally.unchecked),
+        view.notice,
+    ]
     causes = Causes([]) if view.errors_only else project.causes(view.run.name, view.split)
     advice = f"{tally.verdict} {causes.caveat(tally.leader)}"
     yield Section(
@@ -124,7 +130,7 @@ def _models(project: Project, view: View) -> Iterator[Section]:
         yield Section(
             "What changed",
             comparison.headline,
-            [comparison.detail],
+            [comparison.detail, comparison.answer_notes()],
             change_chart(comparison),
             [comparison.table()],
         )

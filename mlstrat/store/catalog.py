@@ -2,48 +2,49 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from mlstrat.errors import MlstratError
-from mlstrat.store.log import Event
+from mlstrat.store import events
+from mlstrat.store.classes import Classes
+from mlstrat.store.events import Event, Label, PredictionsAdded, Step
 from mlstrat.words import quoted
+
+E = TypeVar("E")
 
 MISLABELED = "mislabeled"
 """The id of the category that every project starts with."""
+
+
+class Logged(NamedTuple, Generic[E]):
+    """An event with its position in the log."""
+
+    seq: int
+    event: E
 
 
 @dataclass
 class Category:
     id: str
     name: str
+    about: events.About | Literal["label"]
+    """What its answers describe, and so what must be unchanged for them to hold under another run."""
     description: str = ""
     removed: bool = False
-    merged: list[tuple[str, int]] = field(default_factory=list)
-    """The categories merged into this one, each with the log position of the merge."""
-
-
-@dataclass
-class Part:
-    """One imported file of a run. A run has several when its splits came in separate files."""
-
-    snapshot: str
-    classes: list[str]
-    metadata: list[str]
-    probabilities: str | None
-    probability_classes: list[str]
-    split_sizes: dict[str, int]
-    errors_only: bool
-    source: str | None
+    merged: list[Logged["Category"]] = field(default_factory=list)
+    """The categories merged into this one."""
+    merged_into: str | None = None
+    earlier_names: list[str] = field(default_factory=list)
 
 
 @dataclass
 class Run:
     id: str
     name: str
-    parts: list[Part] = field(default_factory=list)
-    basis: dict[str, str | None] = field(default_factory=dict)
+    basis: dict[str, Label]
     """The corrections in force when the run was imported or last rebased, by example id."""
-    basis_seq: int = 0
+    basis_seq: int
+    parts: list[PredictionsAdded] = field(default_factory=list)
     totals: dict[str, int] = field(default_factory=dict)
     """Split sizes given by the user, where the file lists errors only."""
     figures: dict[str, float] = field(default_factory=dict)
@@ -53,61 +54,123 @@ class Run:
     def splits(self) -> list[str]:
         return list(dict.fromkeys(split for part in self.parts for split in part.split_sizes))
 
+    @property
+    def columns(self) -> list[str]:
+        """The other columns of its files."""
+        return list(dict.fromkeys(name for part in self.parts for name in part.metadata))
+
     def errors_only(self, split: str) -> bool:
         return any(part.errors_only for part in self.parts if split in ("all", *part.split_sizes))
 
 
 class Catalog:
-    KINDS = frozenset(
-        {"examples", "pictures", "run", "category", "merge", "class", "audit", "features", "setting"}
-    )
+    """Built from the steps that are not undone."""
 
-    def __init__(self, events: Iterable[Event] = ()) -> None:
-        self.examples: list[dict[str, Any]] = []
-        self.pictures: list[dict[str, Any]] = []
-        self.features: list[dict[str, Any]] = []
-        self.renames: list[tuple[str, str]] = []
-        self.audit: Event | None = None
-        self.settings: dict[str, Any] = {}
+    def __init__(self, steps: Iterable[Step] = ()) -> None:
+        self.examples: list[events.ExamplesAdded] = []
+        self.replacements: list[Logged[events.InputsReplaced]] = []
+        self.pictures: list[Logged[events.PicturesLocated]] = []
+        self.embeddings: list[Logged[events.EmbeddingsAdded]] = []
+        self.classes = Classes()
         self.all_runs: dict[str, Run] = {}
-        self.all_categories = {MISLABELED: Category(MISLABELED, MISLABELED, "The given label is wrong.")}
-        for event in events:
-            self._apply(event)
+        self.all_categories = {
+            MISLABELED: Category(MISLABELED, MISLABELED, "label", "The given label is wrong.")
+        }
+        self.audit: events.AuditStarted | None = None
+        self.goal: events.GoalSet | None = None
+        self.human_errors: list[float] = []
+        self.curve: dict[str, list[float | None]] | None = None
+        self.analyses: dict[tuple[str, str], events.AnalysisSaved] = {}
+        """By kind and name, oldest first."""
+        self.is_demo = False
+        self._order: list[str] = []
+        for step in steps:
+            for event in step.events:
+                self._apply_to_data(step.seq, event)
+                self._apply_to_runs(step.seq, event)
+                self._apply_to_categories(step.seq, event)
+                self._apply_to_settings(event)
         self.runs = [run for run in self.all_runs.values() if not run.removed]
         self.categories = [category for category in self.all_categories.values() if not category.removed]
-        order = self.settings.get("category order", [])
-        self.categories.sort(key=lambda c: order.index(c.id) if c.id in order else len(order))
+        self.categories.sort(
+            key=lambda c: self._order.index(c.id) if c.id in self._order else len(self._order)
+        )
 
-    def _apply(self, event: Event) -> None:
-        data = event.data
-        match event.kind:
-            case "examples" | "pictures" | "features":
-                getattr(self, event.kind).append(data)
-            case "run":
-                run = self.all_runs.setdefault(data["id"], Run(data["id"], ""))
-                run.name = data.get("name", run.name)
-                run.removed = data.get("removed", run.removed)
-                run.totals |= data.get("totals", {})
-                run.figures |= data.get("figures", {})
-                if "part" in data:
-                    run.parts.append(Part(**data["part"]))
-                if "basis" in data:
-                    run.basis, run.basis_seq = data["basis"], event.seq
-            case "category":
-                category = self.all_categories.setdefault(data["id"], Category(data["id"], "", removed=True))
-                vars(category).update(data)
-            case "merge":
-                source, target = (self.all_categories.get(data[end]) for end in ("source", "target"))
-                if source and target:  # either may have been undone since
-                    source.removed = True
-                    target.merged.append((source.id, event.seq))
-            case "class":
-                self.renames.append((data["old"], data["new"]))
-            case "audit":
+    def _apply_to_data(self, seq: int, event: Event) -> None:
+        match event:
+            case events.ExamplesAdded():
+                self.examples.append(event)
+                self.classes.add(event.classes)
+            case events.InputsReplaced():
+                self.replacements.append(Logged(seq, event))
+            case events.PicturesLocated():
+                self.pictures.append(Logged(seq, event))
+            case events.EmbeddingsAdded():
+                self.embeddings.append(Logged(seq, event))
+            case events.ClassRenamed():
+                self.classes.rename(event.id, event.name)
+            case events.ClassesMerged():
+                self.classes.merge(event.source, event.target)
+
+    def _apply_to_runs(self, seq: int, event: Event) -> None:
+        runs = self.all_runs
+        match event:
+            case events.RunAdded():
+                runs[event.run] = Run(event.run, event.name, event.corrections, seq)
+            case events.PredictionsAdded():
+                runs[event.run].parts.append(event)
+                self.classes.add(event.classes)
+            case events.RunRenamed():
+                runs[event.run].name = event.name
+            case events.RunRemoved():
+                runs[event.run].removed = True
+            case events.RunRebased():
+                runs[event.run].basis, runs[event.run].basis_seq = event.corrections, seq
+            case events.TotalsSet():
+                runs[event.run].totals |= event.totals
+            case events.FiguresAttached():
+                runs[event.run].figures |= event.figures
+
+    def _apply_to_categories(self, seq: int, event: Event) -> None:
+        """Format 1 let a category be undone from under later events, so an unknown one is passed over."""
+        known = self.all_categories
+        match event:
+            case events.CategoryAdded():
+                known[event.category] = Category(event.category, event.name, event.about, event.description)
+            case events.CategoryEdited() if event.category in known:
+                category = known[event.category]
+                if event.name is not None:
+                    category.earlier_names.append(category.name)
+                    category.name = event.name
+                if event.description is not None:
+                    category.description = event.description
+                category.about = event.about or category.about
+            case events.CategoryRemoved() if event.category in known:
+                known[event.category].removed = True
+            case events.CategoriesMerged() if event.source in known and event.target in known:
+                source = known[event.source]
+                source.removed, source.merged_into = True, event.target
+                known[event.target].merged.append(Logged(seq, source))
+            case events.CategoriesOrdered():
+                self._order = event.categories
+
+    def _apply_to_settings(self, event: Event) -> None:
+        match event:
+            case events.AuditStarted():
                 self.audit = event
-            case "setting":
-                self.settings.pop(data["key"], None)  # so that the newest comes last
-                self.settings[data["key"]] = data["value"]
+            case events.GoalSet():
+                self.goal = event
+            case events.HumanErrorsSet():
+                self.human_errors = event.errors
+            case events.CurveSet():
+                self.curve = event.points
+            case events.AnalysisSaved():
+                self.analyses.pop((event.analysis, event.name), None)  # so that the newest comes last
+                self.analyses[event.analysis, event.name] = event
+            case events.AnalysisRemoved():
+                self.analyses.pop((event.analysis, event.name), None)
+            case events.DemoMarked():
+                self.is_demo = True
 
     def run(self, name: str | None = None) -> Run:
         """The run of that name, or the newest."""
@@ -119,8 +182,7 @@ class Catalog:
         raise MlstratError(f'There is no run "{name}". The runs are {quoted(r.name for r in self.runs)}.')
 
     def find_category(self, name: str) -> Category | None:
-        wanted = " ".join(name.split()).casefold()
-        return next((category for category in self.categories if category.name.casefold() == wanted), None)
+        return next((category for category in self.categories if _same(category.name, name)), None)
 
     def category(self, name: str) -> Category:
         if category := self.find_category(name):
@@ -128,9 +190,36 @@ class Catalog:
         names = quoted(category.name for category in self.categories)
         raise MlstratError(f'There is no category "{name}". The categories are {names}.')
 
-    def class_name(self, name: str) -> str:
-        """What a class is called after all renames and merges."""
-        for old, new in self.renames:
-            if name == old:
-                name = new
-        return name
+    def surviving_category(self, id: str) -> Category | None:
+        """The category of that id, or the one that it was merged into. None if that is removed."""
+        category = self.all_categories.get(id)
+        while category and category.merged_into:
+            category = self.all_categories[category.merged_into]
+        return category if category and not category.removed else None
+
+    def category_once_named(self, name: str) -> Category | None:
+        """The category of that name; else the one that had it before a rename or a merge."""
+        if current := self.find_category(name):
+            return current
+        for category in reversed(self.all_categories.values()):
+            had_name = any(_same(known, name) for known in (category.name, *category.earlier_names))
+            if had_name and self.surviving_category(category.id):
+                return category
+        return None
+
+    def name_used_twice(self) -> str | None:
+        """Describes two runs, categories or classes with one name, if there are any."""
+        groups = {
+            "runs": [run.name for run in self.runs],
+            "categories": [category.name.casefold() for category in self.categories],
+            "classes": [self.classes.name(id) for id in self.classes.live()],
+        }
+        for plural, names in groups.items():
+            if len(set(names)) < len(names):
+                twice = next(name for name in names if names.count(name) > 1)
+                return f'two {plural} named "{twice}"'
+        return None
+
+
+def _same(name: str, typed: str) -> bool:
+    return name.casefold() == " ".join(typed.split()).casefold()

@@ -1,80 +1,99 @@
 """Proposed label changes, what became of them, and the labels that people confirmed."""
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
-from mlstrat.store.log import Event
+from mlstrat.store import events
+from mlstrat.store.events import Label, ProposalState, Step
 
-PENDING, ACCEPTED, REJECTED, REVERTED, REPLACED = "pending", "accepted", "rejected", "reverted", "replaced"
-DECIDED_FROM = {ACCEPTED: PENDING, REJECTED: PENDING, REVERTED: ACCEPTED}
-"""For each verdict, the state that a proposal must be in to get it."""
+PENDING: Final = "pending"
+ACCEPTED: Final = "accepted"
+REJECTED: Final = "rejected"
+REVERTED: Final = "reverted"
+REPLACED: Final = "replaced"
+"""Accepted, and then followed by another accepted correction."""
+
+EVENTS = (events.Proposed, events.Decided, events.LabelsChecked)
+
+
+class ProposalKey(NamedTuple):
+    """What tells one proposal from all others."""
+
+    example: str
+    seq: int
+    new: Label
 
 
 class Proposal(NamedTuple):
-    seq: int
     example: str
-    old: str | None
-    new: str | None
-    """None proposes to exclude the example."""
+    seq: int
+    new: Label
+    old: Label
     reason: str
     source: str
     who: str
+    tab: str
     at: str
-    state: str = PENDING
+    state: ProposalState = PENDING
     decided_by: str = ""
     decided_at: str = ""
+    decided_seq: int = 0
+
+    @property
+    def key(self) -> ProposalKey:
+        return ProposalKey(self.example, self.seq, self.new)
 
 
 class Check(NamedTuple):
     """Someone looked at a label without seeing the prediction, and gave this one."""
 
-    label: str | None
+    label: Label
     source: str
+    who: str
+    seq: int
 
 
 class Corrections:
-    KINDS = frozenset({"propose", "decide", "check"})
+    """Built from the steps that are not undone, on top of `before` if that is given."""
 
-    def __init__(self, events: Iterable[Event] = (), before: "Corrections | None" = None) -> None:
+    def __init__(self, steps: Iterable[Step] = (), before: "Corrections | None" = None) -> None:
         self.proposals: dict[str, tuple[Proposal, ...]] = dict(before.proposals) if before else {}
-        self.checks: dict[str, Check] = dict(before.checks) if before else {}
-        for event in events:
-            data = event.data
-            if event.kind == "propose":
-                for example, old, new, reason in data["proposals"]:
-                    proposal = Proposal(
-                        event.seq, example, old, new, reason, data["source"], event.who, event.at
-                    )
-                    self.proposals[example] = (*self.proposals.get(example, ()), proposal)
-            elif event.kind == "decide":
-                for example, seq, new in data["proposals"]:
-                    self._decide(example, (seq, new), event)
-            else:
-                self.checks |= {
-                    example: Check(label, data["source"]) for example, label in data["labels"].items()
-                }
+        self.checks: dict[str, tuple[Check, ...]] = dict(before.checks) if before else {}
+        """By example, each reviewer's latest check, oldest first."""
+        for step in steps:
+            for event in step.events:
+                match event:
+                    case events.Proposed():
+                        self._propose(step, event)
+                    case events.Decided():
+                        self._decide(step, event)
+                    case events.LabelsChecked():
+                        self._check(step, event)
 
-    def _decide(self, example: str, key: tuple[int, str | None], event: Event) -> None:
-        verdict, proposals = event.data["state"], self.proposals.get(example, ())
-        needed = DECIDED_FROM[verdict]
-        chosen = next((p for p in proposals if (p.seq, p.new) == key and p.state == needed), None)
-        if chosen is None:  # what it decided on has been undone
-            return
+    def _propose(self, step: Step, event: events.Proposed) -> None:
+        for p in event.proposals:
+            made = Proposal(
+                p.example, step.seq, p.new, p.old, p.reason, event.source, step.who, step.tab, step.at
+            )
+            self.proposals[p.example] = (*self.proposals.get(p.example, ()), made)
 
-        def outcome(proposal: Proposal) -> str:
-            if proposal.new == chosen.new and proposal.state == needed:
-                return verdict
-            if verdict == ACCEPTED:
-                return {PENDING: REJECTED, ACCEPTED: REPLACED}.get(proposal.state, proposal.state)
-            return proposal.state
+    def _decide(self, step: Step, event: events.Decided) -> None:
+        for verdict in event.verdicts:
+            self.proposals[verdict.example] = tuple(
+                p._replace(state=verdict.state, decided_by=step.who, decided_at=step.at, decided_seq=step.seq)
+                if (p.seq, p.new) == (verdict.proposed_at, verdict.new)
+                else p
+                for p in self.proposals.get(verdict.example, ())
+            )
 
-        self.proposals[example] = tuple(
-            p if (state := outcome(p)) == p.state else Proposal(*p[:8], state, event.who, event.at)
-            for p in proposals
-        )
+    def _check(self, step: Step, event: events.LabelsChecked) -> None:
+        for example, label in event.labels.items():
+            others = (check for check in self.checks.get(example, ()) if check.who != step.who)
+            self.checks[example] = (*others, Check(label, event.source, step.who, step.seq))
 
-    def having(self, state: str) -> dict[str, list[Proposal]]:
+    def having(self, state: ProposalState) -> dict[str, list[Proposal]]:
         """The proposals in that state, by example, oldest first."""
         return self._by_state.get(state, {})
 
@@ -87,5 +106,17 @@ class Corrections:
         return found
 
     @cached_property
-    def accepted(self) -> dict[str, str | None]:
+    def accepted(self) -> dict[str, Label]:
         return {example: proposals[0].new for example, proposals in self.having(ACCEPTED).items()}
+
+    def beneath(self, example: str) -> list[Proposal]:
+        """The correction that the accepted one replaced, as each person who proposed it did. A revert restores it."""
+        replaced = self.having(REPLACED).get(example, [])
+        latest = max((proposal.decided_seq for proposal in replaced), default=0)
+        return [proposal for proposal in replaced if proposal.decided_seq == latest]
+
+
+def majority(checks: list[Check]) -> Check:
+    """The check that counts: one with the commonest label, the earliest on a tie."""
+    votes = Counter(check.label for check in checks)
+    return max(checks, key=lambda check: (votes[check.label], -check.seq))

@@ -9,14 +9,15 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from mlstrat.drafts import draft_folder
 from mlstrat.errors import MlstratError, StoreError
 from mlstrat.store import log as logs
-from mlstrat.store.log import Change, Log
+from mlstrat.store.events import Event, Step
+from mlstrat.store.log import Log
 from mlstrat.store.snapshots import Snapshots
 from mlstrat.store.state import State
 
@@ -25,15 +26,32 @@ T = TypeVar("T")
 
 @dataclass
 class Action:
-    """Changes being gathered against `state`, which no other writer can alter meanwhile."""
+    """A step in the making, against `state`, which no other writer can alter meanwhile."""
 
-    id: str
-    who: str
     state: State
-    changes: list[Change] = field(default_factory=list)
+    who: str
+    title: str
+    """What undo will call it, as a noun: "review of e12". An import has none, and cannot be undone."""
+    tab: str = ""
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    at: datetime = field(default_factory=lambda: datetime.now(UTC))
+    events: list[Event] = field(default_factory=list)
 
-    def add(self, kind: str, /, **data: Any) -> None:
-        self.changes.append((kind, data))
+    @property
+    def seq(self) -> int:
+        """The position that the step will have."""
+        return self.state.seq + 1
+
+    def add(self, event: Event) -> None:
+        self.events.append(event)
+
+    def step(self) -> Step:
+        at = self.at.astimezone(UTC).isoformat(timespec="milliseconds")
+        return Step(self.seq, self.id, at, self.who, self.tab, self.title, list(self.events))
+
+    def outcome(self) -> State:
+        """The project as it will be after the events added so far."""
+        return self.state.advanced([self.step()])
 
 
 def default_reviewer() -> str:
@@ -63,54 +81,64 @@ class Store:
         self.snapshots = Snapshots(self.folder)
         self._seed = seed
         self._lock = threading.RLock()
-        self._log: Log | None = None
+        self._log = Log(self.folder)
         self._state = State.empty(self.snapshots)
 
     @property
     def exists(self) -> bool:
-        if self._log or os.path.exists(self.folder / logs.FILE):
+        if os.path.exists(self.folder / logs.FILE):
             return True
         # A second look at the log, since another process may just have made both.
         if any(self.snapshots.folder.glob("*.parquet")) and not (self.folder / logs.FILE).exists():
             raise StoreError(f"{self.folder}: {logs.FILE} is missing. Restore the project from a backup.")
         return False
 
-    def open(self) -> Log:
-        """The log of a project that must exist. Query it through `read`, which keeps threads apart."""
-        with self._lock:
-            if self._log is None:
-                if not self.exists:
-                    raise MlstratError(f"{self.folder}: no project here. Start one with: mlstrat import FILE")
-                self._log = Log(self.folder)
-            return self._log
+    def require(self) -> None:
+        """Refuse a folder that holds no project."""
+        if not self.exists:
+            raise MlstratError(f"{self.folder}: no project here. Start one with: mlstrat import FILE")
 
     def read(self, query: Callable[[Log], T]) -> T:
         with self._lock:
-            return query(self.open())
+            self.require()
+            return query(self._log)
 
     def state(self) -> State:
-        with self._lock:
-            if self.exists:
-                with _no_collections():
-                    self._state = self._state.advanced(self.read(lambda log: log.after(self._state.seq)))
+        """The project as it is on disk now."""
+        with self._lock, _no_collections():
+            steps = self._log.after(self._state.seq, self._state.step_id) if self.exists else None
+            if steps is None:  # deleted, or replaced by a backup or another project
+                self._state = State.empty(self.snapshots)
+                steps = self._log.after(0) if self.exists else None
+            self._state = self._state.advanced(steps or [])
             return self._state
 
+    def state_at(self, seq: int) -> State:
+        """The project as it was at an earlier position."""
+        if (now := self.state()).seq == seq:
+            return now
+        with _no_collections():
+            return State.empty(self.snapshots).advanced(self.read(lambda log: log.up_to(seq)))
+
+    def create(self) -> None:
+        """Make the project, unless it exists."""
+        if not self.exists:
+            if self.folder.is_file():
+                raise MlstratError(f"{self.folder}: this is a file. --project takes a folder.")
+            logs.create(self.folder, self._seed)
+
     @contextmanager
-    def action(self, who: str, *, id: str | None = None, at: datetime | None = None) -> Iterator[Action]:
-        """Store the changes added inside the block, all or none. An `id` seen before stores nothing."""
+    def action(self, who: str, title: str) -> Iterator[Action]:
+        """Store the events added inside the block as one step, all or none."""
         with self._lock:
-            if not self.exists:
-                if self.folder.is_file():
-                    raise MlstratError(f"{self.folder}: this is a file. --project takes a folder.")
-                logs.create(self.folder, self._seed)
-            log = self.open()
+            self.require()
             try:
-                with log.transaction():
-                    action = Action(id or uuid.uuid4().hex, who, self.state())
+                with self._log.transaction():
+                    action = Action(self.state(), who, title)
                     try:
                         yield action
-                        if not log.of_action(action.id):
-                            log.append(action.id, who, action.changes, at)
+                        if action.events:
+                            self._log.append([action.step()])
                     except BaseException:
                         for draft in self.snapshots.drafts:
                             draft.unlink(missing_ok=True)
@@ -118,22 +146,14 @@ class Store:
             finally:
                 self.snapshots.drafts.clear()
 
-    def undo(self, action: Action, target: str) -> None:
-        events = self.read(lambda log: log.of_action(target))
-        if not events:
-            raise MlstratError(f'There is no action "{target}" to undo.')
-        if any(event.kind == "examples" or "part" in event.data for event in events):
-            raise MlstratError("An import cannot be undone. Remove the run with: mlstrat runs remove NAME")
-        action.add("undo", seqs=[event.seq for event in events])
-
     def backup(self, target: Path) -> None:
         """Copy the project while it is in use. The log goes first, so all that it points to exists."""
         if target.exists():
             raise MlstratError(f"{target}: already exists. Give the backup a new name.")
         if self.folder in target.resolve().parents:
             raise MlstratError(f"{target}: is inside the project. Put the backup elsewhere.")
-        self.open()
-        with draft_folder(target) as draft, logs.explained(target):
+        self.require()
+        with draft_folder(target) as draft, logs.disk_errors(target):
             draft.mkdir(parents=True)
             self.read(lambda log: log.copy_to(draft))
             if self.snapshots.folder.exists():
@@ -141,7 +161,6 @@ class Store:
             draft.rename(target)
 
     def close(self) -> None:
+        """Let go of what was read. No file stays open between calls."""
         with self._lock:
-            if self._log:
-                self._log.close()
-                self._log = None
+            self._state, self._log = State.empty(self.snapshots), Log(self.folder)

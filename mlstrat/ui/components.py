@@ -9,9 +9,9 @@ import streamlit as st
 
 from mlstrat import limits
 from mlstrat.api.browse import Filter
-from mlstrat.api.cards import Card
-from mlstrat.api.categories import RESERVED
-from mlstrat.api.queue import Source
+from mlstrat.api.review.cards import Card
+from mlstrat.api.review.categories import RESERVED
+from mlstrat.api.review.pools import Source
 from mlstrat.project import Project
 from mlstrat.ui import session
 from mlstrat.ui.routes import STATIC
@@ -42,7 +42,7 @@ def picture_url(project: Project, example: str, side: int) -> str:
 
 def _pictures(project: Project) -> int:
     """Changes when the pictures are re-pointed, so that the browser's cache lets go of the old ones."""
-    return len(project.view().state.catalog.pictures)
+    return max((seq for seq, _ in project.view().state.catalog.pictures), default=0)
 
 
 def page_url(page: str, **query: str) -> str:
@@ -56,14 +56,16 @@ def mount(name: str, project: Project, **data: Any) -> None:
         "api": api(project),
         "who": project.reviewer,
         "modules": [f"{prefix()}/static/{module}" for module in _MODULES],
+        # A new version makes a mounted component ask for fresh counts, without losing its place.
+        "version": project.position,
     }
-    # A new version makes a mounted component ask for fresh counts, without losing its place.
-    state = {
-        "pictures": _pictures(project),
-        "version": project.view().state.seq,
-        "reserved": sorted(RESERVED),
-    }
-    st.components.v2.component("mlstrat", **_SOURCES)(key=name, data=shared | state | data)
+    st.components.v2.component("mlstrat", **_SOURCES)(
+        key=name, data=shared | data, on_rerun_change=lambda: None
+    )
+
+
+def status(project: Project) -> None:
+    mount("status", project, cookie=session.NAME_COOKIE, typedName=session.typed_name())
 
 
 def tagger(
@@ -74,11 +76,13 @@ def tagger(
         "tagger",
         project,
         source=asdict(source),
-        classes=project.labels.classes(),
+        pictures=_pictures(project),
+        reserved=sorted(RESERVED),
+        classes=[{"id": id, "name": name} for id, name in project.labels.class_names().items()],
         noun=noun,
         # After a change made on the page, such as accepting everything, the queue starts afresh.
         epoch=st.session_state.get("flashes", 0),
-        counted=source.pool not in ("pending", "accepted"),
+        counted=source.pool not in ("pending", "accepted", "again", "disagreed"),
         ending={"title": title, "text": text, "link": link, "href": page},
     )
 
@@ -88,6 +92,8 @@ def grid(project: Project, wanted: Filter) -> None:
         "grid",
         project,
         filter=asdict(wanted),
+        pictures=_pictures(project),
+        reserved=sorted(RESERVED),
         most=limits.SELECTION,
         empty="No near-duplicates across splits."
         if wanted.near_duplicates

@@ -32,7 +32,7 @@ def _human(project: Project) -> list[float]:
     if not all(0 <= error <= 1 for error in errors):
         raise MlstratError("Write human errors as percentages with spaces between, such as: 1 0.7 0.5")
     if typed != shown and project.exists:
-        project.saved.put("human", errors)
+        project.diagnostics.save_human(errors)
     return errors
 
 
@@ -111,10 +111,10 @@ def curve(project: Project) -> None:
             if file and st.button("Use it", type="primary"):
                 project.diagnostics.save_curve(file)
                 flash("Saved the curve with the project.")
-        if project.saved.get("curve") and st.button(
+        if project.diagnostics.has_saved_curve() and st.button(
             "Use my runs instead", help="Those with a train_size figure."
         ):
-            project.saved.put("curve", None)
+            project.diagnostics.forget_curve()
             st.rerun()
     with top, explained("notice"):
         found = project.diagnostics.curve(seconds=seconds, price=price)
@@ -123,7 +123,7 @@ def curve(project: Project) -> None:
         widgets.chart(curve_chart(found))
         say(
             "From the table saved with the project."
-            if project.saved.get("curve")
+            if project.diagnostics.has_saved_curve()
             else "From the runs' train_size.",
             "hint",
         )

@@ -5,8 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from mlstrat.api.browse import ANSWERS, CHANGES, NO_CATEGORY, SHOWS, SORTS, Filter
-from mlstrat.api.categories import UNANSWERABLE
+from mlstrat.analysis.tally import NO_CATEGORY
+from mlstrat.api.browse import ANSWERS, CHANGES, SHOWS, SORTS, Filter
+from mlstrat.api.review.categories import UNJUDGED
 from mlstrat.api.view import View
 from mlstrat.project import Project
 from mlstrat.ui.address import bound, select
@@ -59,7 +60,7 @@ def choose(project: Project, view: View) -> Filter:
         chosen["versus"] = _in_bar("Against", others, "versus", others[0], format_func="against {}".format)
     chosen["label"] = _in_bar("Label", dataset.classes, "label")
     chosen["prediction"] = _in_bar("Predicted", dataset.classes, "prediction")
-    chosen["tag"] = _in_bar("Tag", [*project.categories.names(), NO_CATEGORY, *UNANSWERABLE.values()], "tag")
+    chosen["tag"] = _in_bar("Tag", [*project.categories.names(), NO_CATEGORY, *UNJUDGED.values()], "tag")
     chosen |= _suggestion(project, view)
     active = sum(name in st.query_params for name in _IN_POPOVER)
     with st.popover(
@@ -78,9 +79,9 @@ def choose(project: Project, view: View) -> Filter:
                 "Note contains", placeholder="* for any note", **bound("note", "")
             ).strip()
             chosen["high"] = int(select("Confidence up to, %", _PERCENTS, "high", "100")) / 100
-        if dataset.metadata_names():
+        if dataset.columns(view.run):
             with left:
-                column = chosen["column"] = select("Column", dataset.metadata_names(), "column")
+                column = chosen["column"] = select("Column", dataset.columns(view.run), "column")
             with right:
                 chosen["value"] = select(
                     "Value", project.browse.values(column, view.run.name) if column else [], "value"

@@ -43,7 +43,7 @@ def edit(project: Project, view: View) -> None:
             "weight": st.column_config.NumberColumn(min_value=0, default=10),
         },
     ).dropna()
-    columns = [None, *dataset.metadata_names()]
+    columns = [None, *(column.name for column in dataset.columns(view.run).values())]
     position = columns.index(saved.weights.column) if saved.weights.column in columns else 0
     column = st.selectbox("Weights from a column", columns, position, format_func=lambda name: name or "none")
     if st.button("Save", type="primary"):

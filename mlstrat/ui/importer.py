@@ -19,7 +19,7 @@ from mlstrat.inputs.predictions import PredictionFile, read_predictions
 from mlstrat.locations import OWN_PROJECT, default_project
 from mlstrat.project import Project
 from mlstrat.ui import session, widgets, workspace
-from mlstrat.ui.text import answer, explained, say
+from mlstrat.ui.text import announce, answer, explained, reworded, say
 
 _PREVIEW = 6
 
@@ -33,7 +33,7 @@ class _Reading:
 
 
 def show(project: Project) -> None:
-    is_demo = project.saved.get("demo")
+    is_demo = project.is_demo
     answer("Bring your own predictions." if is_demo or not session.has_runs() else "Add a run.")
     say(
         "A table with a row an example: its label, the model's prediction or scores, and its picture's path or its text.",
@@ -159,25 +159,33 @@ def _import(project: Project, file: PredictionFile, images: str, *, is_demo: boo
             else None
         )
         go = st.button("Import", type="primary")
-    if go:
-        with (
-            explained(
-                advice={
-                    "with --project DIR": 'under "Project folder"',
-                    "with --run NAME, or pass --replace": "above",
-                }
-            ),
-            widgets.working("Importing"),
-        ):
-            imported = (
-                workspace.at(folder)
-                .signed(project.reviewer)
-                .import_run(file, run, images=images or None, total=total)
+    stopped = st.session_state.get("stopped import")
+    replacing = False
+    if stopped and stopped[0] == (id(file), run, folder) and not go:
+        say(stopped[1], "notice")
+        replacing = st.button(
+            "Replace", help="Take this file's run, pictures and texts in place of the project's."
+        )
+    if not go and not replacing:
+        return
+    advice = {
+        "with --project DIR": 'under "Project folder"',
+        "with --run NAME": "above",
+        "pass --replace": 'press "Replace"',
+    }
+    with explained(advice=advice), widgets.working("Importing"):
+        target = workspace.at(folder).signed(project.reviewer)
+        try:
+            imported = target.import_run(file, run, images=images or None, total=total, replace=replacing)
+        except ChoiceError as error:
+            st.session_state["stopped import"] = (id(file), run, folder), reworded(str(error), advice)
+            st.rerun()
+        workspace.switch(folder)
+        del st.session_state["reading"]
+        announce(
+            " ".join(
+                [imported.headline, *(f"{note.capitalize()[0]}{note[1:]}." for note in imported.effects)]
             )
-            workspace.switch(folder)
-            del st.session_state["reading"]
-            st.session_state["flash"] = " ".join(
-                [imported.headline, *(n for n in imported.notes if "proposals" in n)]
-            )
-            st.session_state["imported run"] = imported.run
-            session.go("tag")
+        )
+        st.session_state["imported run"] = imported.run
+        session.go("tag")

@@ -1,18 +1,24 @@
 """The sections of the Labels page."""
 
+from functools import partial
 from math import ceil
 
 import streamlit as st
 
 from mlstrat import words
-from mlstrat.api.queue import Source
+from mlstrat.api.labels import all_proposals, log_frame
+from mlstrat.api.proposals import DECIDED_FROM
+from mlstrat.api.review.pools import Source
 from mlstrat.api.suspects import has_probabilities
 from mlstrat.api.view import View
 from mlstrat.project import Project
+from mlstrat.store.corrections import ACCEPTED, PENDING, REJECTED, REVERTED, Proposal
+from mlstrat.store.events import ProposalState
 from mlstrat.ui import address, components, widgets
-from mlstrat.ui.text import answer, explained, flash, say
+from mlstrat.ui.text import announce_outcome, answer, explained, flash, say
 
 _LOG_ROWS = 2000
+_VERDICTS: dict[str, ProposalState] = {"Accept": ACCEPTED, "Reject": REJECTED, "Revert": REVERTED}
 
 
 def overview(project: Project, view: View) -> None:
@@ -27,6 +33,7 @@ def overview(project: Project, view: View) -> None:
             f"Their share of the errors is {worth.cost.share}, from the tally, against the {view.labels_used}.",
             "hint",
         )
+    say(worth.answer_notes(), "hint")
     widgets.table(worth.table())
     say(worth.ranking)
     if view.run.basis != view.state.corrections.accepted:
@@ -47,6 +54,12 @@ def overview(project: Project, view: View) -> None:
         pending = project.labels.counts()["pending"]
         if pending and st.button(f"Review {words.count(pending, 'proposal')}", type="primary"):
             address.show(section="Review")
+        if (
+            not pending
+            and status.waiting
+            and st.button(f"Give {words.count(status.waiting, 'example')} a new label", type="primary")
+        ):
+            address.show(section="Review")
         if st.button("Continue the audit" if status.audit_left else "Start an audit"):
             address.show(section="Audit")
 
@@ -60,8 +73,7 @@ def review(project: Project, view: View) -> None:
             if file and st.button("Propose", type="primary"):
                 flash(f"Added {words.count(project.labels.propose(file), 'proposal')}.")
         if st.button("All at once…", shortcut="Shift+A"):
-            _in_bulk(project)
-        widgets.undo_button(project, "propose", "decide")
+            _in_bulk(project, all_proposals(view.state), view.state.seq)
     components.tagger(
         project,
         Source("accepted" if accepted else "pending", view.run.name),
@@ -73,17 +85,22 @@ def review(project: Project, view: View) -> None:
     )
 
 
+def _decide(project: Project, verdict: ProposalState, chosen: list[Proposal], shown: int) -> str:
+    return project.labels.decide_shown(verdict, [proposal.key for proposal in chosen], shown).headline
+
+
 @st.dialog("All at once")
-def _in_bulk(project: Project) -> None:
-    counts = project.labels.counts()
-    for verb, state, act in (
-        ("Accept", "pending", project.labels.accept),
-        ("Reject", "pending", project.labels.reject),
-        ("Revert", "accepted", project.labels.revert),
-    ):
-        if st.button(f"{verb} all {counts[state]:,} {state}", disabled=not counts[state], width="stretch"):
+def _in_bulk(project: Project, listed: list[Proposal], shown: int) -> None:
+    """Acts on the proposals that there were when the dialog was opened."""
+    pending = [proposal for proposal in listed if proposal.state == PENDING]
+    counts = {state: len({p.example for p in listed if p.state == state}) for state in (PENDING, ACCEPTED)}
+    for verb, verdict in list(_VERDICTS.items())[:2]:
+        if st.button(f"{verb} all {counts[PENDING]:,} pending", disabled=not pending, width="stretch"):
             with explained(), widgets.working("Storing"):
-                flash(act().headline)
+                flash(_decide(project, verdict, pending, shown))
+    if st.button(f"Revert all {counts[ACCEPTED]:,} accepted", disabled=not counts[ACCEPTED], width="stretch"):
+        with explained(), widgets.working("Storing"):
+            flash(project.labels.revert_shown(shown).headline)
     if st.button(
         "Propose the accepted for identical pictures", disabled=not counts["accepted"], width="stretch"
     ):
@@ -150,7 +167,12 @@ def suspects(project: Project, view: View) -> None:
 
 
 def log(project: Project, view: View) -> None:
-    frame = project.labels.log()[::-1].head(_LOG_ROWS)
+    key = f"log {st.session_state.get('flashes', 0)}"
+    # While rows are selected the list holds still, or other people's work would shift the selection.
+    if key not in st.session_state or not st.session_state[key].selection.rows:
+        st.session_state["log"] = all_proposals(view.state)[::-1][:_LOG_ROWS], view.state.seq
+    listed, position = st.session_state["log"]
+    frame = log_frame(view.state, listed)
     if frame.empty:
         answer("No correction has been proposed yet.")
         say('Tag an error as "mislabeled", check the suspects, or start an audit.')
@@ -169,22 +191,23 @@ def log(project: Project, view: View) -> None:
         on_select="rerun",
         row_height=48,
         column_config={" ": st.column_config.ImageColumn(width=64)},
-        key=f"log {view.state.seq}",
+        key=key,
     )
-    chosen = frame.iloc[picked.selection.rows]
-    pending, accepted = (chosen.loc[chosen["state"] == state, "id"] for state in ("pending", "accepted"))
-    with explained(), st.container(horizontal=True):
-        for verb, ids, act in (
-            ("Accept", pending, project.labels.accept),
-            ("Reject", pending, project.labels.reject),
-            ("Revert", accepted, project.labels.revert),
-        ):
-            if st.button(f"{verb} {len(ids):,}", disabled=ids.empty, key=verb):
-                flash(act(ids).headline)
-        widgets.undo_button(project, "propose", "decide")
+    chosen = [listed[row] for row in picked.selection.rows]
+    with st.container(horizontal=True):
+        for verb, verdict in _VERDICTS.items():
+            fitting = [proposal for proposal in chosen if proposal.state == DECIDED_FROM[verdict]]
+            act = partial(_decide, project, verdict, fitting, position)
+            st.button(
+                f"{verb} {len(fitting):,}",
+                disabled=not fitting,
+                key=verb,
+                on_click=announce_outcome,
+                args=[act],
+            )
         widgets.download("Correction log", "corrections.csv", project.labels.log)
     if len(chosen) == 1:
-        widgets.table(project.history.of(chosen["id"].iloc[0]))
+        widgets.table(project.history.of(chosen[0].example))
 
 
 def classes(project: Project, view: View) -> None:
@@ -198,4 +221,3 @@ def classes(project: Project, view: View) -> None:
         ):
             project.labels.rename_class(old, new)
             flash(f'"{old}" is now "{new}".')
-        widgets.undo_button(project, "class")

@@ -6,6 +6,7 @@ import streamlit as st
 
 from mlstrat import limits
 from mlstrat.api.view import View, default_split, open_splits
+from mlstrat.project import Project
 from mlstrat.ui import components, session, workspace
 from mlstrat.ui.routes import STATIC
 from mlstrat.ui.text import explained, say, show_flash
@@ -45,8 +46,7 @@ def show() -> None:
     with explained():
         with st.sidebar:
             _choices()
-        with st.container():
-            show_flash()
+        show_flash()
         page.run()
 
 
@@ -70,10 +70,16 @@ def _report_button(view: View) -> None:
 
 
 def _choices() -> None:
-    project = workspace.current()
+    project = session.project()
+    choices = st.container()
+    if project.exists:  # first, so that the browser fetches the components' code ahead of the widgets'
+        components.status(project)
+    with choices:
+        _run_and_reviewer(project)
+
+
+def _run_and_reviewer(project: Project) -> None:
     if names := project.runs.names():
-        # First, so that the browser fetches the components' code ahead of the widgets'.
-        components.mount("status", session.project())
         # The select box keeps its own value unless told that an import or a link has chosen another.
         if (wanted := st.session_state.pop("imported run", None) or st.query_params.get("run")) in names:
             st.session_state["run"] = wanted
@@ -86,14 +92,14 @@ def _choices() -> None:
         else:
             st.session_state.pop("split", None)
     reviewer: dict[str, Any] = {
-        "placeholder": project.reviewer,
+        "placeholder": workspace.current().reviewer,
         "max_chars": limits.NAME_LENGTH,
-        "help": "Recorded with every decision.",
+        "help": "Your name, recorded with every decision. This browser remembers it.",
     }
-    st.text_input("Reviewer", key="reviewer", bind="query-params", **reviewer)
+    st.text_input("Reviewer", key="reviewer", **reviewer)
     if names:
         _report_button(session.view())
-    if project.saved.get("demo"):
+    if project.is_demo:
         session.link("data", "Use your own data", "upload")
     else:
         say(f"Project: {project.path.name}", "hint")

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
 STATIC = Path(__file__).parent / "static"
 _API = "/{base:path}api"  # Streamlit does not put its base path before our routes
+_PROJECT_GONE = (
+    "This page's project was moved, deleted or replaced by another. Put it back, or a backup of it."
+)
 _LARGEST_BODY = 64 * 2**20
 
 
@@ -37,25 +40,37 @@ def _picture(project: "Project", query: Any) -> Response:
 
 
 def _decisions(project: "Project", decisions: Any) -> Any:
-    refused = []
+    refused, notices = [], []
     for position, decision in enumerate(decisions):
         try:
-            project.record(decision)
-        except StoreError:
-            raise
+            notices.append(project.record(decision))
         except MlstratError as error:
+            if isinstance(error, StoreError) or not project.exists:
+                raise StoreError(str(error)) from error  # the browser keeps it, and tries again
             refused.append({"position": position, "reason": str(error)})
-    return {"refused": refused}
+    return {"refused": refused, "notices": [notice for notice in notices if notice]}
 
 
 def _queue(project: "Project", body: Any) -> Any:
-    from mlstrat.api.queue import Source
+    from mlstrat.api.review.pools import Source
 
-    source, leases = Source(**body["source"]), workspace.leases(project.id)
-    batch = project.queue.next(
-        source, want=min(100, body["want"]), leases=leases, tab=body["tab"], keep=body["keep"]
-    )
-    return vars(batch) | {"earlier": project.queue.earlier(source) if body["earlier"] else []}
+    source, queue = Source(**body["source"]), project.signed(body["who"]).queue
+    tab = {"leases": workspace.leases(project.id), "tab": body["tab"], "in_hand": body["keep"]}
+    batch = queue.for_tab(source, want=min(100, body["want"]), first=body["first"], **tab)
+    return vars(batch) | {"earlier": queue.earlier(source) if body["earlier"] else []}
+
+
+def _history(project: "Project", body: Any) -> Any:
+    history = project.signed(body["who"]).history
+    return {"undo": history.next_undo(), "redo": history.next_redo()}
+
+
+def _undo(project: "Project", body: Any) -> Any:
+    return project.signed(body["who"]).history.undo(str(body["step"]))
+
+
+def _redo(project: "Project", body: Any) -> Any:
+    return project.signed(body["who"]).history.redo(str(body["step"]))
 
 
 def _release(project: "Project", body: Any) -> Any:
@@ -70,15 +85,17 @@ def _filter(body: Any) -> "Filter":
 
 
 def _page(project: "Project", body: Any) -> Any:
-    return project.browse.page(_filter(body), max(0, body["start"]), min(400, body["size"]))
+    return project.signed(body["who"]).browse.page(
+        _filter(body), max(0, body["start"]), min(400, body["size"])
+    )
 
 
-def _ids(project: "Project", body: Any) -> Any:
-    return project.browse.ids(_filter(body), limit=limits.SELECTION)
+def _selection(project: "Project", body: Any) -> Any:
+    return project.browse.selection(_filter(body), limit=limits.SELECTION)
 
 
 def _example(project: "Project", body: Any) -> Any:
-    card = project.browse.card(_filter(body), body["id"])
+    card = project.signed(body["who"]).browse.card(_filter(body), body["id"])
     return {"card": card, "history": project.history.of(card.id).to_dict("records")}
 
 
@@ -87,7 +104,7 @@ def _endpoint(handle: Callable[["Project", Any], Any]) -> Callable[[Request], Aw
         try:
             project = workspace.by_id(request.path_params["project"])
             if project is None:
-                return PlainTextResponse("The server now shows another project.", 409)
+                return PlainTextResponse(_PROJECT_GONE, 409)
             result = handle(project, json.loads(body) if request.method == "POST" else request.query_params)
         except MlstratError as error:
             return PlainTextResponse(str(error), 503 if isinstance(error, StoreError) else 400)
@@ -120,7 +137,10 @@ def routes() -> list[BaseRoute]:
         "queue": _queue,
         "release": _release,
         "page": _page,
-        "ids": _ids,
+        "selection": _selection,
+        "history": _history,
+        "undo": _undo,
+        "redo": _redo,
         "example": _example,
     }
     return [

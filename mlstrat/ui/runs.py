@@ -35,5 +35,4 @@ def show(project: Project) -> None:
                 flash(" ".join([f"Found {words.count(int(located.found.sum()), 'picture')}.", *located.said]))
         if st.button("Remove this run", icon=":material/delete:"):
             project.runs.remove(run)
-            flash(f'Removed "{run}". Its tags stay, and "Undo last change" brings it back.')
-        widgets.undo_button(project, "run", "pictures")
+            flash(f'Removed "{run}". Its tags stay, and Undo in the sidebar brings it back.')

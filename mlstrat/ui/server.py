@@ -17,10 +17,9 @@ from mlstrat.ui.routes import routes
 def _warm_up() -> None:
     """Load the project while the browser is loading Streamlit."""
     import mlstrat.ui.navigation  # noqa: F401
-    from mlstrat.api.queue import Source
 
     with suppress(MlstratError):  # the page will say what is wrong
-        workspace.current().queue.next(Source())
+        workspace.current().queue.next()
 
 
 @asynccontextmanager

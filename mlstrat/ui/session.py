@@ -1,12 +1,18 @@
 """What this browser tab is looking at: the project, the run and the split."""
 
+from urllib.parse import unquote
+
 import streamlit as st
 
+from mlstrat import limits
 from mlstrat.api.view import View
+from mlstrat.inputs.table import tidy
 from mlstrat.locations import APP_ROOT
 from mlstrat.project import Project
 from mlstrat.ui import workspace
 from mlstrat.ui.text import answer, say
+
+NAME_COOKIE = "mlstrat-reviewer"
 
 
 def page_file(name: str) -> str:
@@ -15,7 +21,14 @@ def page_file(name: str) -> str:
 
 def project() -> Project:
     opened = workspace.current()
-    return opened.signed(st.session_state.get("reviewer", "").strip() or opened.reviewer)
+    return opened.signed(typed_name() or opened.reviewer)
+
+
+def typed_name() -> str:
+    """The name in the Reviewer box. A new tab starts with the one that this browser used last."""
+    if "reviewer" not in st.session_state:
+        st.session_state["reviewer"] = unquote(st.context.cookies.get(NAME_COOKIE, ""))[: limits.NAME_LENGTH]
+    return tidy(st.session_state["reviewer"])
 
 
 def has_runs() -> bool:
@@ -34,9 +47,7 @@ def view() -> View:
 
 def carried(query: dict[str, str]) -> dict[str, str]:
     """A query for another page, with the choices that every page shares."""
-    return {
-        name: st.query_params[name] for name in ("run", "split", "reviewer") if name in st.query_params
-    } | query
+    return {name: st.query_params[name] for name in ("run", "split") if name in st.query_params} | query
 
 
 def link(page: str, label: str, icon: str = "arrow_forward", **query: str) -> None:

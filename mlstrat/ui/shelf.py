@@ -1,24 +1,20 @@
 """Choosing among a project's saved analyses, or starting a new one."""
 
+from typing import Any
+
 import streamlit as st
 
-from mlstrat.api.saved import Shelf
+from mlstrat.api.shelf import Shelf
 from mlstrat.inputs.table import tidy
-from mlstrat.ui import address, session
+from mlstrat.ui import address
 from mlstrat.ui.text import flash, say
 
 _NEW = "New analysis…"
 
 
-def _bring_back(action: str) -> None:
-    session.project().history.undo(action)
-
-
-def choose(shelf: Shelf) -> str | None:
+def choose(shelf: Shelf[Any]) -> str | None:
     """The chosen analysis's name, or None for a new one."""
     names = shelf.names()
-    if removed := st.session_state.pop("removed analysis", None):
-        st.button("Bring it back", icon=":material/undo:", on_click=_bring_back, args=[removed])
     if not names:
         return None
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -36,15 +32,11 @@ def choose(shelf: Shelf) -> str | None:
             address.show(**{shelf.kind: _NEW})
         if st.button("Remove", icon=":material/delete:"):
             shelf.remove(name)
-            st.session_state["removed analysis"], _ = session.project().history.last("setting") or (
-                None,
-                None,
-            )
             flash(f'Removed "{name}".')
     return name
 
 
-def name_new(shelf: Shelf, usual: str, *, ready: bool = True) -> str | None:
+def name_new(shelf: Shelf[Any], usual: str, *, ready: bool = True) -> str | None:
     """A name field and a button. Gives the name once it is pressed, unless that would replace an analysis."""
     taken = shelf.names()
     free = next(

@@ -5,28 +5,28 @@ import streamlit as st
 
 from mlstrat import words
 from mlstrat.analysis.tally import Tally
-from mlstrat.api.tags import touched
+from mlstrat.api.review.sheet_export import touched
 from mlstrat.api.view import View
 from mlstrat.project import Project
 from mlstrat.ui import components, widgets
+from mlstrat.ui.categories import ABOUT
 from mlstrat.ui.text import explained, flash, say
 
 _PAGE = 100
+_PREVIEWED = 1000
 
 
 def show(project: Project, view: View, tally: Tally) -> None:
     run, split = view.run.name, view.split
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader("Spreadsheet", anchor=False)
-        with st.popover("Import", icon=":material/upload:"), explained():
-            file = widgets.upload("A sheet with an id column and a column of ticks a category", "sheet")
-            if file and st.button("Import tags", type="primary"):
-                flash(project.tags.import_sheet(file).headline)
+        if st.button("Import", icon=":material/upload:"):
+            _import(project, view)
         widgets.download("Spreadsheet CSV", "spreadsheet.csv", lambda: project.tags.export(run, split))
         widgets.download(
             "Spreadsheet xlsx", "spreadsheet.xlsx", lambda: project.tags.export(run, split, totals=True)
         )
-    rows = view.errors[touched(view.state)[view.errors]]
+    rows = view.errors[touched(view)[view.errors]]
     if not len(rows):
         say("Each error that you review gets a row here.", "hint")
         return
@@ -52,4 +52,41 @@ def show(project: Project, view: View, tally: Tally) -> None:
             height=min(520, 37 + 48 * len(whole)),
             column_config=config | {" ": st.column_config.ImageColumn(width=64)},
         )
-        say('A tick is yes, an empty cell is no, and "?" is not checked.', "hint")
+        say('A tick is yes, an empty cell is no, and "?" is not known.', "hint")
+
+
+@st.dialog("Import a spreadsheet", width="large")
+def _import(project: Project, view: View) -> None:
+    file = widgets.upload(
+        "An export that you edited, or your own sheet with an id column and a column of ticks a category",
+        "sheet",
+    )
+    if file is None:
+        return
+    with explained():
+        # An export knows its own run. Any other sheet is taken to describe the run in view.
+        preview = project.tags.preview_sheet(file, default_run=view.run.name)
+        about = None
+        if preview.new_categories:
+            about = st.radio(
+                "Its new categories are about",
+                list(ABOUT),
+                None,
+                format_func=ABOUT.__getitem__,
+                horizontal=True,
+            )
+            preview = (
+                project.tags.preview_sheet(file, about=about, default_run=view.run.name) if about else preview
+            )
+        say(preview.headline)
+        if not preview.changes.empty:
+            widgets.table(preview.changes.head(_PREVIEWED), height=min(260, 38 + 35 * len(preview.changes)))
+        if len(preview.changes) > _PREVIEWED:
+            say(f"The first {_PREVIEWED:,} of {len(preview.changes):,} changes.", "hint")
+        seen, st.session_state["sheet preview"] = st.session_state.get("sheet preview"), preview
+        if st.button("Import tags", type="primary", disabled=not preview.has_effect):
+            flash(
+                project.tags.import_sheet(
+                    file, about=about, default_run=view.run.name, previewed=seen
+                ).headline
+            )

@@ -1,6 +1,6 @@
 """Sentences on a page. Streamlit's own text elements read Markdown, so users' words go through here instead."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from html import escape
 from typing import Literal
@@ -29,19 +29,35 @@ def explained(tone: Tone = "problem", advice: dict[str, str] | None = None) -> I
     try:
         yield
     except MlstratError as error:
-        message = str(error)
-        for flag, field in (advice or {}).items():
-            message = message.replace(flag, field)
-        say(message, tone)
+        say(reworded(str(error), advice or {}), tone)
 
 
-def flash(text: str) -> None:
-    """Redraw the page with this said at its top."""
-    st.session_state["flash"] = text
+def reworded(message: str, advice: dict[str, str]) -> str:
+    for flag, field in advice.items():
+        message = message.replace(flag, field)
+    return message
+
+
+def announce(text: str, tone: Tone = "good") -> None:
+    """Say this at the top of the page when it is next drawn."""
+    st.session_state["flash"], st.session_state["flash tone"] = text, tone
     st.session_state["flashes"] = st.session_state.get("flashes", 0) + 1
+
+
+def flash(text: str, tone: Tone = "good") -> None:
+    """Redraw the page with this said at its top."""
+    announce(text, tone)
     st.rerun()
 
 
+def announce_outcome(act: Callable[[], str]) -> None:
+    """For a button's `on_click`, which acts on what was drawn and not on what the next run of the page finds."""
+    try:
+        announce(act())
+    except MlstratError as error:
+        announce(str(error), "problem")
+
+
 def show_flash() -> None:
-    if text := st.session_state.pop("flash", ""):
-        say(text, "good")
+    with st.container(key="flash"):
+        say(st.session_state.pop("flash", ""), st.session_state.pop("flash tone", "good"))

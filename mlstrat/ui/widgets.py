@@ -9,9 +9,7 @@ import streamlit as st
 
 from mlstrat import export, progress
 from mlstrat.inputs.formats import Upload
-from mlstrat.project import Project
 from mlstrat.ui.address import bound
-from mlstrat.ui.text import flash
 
 if TYPE_CHECKING:
     from mlstrat.charts import Chart
@@ -48,17 +46,6 @@ def download(label: str, name: str, make: Callable[[], pd.DataFrame]) -> None:
 def upload(label: str, key: str, help: str | None = None) -> Upload | None:
     file = st.file_uploader(label, TABLE_FILES, key=key, help=help)
     return Upload(file.name, file.getvalue()) if file else None
-
-
-def undo_button(project: Project, *kinds: str) -> None:
-    """Takes back the reviewer's latest change of these kinds."""
-    last = project.history.last(*kinds) if project.exists else None
-    if (
-        st.button("Undo last change", icon=":material/undo:", disabled=last is None, key=f"undo {kinds}")
-        and last
-    ):
-        project.history.undo(last[0])
-        flash(f"Undid the {last[1]}.")
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from mlstrat.locations import DEMO_PROJECT, default_project
 
 if TYPE_CHECKING:
-    from mlstrat.api.queue import Leases
+    from mlstrat.api.review.leases import Leases
     from mlstrat.project import Project
 
 _lock = threading.RLock()
@@ -48,6 +48,6 @@ def by_id(project_id: str) -> "Project | None":
 
 
 def leases(project_id: str) -> "Leases":
-    from mlstrat.api.queue import Leases
+    from mlstrat.api.review.leases import Leases
 
     return _leases.setdefault(project_id, Leases())

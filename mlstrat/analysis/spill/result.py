@@ -67,13 +67,6 @@ class Spill:
     notes: list[str] = field(default_factory=list)
     chosen: Point | None = None
 
-    @classmethod
-    def load(cls, saved: dict[str, Any]) -> "Spill":
-        lists: dict[str, Any] = {
-            name: [Point(**point) for point in saved[name]] for name in ("frontier", "heuristic", "envelope")
-        }
-        return replace(cls(**saved), **lists, reference=Point(**saved["reference"]), chosen=None)
-
     def pick(self, *, budget: float | None = None, floor: float | None = None) -> Point:
         """The most accurate point within a cost, or the cheapest above an accuracy, on dev.
 

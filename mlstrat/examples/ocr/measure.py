@@ -11,7 +11,7 @@ from mlstrat.analysis.spill.tree import build_trace
 from mlstrat.examples.ocr.characters import character_set
 from mlstrat.examples.ocr.pipeline import evaluate, train
 from mlstrat.examples.ocr.scenes import training_scenes
-from mlstrat.store.log import explained
+from mlstrat.store.log import disk_errors
 
 
 def character_trace(seed: int = 0) -> pd.DataFrame:
@@ -36,7 +36,7 @@ def measure(seed: int = 0, into: Path | None = None) -> pd.DataFrame:
     """The pipeline's per-example results. `into` also gets a picture of the stages and the characters' trace."""
     results, picture = evaluate(train(seed), seed)
     if into:
-        with explained(into):
+        with disk_errors(into):
             into.mkdir(parents=True, exist_ok=True)
             export.write(into / "results.csv", results)
             picture.save(into / "stages.webp", quality=80)

@@ -16,7 +16,7 @@ export class Checking {
     const press = (key) => () => this.deck.card && this.keys(key)();
     this.head = h("div");
     this.few = this.data.classes.length <= 9 ? this.data.classes : [];
-    this.rows = this.few.map((name, i) => button(".category", press(String(i + 1)), {}, kbd(String(i + 1)), h("span.name", {}, name)));
+    this.rows = this.few.map(({ name }, i) => button(".category", press(String(i + 1)), {}, kbd(String(i + 1)), h("span.name", {}, name)));
     this.node = h(".panel", {}, this.head, h("p.hint", {}, "Is the label right? If not, what is?"), h(".categories", {}, this.rows),
       !this.few.length && action("L", "Choose another class", press("l")), h(".grow"),
       h(".row", {}, action("Enter", "Label is right", press("Enter"), ".primary"), action("X", "Exclude", press("x"))),
@@ -24,7 +24,7 @@ export class Checking {
   }
 
   show(card) {
-    const answered = card?.answer && [h("dt", {}, "You said"), h("dd", {}, className(card.answer.label))];
+    const answered = card?.answer && [h("dt", {}, "You said"), h("dd", {}, className(this.data.classes.find(({ id }) => id === card.answer.label)?.name))];
     fill(this.head, card && h("dl.verdict", {}, h("dt", {}, "Label"), h("dd", {}, className(card.label)), answered));
   }
 
@@ -32,11 +32,11 @@ export class Checking {
 
   keys(key) {
     const card = this.deck.card;
-    const answer = (label) => this.deck.answer({ kind: "check", label, source: this.deck.source.pool }, { answer: { label } });
-    if (/^[1-9]$/.test(key)) return () => key <= this.few.length && answer(this.few[key - 1]);
+    const answer = (label) => this.deck.answer({ kind: "check", answer: label, source: this.deck.source.pool }, { answer: { label } });
+    if (/^[1-9]$/.test(key)) return () => key <= this.few.length && answer(this.few[key - 1].id);
     return {
-      Enter: () => answer(card.label),
-      " ": () => answer(card.label),
+      Enter: () => answer(card.label_id),
+      " ": () => answer(card.label_id),
       x: () => answer(null),
       l: () => pickClass(this.root, this.data.classes, card, "cancel", (fix) => fix && card === this.deck.card && answer(fix.label)),
     }[key];

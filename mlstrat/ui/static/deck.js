@@ -6,6 +6,8 @@ import { outboxOf, post } from "./outbox.js";
 
 const SIDE = 1280;
 const KEPT_FACES = 6;
+const HEARTBEAT = 2000;
+const IDLE = 30000; // after this long without a key, the tab stops renewing its hold on its examples
 
 export class Deck {
   line = [];
@@ -16,7 +18,11 @@ export class Deck {
   #shown = null;
   #painted = false;
   #exhausted = false;
-  #undoable = [];
+  #paused = 0;
+  #restarts = 0;
+  #wanted = null; // the example to show after a restart
+  #active = performance.now();
+  #synced = 0;
   #passed = new Set();
   #recent = [];
   #syncing = false;
@@ -26,24 +32,26 @@ export class Deck {
   /** `view.show(card, face)` puts a card up; `view.update()` redraws the counts. */
   constructor(data, source, view, signal) {
     Object.assign(this, { data, source, view, signal, outbox: outboxOf(data.api) });
-    this.undoKey = `mlstrat:undo:${data.api}:${JSON.stringify(source)}`;
-    this.#undoable = JSON.parse(sessionStorage.getItem(this.undoKey) ?? "[]").map((uid) => ({ uid }));
     this.outbox.addEventListener("stored", () => this.sync(), { signal });
-    addEventListener("focus", () => this.sync(), { signal });
-    addEventListener("pageshow", () => this.sync(), { signal });
-    const retry = setInterval(() => (this.error || !this.line[this.front]) && this.sync(), 700);
-    const leave = () => {
-      sessionStorage.setItem(this.undoKey, JSON.stringify(this.#undoable.slice(-50).map(({ uid }) => uid)));
-      post(`${data.api}/release`, { tab: this.#tab }, { keepalive: true }).catch(() => {});
-    };
+    this.outbox.addEventListener("refused", () => this.restart(), { signal });
+    const wake = () => (this.#active = performance.now());
+    for (const event of ["keydown", "pointerdown", "pointermove"]) addEventListener(event, wake, { signal, capture: true, passive: true });
+    for (const event of ["focus", "pageshow"]) addEventListener(event, () => (wake(), this.sync()), { signal });
+    // The heartbeat also tells a server that has restarted which examples this tab holds.
+    const beat = setInterval(() => {
+      const now = performance.now();
+      const due = !document.hidden && now - this.#active < IDLE && now - this.#synced > HEARTBEAT;
+      if (due || this.error || !this.line[this.front]) this.sync();
+    }, 700);
+    const leave = () => post(`${data.api}/release`, { tab: this.#tab }, { keepalive: true }).catch(() => {});
     addEventListener("pagehide", leave, { signal });
-    signal.addEventListener("abort", () => (clearInterval(retry), leave()));
+    signal.addEventListener("abort", () => (clearInterval(beat), leave()));
     this.sync();
   }
 
   /** The card that keys apply to: none until its picture is on the screen. */
   get card() {
-    return this.#painted ? this.#shown : null;
+    return this.#painted && !this.#paused ? this.#shown : null;
   }
 
   get finished() {
@@ -63,7 +71,7 @@ export class Deck {
         this.error = error.status ? error.message : "Waiting for the server…";
       }
       if (this.signal.aborted) return;
-      this.#present();
+      if (this.batch || !this.#shown) this.#present();
       this.view.update();
       if (this.#recent.length > 24 && this.line.length - this.front > 10) await new Promise((resolve) => setTimeout(resolve, 120));
     }
@@ -71,18 +79,20 @@ export class Deck {
   }
 
   async #fetch() {
-    const started = performance.now();
+    const [started, restarts] = [(this.#synced = performance.now()), this.#restarts];
     const unsent = this.outbox.waiting.filter((decision) => decision.kind !== "note").map(({ id }) => id);
     const keep = [...unsent, ...this.#passed, this.line[this.front]?.id].filter(Boolean);
     // Fast hands get a longer line. A short one leaves a second reviewer close behind, which keeps the sample whole.
     this.#recent = this.#recent.filter((time) => time > started - 2000);
     const want = Math.min(64, 12 + 3 * this.#recent.length);
     const first = !this.batch;
-    const body = { source: this.source, tab: this.#tab, want, keep, earlier: first };
+    const body = { source: this.source, who: this.data.who, tab: this.#tab, want, keep, earlier: first, first: this.#wanted };
     const { cards, earlier, ...batch } = await post(`${this.data.api}/queue`, body, { signal: this.signal });
+    if (restarts !== this.#restarts) return;
     if (first) {
-      this.line = earlier;
-      this.front = this.at = earlier.length;
+      const position = earlier.findLastIndex(({ id }) => id === this.#wanted);
+      [this.line, this.front, this.at] = [earlier, earlier.length, position < 0 ? earlier.length : position];
+      this.#wanted = null;
     }
     const held = this.line.slice(0, this.front + 1);
     const taken = new Set(held.filter((card, i) => i === this.front || card.answered >= started).map(({ id }) => id));
@@ -90,9 +100,28 @@ export class Deck {
     const fresh = cards.filter(({ id }) => !taken.has(id) && !this.#passed.has(id)).map((card) => ({ ...card, ...faceOf(ahead.get(card.id)) }));
     this.line = [...held, ...fresh];
     this.#exhausted = cards.length < want;
-    // Counts are kept here as keys are pressed. The server's take over once it has seen every answer.
+    // Progress is counted here as keys are pressed. The server's count takes over once it has seen every answer.
     if (first || (!unsent.length && !(this.#recent.at(-1) >= started))) this.batch = batch;
-    else this.batch.categories = batch.categories.map((theirs) => this.batch.categories.find(({ id }) => id === theirs.id) ?? theirs);
+    else this.batch.categories = batch.categories;
+  }
+
+  /** Forget the line and fetch it afresh, showing this example if the queue has it. */
+  restart(example = null) {
+    this.#restarts += 1;
+    [this.line, this.front, this.at, this.batch, this.#wanted] = [[], 0, 0, null, example];
+    this.#painted = this.#exhausted = false;
+    this.#passed.delete(example);
+    this.sync();
+  }
+
+  /** No key applies to a card until `work` is over. */
+  async pausedFor(work) {
+    this.#paused += 1;
+    try {
+      return await work();
+    } finally {
+      this.#paused -= 1;
+    }
   }
 
   #face(card) {
@@ -115,7 +144,7 @@ export class Deck {
       this.#shown = card;
       this.view.show(card, card?.face);
       // A frame callback runs just before the paint, and no key event comes between the two.
-      requestAnimationFrame(() => (this.#painted = this.#shown === card && card !== null));
+      requestAnimationFrame(() => (this.#painted = card !== null && this.#shown === card && this.line[this.at] === card));
     }
     afterPaint(() => this.#fetchAhead());
   }
@@ -128,24 +157,19 @@ export class Deck {
   }
 
   send(decision) {
-    return this.outbox.send({ ...decision, who: this.data.who });
+    this.outbox.send({ ...decision, who: this.data.who });
   }
 
   /** Store an answer for the card on show, note `changes` on the card, and go on unless told to stay. */
   answer(decision, changes = {}, stay = false) {
     const card = this.card;
-    const before = Object.fromEntries(Object.keys(changes).map((key) => [key, card[key]]));
     const first = this.at === this.front;
     this.batch.done += first;
-    for (const category of changes.tags ? this.batch.categories : []) {
-      category.count += changes.tags.includes(category.id) - (!first && card.tags.includes(category.id));
-    }
     Object.assign(card, changes, { answered: performance.now() });
     this.#recent.push(card.answered);
     this.at += !stay;
     this.front += first;
-    const uid = this.send({ ...decision, id: card.id });
-    this.#undoable.push({ uid, card, before, first });
+    this.send({ ...decision, id: card.id, shown: card.shown, run: card.run, current: this.source.pool === "changed" });
     this.#present();
     this.view.update();
   }
@@ -157,31 +181,6 @@ export class Deck {
     this.at += 1;
     this.#present();
     this.sync();
-  }
-
-  /** Store a decision that is about no card, so that it can be undone in its turn. */
-  aside(decision) {
-    this.#undoable.push({ uid: this.send(decision), aside: true });
-  }
-
-  /** Take back the last answer, and show its card again. Gives false if there is none. */
-  undo() {
-    const last = this.#undoable.pop();
-    if (!last) return false;
-    this.send({ kind: "undo", target: last.uid });
-    if (last.aside) return true;
-    this.#shown = null;
-    this.#painted = false;
-    if (last.card) {
-      Object.assign(last.card, last.before);
-      this.at = this.line.lastIndexOf(last.card);
-      if (last.first) this.front = this.at;
-      for (const { id } of this.line.slice(this.front)) this.#passed.delete(id);
-      this.#present();
-    } else {
-      this.outbox.drained().then(() => this.view.restart()); // from before a reload: only the server knows the card
-    }
-    return true;
   }
 
   step(by) {

@@ -112,7 +112,7 @@ export function toaster() {
   const say = (text) => {
     node.textContent = text;
     clearTimeout(timer);
-    timer = setTimeout(() => (node.textContent = ""), 3000);
+    timer = setTimeout(() => (node.textContent = ""), Math.max(3000, 90 * text.length));
   };
   return { node, say };
 }

@@ -3,6 +3,7 @@
 import { addressWith, showDetail } from "./detail.js";
 import { action, button, className, counted, fill, fillWindow, h, kbd, newId, number, onKeys, showHelp, toaster } from "./dom.js";
 import { loadFace } from "./face.js";
+import { historyButtons, historyOf, historyVerb } from "./history.js";
 import { outboxOf, post, saveIndicator } from "./outbox.js";
 import { pickCategory } from "./picker.js";
 
@@ -14,7 +15,8 @@ const HELP = [
   ["Esc", "Select nothing"],
   ["1 … 9", "Tag the selection, or untag it if all have the tag"],
   ["A", "Tag the selection with another category, or a new one"],
-  ["U", "Undo the last batch"],
+  ["U", "Undo your last change, on whichever page it was made"],
+  ["Shift+U", "Redo it"],
   ["Enter", "Open the example, as a double click does"],
   ["M", "More like the one selected last"],
   ["PgUp PgDn", "Turn the page"],
@@ -28,16 +30,18 @@ export function mount(root, data, signal) {
 
 class Grid {
   page = { cards: [], total: 0, categories: [] };
-  selected = new Set();
+  selected = new Map(); // each selected example's tags, since it may be on another page
   start = 0;
   cursor = 0;
   anchor = 0;
   tiles = new Map();
-  undoable = [];
   loads = 0;
 
   constructor(root, data, signal) {
     Object.assign(this, { root, data, signal, outbox: outboxOf(data.api), toast: toaster() });
+    this.history = historyOf(data);
+    this.turns = historyButtons(this.history, (verb) => this.#turnHistory(verb), signal);
+    this.outbox.addEventListener("notice", ({ detail }) => this.toast.say(detail), { signal });
     [this.said, this.bar, this.foot] = [h("span.count"), h(".chips"), h(".foot")];
     this.cells = h(".cells", { role: "grid", "aria-multiselectable": true, "aria-label": "Examples" });
     const top = h(".top", {}, this.said, this.bar, saveIndicator(this.outbox, signal), action("?", "Keys", () => showHelp(root, HELP), ".quiet"));
@@ -71,17 +75,18 @@ class Grid {
   }
 
   ask(what, body) {
-    return post(`${this.data.api}/${what}`, { filter: this.data.filter, ...body });
+    return post(`${this.data.api}/${what}`, { filter: this.data.filter, who: this.data.who, ...body });
   }
 
   async load() {
     const load = ++this.loads;
     try {
-      if (this.page.cards.length) await this.outbox.drained();
+      if (!(await this.outbox.sent()) && this.page.cards.length) return this.#loadOnceStored();
       const page = await this.ask("page", { start: this.start, size: this.size });
       if (load !== this.loads) return;
       if (!page.cards.length && this.start) return this.#turnTo(Math.max(0, this.start - this.size));
       this.page = page;
+      for (const { id, tags } of page.cards) if (this.selected.has(id)) this.selected.set(id, tags);
     } catch (error) {
       return fill(this.cells, h("p.empty", {}, error.status ? error.message : "The server is not answering."));
     }
@@ -89,6 +94,11 @@ class Grid {
     fill(this.cells, this.page.cards.length ? [...this.tiles.values()] : h("p.empty", {}, this.data.empty));
     this.cursor = Math.max(0, Math.min(this.cursor, this.page.cards.length - 1));
     this.draw();
+  }
+
+  /** The page keeps the tags that were made on it while the server is away. */
+  #loadOnceStored() {
+    this.outbox.addEventListener("stored", () => this.load(), { once: true, signal: this.signal });
   }
 
   #tile(card) {
@@ -111,7 +121,8 @@ class Grid {
       tile.setAttribute("aria-selected", this.selected.has(card.id));
       tile.classList.toggle("cursor", this.steering === true && i === this.cursor);
       const marks = card.tags.filter((id) => names.has(id)).map((id) => h("span", {}, names.get(id)));
-      fill(tile.children[1], card.split && h("span", {}, `in ${card.split}`), marks, card.note && h("span.noted", {}, `✎ ${card.note}`), card.reviewed && !marks.length && h("span", {}, "reviewed"));
+      const note = noteOf(card);
+      fill(tile.children[1], card.split && h("span", {}, `in ${card.split}`), marks, note && h("span.noted", {}, `✎ ${note}`), card.reviewed && !marks.length && h("span", {}, "reviewed"));
     });
     const chosen = this.selected.size;
     fill(this.said, h("b", {}, chosen ? `${number(chosen)} selected` : counted(total, "example")));
@@ -122,8 +133,8 @@ class Grid {
     fill(this.foot,
       total > 0 && action("Ctrl+A", `Select all ${number(total)}`, () => this.#selectAll(), ".quiet"),
       chosen > 0 && action("Esc", "Clear", () => this.#clear(), ".quiet"),
-      chosen === 1 && action("M", "More like this", () => this.moreLike([...this.selected][0]), ".quiet"),
-      this.undoable.length > 0 && action("U", "Undo", () => this.#undo(), ".quiet"),
+      chosen === 1 && action("M", "More like this", () => this.moreLike([...this.selected.keys()][0]), ".quiet"),
+      this.turns,
       h(".grow"),
       this.page.is_queue && total > 0 && action("Shift+Enter", "Confirm page as reviewed", () => this.#confirm()),
       total > 0 && h("span.hint", {}, `${number(this.start + 1)}–${number(this.start + cards.length)} of ${number(total)}`),
@@ -134,15 +145,15 @@ class Grid {
     const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -this.columns, ArrowDown: this.columns }[key];
     const card = this.page.cards[this.cursor];
     if (step) return this.#move(step, event.shiftKey), true;
+    const verb = historyVerb(key, event);
+    if (verb) return event.repeat || this.#turnHistory(verb), true;
     const handler = /^[1-9]$/.test(key) ? () => this.page.categories[key - 1] && this.#tag(this.page.categories[key - 1].id) : {
       " ": () => card && ((this.steering = true), this.#click(this.cursor, event.shiftKey)),
       Enter: () => (event.shiftKey ? this.#confirm() : card && showDetail(this, card.id)),
       Escape: () => this.#clear(),
       "Ctrl+a": () => this.#selectAll(),
-      "Ctrl+z": () => this.#undo(),
-      u: () => this.#undo(),
       a: () => this.#other(),
-      m: () => card && this.moreLike([...this.selected].at(-1) ?? card.id),
+      m: () => card && this.moreLike([...this.selected.keys()].at(-1) ?? card.id),
       PageDown: () => this.#turn(1),
       PageUp: () => this.#turn(-1),
       "?": () => showHelp(this.root, HELP),
@@ -161,12 +172,12 @@ class Grid {
   }
 
   #click(position, range) {
-    const { id } = this.page.cards[position];
+    const { id, tags } = this.page.cards[position];
     if (range) {
       const [from, to] = [Math.min(this.anchor, position), Math.max(this.anchor, position)];
-      for (const card of this.page.cards.slice(from, to + 1)) this.selected.add(card.id);
+      for (const card of this.page.cards.slice(from, to + 1)) this.selected.set(card.id, card.tags);
     } else {
-      this.selected.delete(id) || this.selected.add(id);
+      this.selected.delete(id) || this.selected.set(id, tags);
       this.anchor = position;
     }
     this.cursor = position;
@@ -181,7 +192,10 @@ class Grid {
 
   async #selectAll() {
     if (this.page.total > this.data.most) return this.toast.say(`At most ${number(this.data.most)} at once. Narrow the filter.`);
-    this.selected = new Set(await this.ask("ids"));
+    await this.outbox.sent();
+    const { ids, tagged } = await this.ask("selection");
+    this.selected = new Map(ids.map((id) => [id, []]));
+    for (const [category, positions] of Object.entries(tagged)) for (const at of positions) this.selected.get(ids[at]).push(category);
     this.draw();
   }
 
@@ -204,17 +218,21 @@ class Grid {
   }
 
   send(decision) {
-    return this.outbox.send({ ...decision, who: this.data.who });
+    const { shown, run, current } = this.page;
+    this.outbox.send({ shown, run, current, ...decision, who: this.data.who });
   }
 
-  #tag(category, alongWith = []) {
+  /** `made` has the name of a category that is new, and what it is about. */
+  #tag(category, made = {}) {
     if (!this.selected.size) return this.toast.say("Select some pictures first");
     const shown = this.page.cards.filter(({ id }) => this.selected.has(id));
-    const yes = shown.length < this.selected.size || !shown.every(({ tags }) => tags.includes(category));
-    this.undoable.push([this.send({ kind: "tag", ids: [...this.selected], answers: { [category]: yes } }), ...alongWith]);
+    const yes = ![...this.selected.values()].every((tags) => tags.includes(category));
+    this.send({ kind: "tag", ids: [...this.selected.keys()], answers: { [category]: yes }, ...made });
     for (const card of shown) card.tags = [...card.tags.filter((id) => id !== category), ...(yes ? [category] : [])];
     const { name } = this.page.categories.find(({ id }) => id === category);
-    this.toast.say(`${yes ? "Tagged" : "Untagged"} ${counted(this.selected.size, "example")}: ${name}. It counts in the tally once confirmed.`);
+    const counts = yes && (shown.length < this.selected.size || shown.some((card) => !card.reviewed));
+    const caveat = counts ? " Those not reviewed yet count in the tally once they are." : "";
+    this.toast.say(`${yes ? "Tagged" : "Untagged"} ${counted(this.selected.size, "example")}: ${name}.${caveat}`);
     this.#clear();
     this.load();
   }
@@ -222,13 +240,13 @@ class Grid {
   /** The selection's commonest note is offered as the name of a new category. */
   #other() {
     if (!this.selected.size) return this.toast.say("Select some pictures first");
-    const notes = this.page.cards.filter(({ id, note }) => note && this.selected.has(id)).map(({ note }) => note.slice(0, 80));
+    const notes = this.page.cards.filter(({ id }) => this.selected.has(id)).map((card) => noteOf(card).slice(0, 80)).filter(Boolean);
     const times = (note) => notes.filter((other) => other === note).length;
     pickCategory(this.root, this.page.categories, this.data.reserved, (choice) => {
       if (!choice) return;
       const id = choice.id ?? newId();
       if (choice.name) this.page.categories.push({ id, name: choice.name });
-      this.#tag(id, choice.name ? [this.send({ kind: "category", id, name: choice.name })] : []);
+      this.#tag(id, choice.name ? choice : {});
     }, notes.sort((a, b) => times(b) - times(a))[0]);
   }
 
@@ -238,17 +256,18 @@ class Grid {
     if (this.confirming || !cards.length || ![...this.tiles.values()].every((tile) => tile.firstChild.firstChild)) return;
     const missing = (card) => (this.tiles.get(card.id).querySelector(".missing") ? [":image-missing"] : []);
     const tags = Object.fromEntries(cards.map((card) => [card.id, [...card.tags, ...missing(card)]]));
-    this.undoable.push([this.send({ kind: "confirm", seq: this.page.seq, tags, categories: [...categories.map(({ id }) => id), ":image-missing"] })]);
+    this.send({ kind: "confirm", tags, categories: categories.map(({ id }) => id) });
     this.toast.say(`Confirmed ${counted(cards.length, "review")}`);
     if (this.data.filter.reviewed !== false && this.#canTurn(1)) this.start += cards.length;
     this.confirming = true;
     this.load().finally(() => (this.confirming = false));
   }
 
-  #undo() {
-    const batch = this.undoable.pop();
-    for (const target of batch ?? []) this.send({ kind: "undo", target });
-    this.toast.say(batch ? "Undone" : "Nothing to undo");
-    this.load();
+  async #turnHistory(verb) {
+    const { said, done } = await this.history.turn(verb);
+    this.toast.say(said);
+    if (done) this.load();
   }
 }
+
+const noteOf = (card) => card.note || (card.other_notes[0]?.[1] ?? "");

@@ -1,5 +1,5 @@
 // What Streamlit runs for every component. It loads the component's module, and mounts it once for as long
-// as its data stays the same. A module's `mount(root, data, signal)` may return a function that refreshes it.
+// as its data stays the same. A module's `mount(root, data, signal, rerunPage)` may return a function that refreshes it.
 
 const mounted = new WeakMap();
 
@@ -11,7 +11,7 @@ function preload(modules) {
   }
 }
 
-export default function ({ data, parentElement }) {
+export default function ({ data, parentElement, setTriggerValue }) {
   const identity = JSON.stringify({ ...data, version: null });
   let current = mounted.get(parentElement);
   if (current?.identity === identity) {
@@ -24,8 +24,9 @@ export default function ({ data, parentElement }) {
     mounted.set(parentElement, (current = mine));
     preload(data.modules);
     import(new URL(data.module, location.href)).then((module) => {
-      if (!life.signal.aborted) mine.refresh = module.mount(root, data, life.signal);
+      if (!life.signal.aborted) mine.refresh = module.mount(root, data, life.signal, () => mine.trigger("rerun", Date.now()));
     });
   }
+  current.trigger = setTriggerValue;
   return current.stop;
 }

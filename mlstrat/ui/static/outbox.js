@@ -4,6 +4,7 @@
 import { afterPaint, button, counted, fill, h, newId } from "./dom.js";
 
 const outboxes = new Map();
+const TAB = newId(); // a tab may change its own answers, but not those of another that it has not seen
 
 export function outboxOf(api) {
   if (!outboxes.has(api)) outboxes.set(api, new Outbox(api));
@@ -17,6 +18,7 @@ export async function post(url, body, options = {}) {
   return response.json();
 }
 
+/** Fires "change", "stored", "refused", and "notice" with a sentence about a decision that was stored. */
 class Outbox extends EventTarget {
   #memory = new Map(); // also holds what did not fit in localStorage
   #sending = false;
@@ -58,7 +60,7 @@ class Outbox extends EventTarget {
 
   send(decision) {
     this.#clock = Math.max(Date.now(), this.#clock + 1);
-    const whole = { ...decision, uid: newId(), at: this.#clock };
+    const whole = { ...decision, uid: newId(), tab: TAB, at: this.#clock };
     const key = `${this.prefix}${whole.at}:${whole.uid}`;
     this.#memory.set(key, whole);
     try {
@@ -68,7 +70,6 @@ class Outbox extends EventTarget {
     }
     this.dispatchEvent(new Event("change"));
     afterPaint(() => this.flush());
-    return whole.uid;
   }
 
   async flush() {
@@ -77,7 +78,7 @@ class Outbox extends EventTarget {
     try {
       for (let keys; (keys = this.#keys().slice(0, 50)).length; ) {
         const decisions = keys.map((key) => this.#read(key)).filter(Boolean);
-        const { refused } = await post(`${this.api}/decisions`, decisions, { signal: AbortSignal.timeout(90000) });
+        const { refused, notices } = await post(`${this.api}/decisions`, decisions, { signal: AbortSignal.timeout(90000) });
         // One that can never be stored is set aside, and shown, so that it does not hold up the rest.
         const aside = refused.map(({ position, reason }) => ({ reason, decision: decisions[position] }));
         for (const key of keys) {
@@ -88,6 +89,8 @@ class Outbox extends EventTarget {
         this.trouble = "";
         this.dispatchEvent(new Event("change"));
         this.dispatchEvent(new Event("stored"));
+        if (aside.length) this.dispatchEvent(new Event("refused"));
+        if (notices.length) this.dispatchEvent(new CustomEvent("notice", { detail: notices.at(-1) }));
       }
     } catch (error) {
       this.trouble = error.status ? error.message : "The server is not answering.";
@@ -97,8 +100,13 @@ class Outbox extends EventTarget {
     }
   }
 
-  async drained() {
-    while (this.size) await new Promise((resolve) => this.addEventListener("change", resolve, { once: true }));
+  /** Resolves to true once nothing is waiting, or to false if that cannot be sent now. */
+  async sent() {
+    this.flush();
+    while (this.size && (this.#sending || !this.trouble)) {
+      await new Promise((resolve) => this.addEventListener("change", resolve, { once: true }));
+    }
+    return !this.size;
   }
 }
 

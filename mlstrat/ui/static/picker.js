@@ -22,7 +22,7 @@ export function pick(parent, { title, placeholder, options, extra = () => [], di
   const draw = () => {
     const row = (option, i) =>
       h("li", { role: "option", "aria-selected": i === at, onclick: () => finish(option) },
-        h("span", {}, option.text), option.hint && h("span.hint", {}, option.hint));
+        h("span", {}, option.text), option.hint && h("span.hint", {}, option.hint), option.detail && h("span.hint.explains", {}, option.detail));
     fill(list, matches.map(row));
   };
   input.oninput = () => {
@@ -51,11 +51,13 @@ export function pick(parent, { title, placeholder, options, extra = () => [], di
   input.select();
 }
 
-/** Pick a class for a card. The value is {label}, where a null label excludes the example. */
+/** Pick one of `classes`, which are {id, name}, for a card. The value is {label}: an id, or null to exclude. */
 export function pickClass(parent, classes, card, dismiss, chosen) {
-  const ordered = [...new Set([...card.likely, ...classes])].sort((a, b) => (a === card.label) - (b === card.label));
-  const hint = (label) => (label === card.label ? "the label now" : label === card.prediction && "predicted");
-  const options = ordered.map((label) => ({ text: label, hint: hint(label), value: { label } }));
+  const names = new Map(classes.map(({ id, name }) => [id, name]));
+  const ordered = [...new Set([...card.likely, ...names.keys()])].filter((id) => names.has(id));
+  ordered.sort((a, b) => (a === card.label_id) - (b === card.label_id));
+  const hint = (id) => (id === card.label_id ? "the label now" : names.get(id) === card.prediction && "predicted");
+  const options = ordered.map((id) => ({ text: names.get(id), hint: hint(id), value: { label: id } }));
   // A typo leaves only this option, which Enter must not then take.
   const extra = (typed) => [
     { text: "Exclude: no class fits, or ambiguous", value: { label: null }, deliberate: !/^excl/i.test(typed) },
@@ -63,14 +65,18 @@ export function pickClass(parent, classes, card, dismiss, chosen) {
   pick(parent, { title: "The right label is…", placeholder: "Type a class", options, extra, dismiss }, chosen);
 }
 
-/** Pick a category, or name a new one. The value is {id} or {name}. */
+/** Pick a category, or name a new one. The value is {id} or {name, about}. */
 export function pickCategory(parent, categories, reserved, chosen, typed = "") {
   const options = categories.map(({ id, name }) => ({ text: name, value: { id } }));
   const taken = (typed) => categories.some(({ name }) => name.toLowerCase() === typed.toLowerCase());
   const isColumn = (name) => reserved.includes(name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, ""));
   const extra = (name) => {
     if (!name || taken(name)) return [];
-    return [isColumn(name) ? { text: name, hint: "taken by a spreadsheet column" } : { text: name, hint: "new category", value: { name } }];
+    if (isColumn(name)) return [{ text: name, hint: "taken by a spreadsheet column" }];
+    return [
+      { text: name, hint: "new, about the model's output", detail: "Asked again when a run makes another mistake", value: { name, about: "output" } },
+      { text: name, hint: "new, about the input", detail: "Holds under every run, as “blurry” does", value: { name, about: "input" } },
+    ];
   };
   pick(parent, { title: "Find or add a category", placeholder: "Type a name", options, extra, typed }, chosen);
 }

@@ -1,4 +1,4 @@
-// The panel for deciding on proposed corrections, and for reverting accepted ones.
+// The panel for deciding on proposed corrections, for naming a label where none is proposed, and for reverting.
 
 import { action, button, className, fill, h, kbd } from "./dom.js";
 import { pickClass } from "./picker.js";
@@ -8,9 +8,9 @@ const when = (at) => new Date(at).toLocaleString([], { dateStyle: "medium", time
 export class Reviewing {
   help = [
     ["Enter Space", "Accept the proposal, or keep an accepted correction"],
-    ["1 … 9", "Accept this one of several proposals"],
+    ["1 … 9", "Accept this one of several labels"],
     ["X", "Reject the proposals, or revert an accepted correction"],
-    ["L", "Reject them, and propose another class"],
+    ["L", "Choose another class"],
     ["S", "Decide later"],
   ];
 
@@ -18,48 +18,97 @@ export class Reviewing {
     Object.assign(this, context);
     this.pending = this.deck.source.pool === "pending";
     this.press = (key) => () => this.deck.card && this.keys(key)();
-    this.body = h(".categories");
-    this.node = h(".panel", {}, this.body, h(".grow"),
-      this.pending && action("L", "Propose another class", this.press("l"), ".quiet"),
-      this.pending && action("S", "Decide later", this.press("s"), ".quiet"),
-      h(".row", {}, action("Enter", this.pending ? "Accept" : "Keep", this.press("Enter"), ".primary"),
-        action("X", this.pending ? "Reject" : "Revert", this.press("x"))),
-      this.common);
+    [this.body, this.buttons] = [h(".categories"), h(".buttons")];
+    this.node = h(".panel", {}, this.body, h(".grow"), this.buttons, this.common);
+  }
+
+  /** Tagged "mislabeled", with nothing proposed. */
+  get #waiting() {
+    return this.pending && !this.card.proposals.length;
   }
 
   show(card) {
-    if (!card) return fill(this.body);
-    this.labels = [...new Set(card.proposals.map((proposal) => proposal.new))];
+    this.card = card;
+    if (!card) return fill(this.body), fill(this.buttons);
+    this.options = this.#waiting ? this.#otherClasses() : this.#proposed();
     const why = ({ who, at, source, reason }) => h("p.hint", {}, `${who} · ${when(at)} · ${reason || `from ${source}`}`);
-    const option = (label, i) =>
+    const option = ({ name, proposals }, i) =>
       h(".option", {},
-        button(".category", this.press(String(i + 1)), {}, this.pending && kbd(String(i + 1)), h("span.name", {}, `→ ${className(label)}`)),
-        card.proposals.filter((proposal) => proposal.new === label).map(why));
-    const old = this.pending ? card.label : card.proposals[0]?.old;
+        button(".category", this.press(String(i + 1)), {}, this.pending && kbd(String(i + 1)), h("span.name", {}, `→ ${className(name)}`)),
+        proposals.map(why));
+    const hint = this.#waiting ? "Tagged as mislabeled. What should the label be?"
+      : this.options.length > 1 && "The proposals disagree. Choose one by its number.";
     fill(this.body,
-      h("dl.verdict", {}, h("dt", {}, this.pending ? "Label" : "Was"), h("dd", {}, className(old)),
+      h("dl.verdict", {}, h("dt", {}, this.pending ? "Label" : "Was"), h("dd", {}, className(this.pending ? card.label : card.reverts_to)),
         card.verdict && [h("dt", {}, "Now"), h("dd", {}, card.verdict)]),
-      this.labels.length > 1 && h("p.hint", {}, "The proposals disagree. Choose one by its number."),
-      this.labels.map(option));
+      hint && h("p.hint", {}, hint),
+      this.options.map(option));
+    const [yes, no] = !this.pending ? ["Keep", "Revert"] : this.#waiting ? ["Correct", "Label is right"] : ["Accept", "Reject"];
+    fill(this.buttons,
+      this.pending && action("L", this.#waiting ? "Find a class, or exclude" : "Propose another class", this.press("l"), ".quiet"),
+      this.pending && action("S", "Decide later", this.press("s"), ".quiet"),
+      h(".row", {}, action("Enter", yes, this.press("Enter"), ".primary"), action("X", no, this.press("x"))));
+  }
+
+  #proposed() {
+    const names = [...new Set(this.card.proposals.map((proposal) => proposal.new_name))];
+    return names.map((name) => ({ name, proposals: this.card.proposals.filter((proposal) => proposal.new_name === name) }));
+  }
+
+  #otherClasses() {
+    const others = this.data.classes.filter(({ id }) => id !== this.card.label_id);
+    return others.length <= 9 ? others.map((other) => ({ ...other, proposals: [] })) : [];
   }
 
   update() {}
 
+  #answer(decision, verdict) {
+    if (this.card.verdict) this.say(`Already ${this.card.verdict}. Press U to undo.`);
+    else this.deck.answer(decision, { verdict });
+  }
+
+  #decide(verdict, proposals, more) {
+    this.#answer({ kind: "decide", verdict, proposals: proposals.map((proposal) => [proposal.seq, proposal.new]), ...more }, verdict);
+  }
+
+  #relabel(label) {
+    this.#answer({ kind: "relabel", answer: label }, label === this.card.label_id ? "confirmed" : "corrected");
+  }
+
+  #choose(option) {
+    if (this.#waiting) this.#relabel(option.id);
+    else this.#decide("accepted", option.proposals);
+  }
+
+  #findClass() {
+    const card = this.card;
+    pickClass(this.root, this.data.classes, card, "cancel", (fix) => {
+      if (!fix || card !== this.deck.card) return;
+      if (this.#waiting) this.#relabel(fix.label);
+      else this.#decide("rejected", card.proposals.filter((proposal) => proposal.new !== fix.label), { instead: fix.label });
+    });
+  }
+
+  #accept() {
+    if (!this.pending || this.card.verdict) this.deck.pass();
+    else if (this.options.length === 1) this.#choose(this.options[0]);
+    else if (this.#waiting) this.#findClass();
+    else this.say("Choose one of the proposals by its number");
+  }
+
+  #refuse() {
+    if (this.#waiting) this.#relabel(this.card.label_id);
+    else this.#decide(this.pending ? "rejected" : "reverted", this.card.proposals);
+  }
+
   keys(key) {
-    const decide = (state, labels, instead) => {
-      if (this.deck.card.verdict) return this.say(`Already ${this.deck.card.verdict}. Press U to undo.`);
-      this.deck.answer({ kind: "decide", state, labels, ...instead }, { verdict: state });
-    };
-    const accept = () => {
-      if (!this.pending || this.deck.card.verdict) this.deck.pass();
-      else if (this.labels.length > 1) this.say("Choose one of the proposals by its number");
-      else decide("accepted", this.labels);
-    };
-    if (/^[1-9]$/.test(key)) return () => this.pending && key <= this.labels.length && decide("accepted", [this.labels[key - 1]]);
-    const refuse = () => decide(this.pending ? "rejected" : "reverted", this.labels);
-    const card = this.deck.card;
-    const replace = (fix) => fix && card === this.deck.card && decide("rejected", this.labels.filter((label) => label !== fix.label), fix);
-    const other = () => this.pending && pickClass(this.root, this.data.classes, card, "cancel", replace);
-    return { Enter: accept, " ": accept, x: refuse, l: other, s: () => this.deck.pass() }[key];
+    if (/^[1-9]$/.test(key)) return () => this.pending && key <= this.options.length && this.#choose(this.options[key - 1]);
+    return {
+      Enter: () => this.#accept(),
+      " ": () => this.#accept(),
+      x: () => this.#refuse(),
+      l: () => this.pending && this.#findClass(),
+      s: () => this.deck.pass(),
+    }[key];
   }
 }

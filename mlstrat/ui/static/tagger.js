@@ -4,6 +4,7 @@ import { Checking } from "./checking.js";
 import { Deck } from "./deck.js";
 import { action, button, fill, fillWindow, h, kbd, number, onKeys, refill, showHelp, toaster } from "./dom.js";
 import { stage } from "./face.js";
+import { historyButtons, historyOf, historyVerb } from "./history.js";
 import { outboxOf, saveIndicator } from "./outbox.js";
 import { Reviewing } from "./reviewing.js";
 import { Tagging } from "./tagging.js";
@@ -11,7 +12,8 @@ import { Tagging } from "./tagging.js";
 const PANELS = { audit: Checking, suspects: Checking, pending: Reviewing, accepted: Reviewing };
 const SHARED_KEYS = [
   ["← →", "Go back to earlier answers, and forward again"],
-  ["U", "Undo the last answer"],
+  ["U", "Undo your last change, on whichever page it was made"],
+  ["Shift+U", "Redo it"],
   ["Z", "Zoom, or click the picture; the arrows then pan"],
   ["?", "This help"],
 ];
@@ -30,22 +32,28 @@ export function mount(root, data, signal) {
   fillWindow(shell, signal);
   let deck, panel, running;
 
-  const undo = () => toast.say(deck.undo() ? "Undone" : "Nothing to undo");
-  const step = (by) => (deck.card && panel.leave?.(), deck.step(by));
-  const back = () => step(-1) || toast.say("This is the first one");
+  const history = historyOf(data);
+  const turn = (verb) => deck.pausedFor(async () => {
+    const { said, done, example } = await history.turn(verb);
+    toast.say(said);
+    if (done) deck.restart(verb === "undo" ? example : null);
+  });
+  const [undoButton, redoButton] = historyButtons(history, turn, signal);
+  outboxOf(data.api).addEventListener("notice", ({ detail }) => toast.say(detail), { signal });
+  const back = () => deck.step(-1) || toast.say("This is the first one");
 
   function start(source) {
     running?.abort();
     running = new AbortController();
-    const view = { show, update, restart: () => start(source) };
-    deck = new Deck(data, source, view, AbortSignal.any([signal, running.signal]));
-    const common = h(".row", {}, action("←", "Back", back), action("U", "Undo", undo));
-    panel = new (PANELS[source.pool] ?? Tagging)({ root, shell, deck, data, common, start, say: toast.say });
+    const life = AbortSignal.any([signal, running.signal]);
+    deck = new Deck(data, source, { show, update }, life);
+    const common = h(".buttons", {}, redoButton, h(".row.back", {}, action("←", "Back", back), undoButton));
+    panel = new (PANELS[source.pool] ?? Tagging)({ root, shell, deck, data, common, start, signal: life, say: toast.say });
     fill(side, panel.node);
   }
 
   function show(card, face) {
-    side.inert = !card && !deck.line.length;
+    side.classList.toggle("idle", !card);
     panel.show(card);
     if (card) {
       frame.show(face);
@@ -85,7 +93,9 @@ export function mount(root, data, signal) {
 
   onKeys(signal, (key, event) => {
     if (root.querySelector("dialog[open]")) return false;
-    const shared = { "?": help, z: frame.toggle, u: undo, "Ctrl+z": undo, ArrowLeft: back, Backspace: back, ArrowRight: () => step(1) };
+    const shared = { "?": help, z: frame.toggle, ArrowLeft: back, Backspace: back, ArrowRight: () => deck.step(1) };
+    const verb = historyVerb(key, event);
+    if (verb) return event.repeat || turn(verb), true;
     if (frame.pan(key)) return true;
     if (event.repeat && !key.startsWith("Arrow")) return key in shared || /^(\d|Enter| )$/.test(key); // a held key answers once
     if (key in shared) return shared[key](), true;

@@ -1,21 +1,13 @@
 // The panel for tagging an example with its causes.
 
-import { action, button, className, counted, fill, h, kbd, newId, number, refill } from "./dom.js";
+import { remarks, verdictList } from "./context.js";
+import { action, button, counted, fill, h, kbd, newId, number, refill } from "./dom.js";
+import { NoteBox } from "./notes.js";
 import { pickCategory, pickClass } from "./picker.js";
 
 const MISLABELED = "mislabeled";
 const CANT_TELL = ":cant-tell";
 const IMAGE_MISSING = ":image-missing";
-
-export function verdictList(card) {
-  const confidence = card.confidence !== null && h("span.hint", {}, ` ${Math.round(card.confidence * 100)}%`);
-  return h("dl.verdict", {},
-    h("dt", {}, "Label"), h("dd", { title: card.label }, className(card.label)),
-    card.prediction !== null && [
-      h("dt", {}, "Predicted"),
-      h(card.prediction === card.label ? "dd" : "dd.wrong", { title: card.prediction }, card.prediction, confidence),
-    ]);
-}
 
 export class Tagging {
   help = [
@@ -23,7 +15,7 @@ export class Tagging {
     ["Enter Space", "Save the review and go on"],
     ["Shift+1 … 9", "Tag and go on, in one stroke"],
     ["X", "Can't tell"],
-    ["N", "Write a note; Enter ends it"],
+    ["N", "Write a note; Enter ends it, and Shift+Enter starts a new line"],
     ["A", "Find a category, or add one"],
     ["L", "Choose the right label for a mislabeled example"],
     ["G", "Go through earlier reviews for a category added later"],
@@ -38,22 +30,17 @@ export class Tagging {
   constructor(context) {
     Object.assign(this, context);
     this.draftKey = `mlstrat:draft:${this.data.api}`;
-    this.head = h("div");
+    this.head = h(".head");
     this.list = h(".categories", { role: "group", "aria-label": "Categories" });
     this.proposal = h(".proposal");
     this.late = h(".late");
-    this.note = h("input.note", { placeholder: "Note", "aria-label": "Note", maxlength: 10000, autocomplete: "off" });
-    this.note.oninput = () => this.#keepDraft();
-    this.note.onkeydown = (event) => {
-      if (!event.isComposing && (event.key === "Enter" || event.key === "Escape")) this.shell.focus({ preventScroll: true });
-    };
-    this.note.onchange = () => this.#saveNote();
+    this.notes = new NoteBox((note) => this.deck.send(note), () => this.shell.focus({ preventScroll: true }), this.signal);
     const press = (key) => () => this.deck.card && this.keys(key, {})();
     this.node = h(".panel", {}, this.head, this.list,
       !this.deck.source.category && action("A", "Add or find a category", press("a"), ".quiet"),
       this.proposal, this.late, h(".grow"),
-      h("label.noting", {}, kbd("N"), this.note),
-      h(".row", {}, action("Enter", "Save and next", press("Enter"), ".primary"), action("X", "Can't tell", press("x"))),
+      this.notes.node,
+      h(".row.answers", {}, action("Enter", "Save and next", press("Enter"), ".primary"), action("X", "Can't tell", press("x"))),
       this.common);
   }
 
@@ -70,19 +57,28 @@ export class Tagging {
     return this.categories.filter(({ id }) => !this.deck.source.category || id === this.deck.source.category);
   }
 
+  /** Whether the card on show is one that was gone back to. */
+  get #answered() {
+    return this.deck.at < this.deck.front;
+  }
+
   show(card) {
     this.#card = card;
     const draft = card?.draft ?? JSON.parse(sessionStorage.getItem(this.draftKey));
     const mine = card?.proposals.findLast(({ who }) => who === this.data.who);
-    const start = card && draft?.id === card.id ? draft : { tags: card?.tags, note: card?.note, fix: mine && { label: mine.new } };
+    const drafted = card && draft?.id === card.id && draft.run === card.run && !this.#answered;
+    // A catch-up asks afresh, whatever could not be told about the other categories.
+    const tags = this.deck.source.category && !card?.answered ? card?.tags.filter((id) => id !== CANT_TELL) : card?.tags;
+    const start = drafted ? draft : { tags, fix: mine && { label: mine.new } };
     this.#tags = new Set(start.tags);
     this.#fix = start.fix;
-    this.note.value = start.note ?? "";
-    fill(this.head, card && verdictList(card));
+    this.notes.show(card);
+    fill(this.head, card && verdictList(card, this.deck.source.pool === "changed"), card && remarks(card));
     this.update();
   }
 
   update() {
+    if (!this.deck.batch) return;
     const [all, asked] = [this.categories, this.asked];
     const layout = JSON.stringify(asked.map(({ id, name, description }) => [id, name, description]));
     if (layout !== this.#layout) {
@@ -93,11 +89,11 @@ export class Tagging {
     for (const { id, count } of asked) {
       const row = this.#rows.get(id);
       if (row.ariaPressed !== String(this.#tags.has(id))) row.ariaPressed = this.#tags.has(id);
-      refill(row.lastChild, number(count));
+      refill(row.lastChild, count !== null && number(count));
     }
     const relabel = () => this.deck.card && this.#chooseLabel();
     const proposing = this.#tags.has(MISLABELED) && this.#rows.has(MISLABELED);
-    const what = !this.#fix ? "Right label: decide later" : this.#fix.label === null ? "Proposes to exclude it" : `Proposes: ${this.#fix.label}`;
+    const what = !this.#fix ? "Right label: decide later" : this.#fix.label === null ? "Proposes to exclude it" : `Proposes: ${this.data.classes.find(({ id }) => id === this.#fix.label)?.name}`;
     refill(this.proposal, proposing && action("L", what, relabel, ".quiet"), this.#tags.has(CANT_TELL) && h("p.hint", {}, "Answered: can't tell. X takes that back."));
     const behind = this.#behind();
     if (this.deck.source.category) refill(this.late, action("Esc", "Back to the queue", () => this.#catchUp(null), ".quiet"));
@@ -115,7 +111,7 @@ export class Tagging {
   #row({ id, name, description }, position) {
     const click = (event) => this.deck.card && this.#toggle(id, event.shiftKey);
     return button(".category", click, { title: description || name },
-      position < 9 ? kbd(String(position + 1)) : h("span.nokey"), h("span.name", {}, name), h("span.tally", { title: "Tagged so far" }));
+      position < 9 ? kbd(String(position + 1)) : h("span.nokey"), h("span.name", {}, name), h("span.tally", { title: "Its count in the tally" }));
   }
 
   keys(key, event) {
@@ -127,7 +123,7 @@ export class Tagging {
       Enter: () => this.#save(),
       " ": () => this.#save(),
       x: () => this.#save({ unclear: !this.#tags.has(CANT_TELL) }),
-      n: () => this.note.focus(),
+      n: () => this.notes.input.focus(),
       a: () => !this.deck.source.category && this.#findCategory(),
       l: () => this.#rows.has(MISLABELED) && this.#chooseLabel(),
       g: () => this.#behind() && this.#catchUp(this.#behind().id),
@@ -139,9 +135,9 @@ export class Tagging {
     if (turningOn || advance) this.#tags.add(id);
     else this.#tags.delete(id);
     if (id === MISLABELED && turningOn) {
-      const others = this.data.classes.filter((name) => name !== this.#card.label);
+      const others = this.data.classes.filter((other) => other.id !== this.#card.label_id);
       if (others.length > 1) return this.#chooseLabel(advance);
-      this.#fix = others.length ? { label: others[0] } : undefined;
+      this.#fix = others.length ? { label: others[0].id } : undefined;
     }
     if (advance) this.#save();
     else this.#changed();
@@ -151,7 +147,7 @@ export class Tagging {
     const card = this.#card;
     pickClass(this.root, this.data.classes, card, "decide later", (fix) => {
       if (card !== this.deck.card) return;
-      if (fix?.label === card.label) this.#tags.delete(MISLABELED);
+      if (fix?.label === card.label_id) this.#tags.delete(MISLABELED);
       else this.#tags.add(MISLABELED);
       this.#fix = fix;
       if (advance) this.#save();
@@ -164,52 +160,40 @@ export class Tagging {
       if (!choice || !this.deck.card) return;
       const id = choice.id ?? newId();
       if (choice.name) {
-        this.deck.aside({ kind: "category", id, name: choice.name });
-        this.#added.push({ id, name: choice.name, count: 0, made: performance.now() });
+        this.deck.send({ kind: "category", id, ...choice });
+        this.#added.push({ id, name: choice.name, count: null, made: performance.now() });
       }
       this.#toggle(id, false);
     });
   }
 
+  /** A change to an earlier review is stored at once. The ticks on a new one wait in this tab until it is saved. */
   #changed() {
-    this.#keepDraft();
+    if (this.#answered) return this.#save({ stay: true });
+    const card = this.#card;
+    card.draft = { id: card.id, run: card.run, tags: [...this.#tags], fix: this.#fix };
+    sessionStorage.setItem(this.draftKey, JSON.stringify(card.draft));
     this.update();
   }
 
-  /** Stepping away keeps the note, and stores a change to an earlier answer. */
-  leave() {
-    this.#saveNote();
-    if (this.#card.draft && this.deck.at < this.deck.front) this.#save({ stay: true });
-  }
-
-  #keepDraft() {
-    if (!this.#card) return;
-    const draft = (this.#card.draft = { id: this.#card.id, tags: [...this.#tags], note: this.note.value, fix: this.#fix });
-    sessionStorage.setItem(this.draftKey, JSON.stringify(draft));
-  }
-
-  /** A note is stored as soon as it is written, whether or not the review is finished. */
-  #saveNote() {
-    const [card, note] = [this.#card, this.note.value.trim()];
-    if (!card || note === card.note) return;
-    this.deck.send({ kind: "note", id: card.id, note });
-    card.note = note;
-  }
-
   /** An earlier "can't tell" stands until a category is given, or X takes it back. */
-  #save({ unclear = this.#tags.has(CANT_TELL) && this.#tags.size <= this.#card.tags.length, stay = false } = {}) {
+  #save({ unclear = this.#stillUnclear(), stay = false } = {}) {
     const card = this.#card;
-    this.#saveNote();
+    this.notes.save();
     const answers = Object.fromEntries(this.asked.map(({ id }) => [id, this.#tags.has(id)]));
-    if (!this.deck.source.category) {
-      answers[CANT_TELL] = unclear;
-      answers[IMAGE_MISSING] = card.face.classList.contains("missing");
-    }
+    answers[CANT_TELL] = unclear;
+    answers[IMAGE_MISSING] = card.face.classList.contains("missing");
     const fix = answers[MISLABELED] ? this.#fix : undefined;
     const tags = [...card.tags.filter((id) => !(id in answers)), ...Object.keys(answers).filter((id) => answers[id])];
-    sessionStorage.removeItem(this.draftKey);
-    card.draft = undefined;
-    if (this.note.matches(":focus")) this.shell.focus({ preventScroll: true });
-    this.deck.answer({ kind: "review", answers, ...fix }, { tags, proposals: fix ? [{ who: this.data.who, new: fix.label }] : [] }, stay);
+    if (!this.#answered) sessionStorage.removeItem(this.draftKey);
+    if (this.notes.input.matches(":focus")) this.shell.focus({ preventScroll: true });
+    if (stay) this.#tags = new Set(tags);
+    const review = { kind: "review", answers, seen_label: card.label_id, fix: fix?.label, catch_up: Boolean(this.deck.source.category) };
+    const proposals = fix ? [{ who: this.data.who, new: fix.label }] : [];
+    this.deck.answer(review, { tags, proposals, draft: undefined }, stay);
+  }
+
+  #stillUnclear() {
+    return this.#tags.has(CANT_TELL) && [...this.#tags].every((id) => this.#card.tags.includes(id));
   }
 }

@@ -1,0 +1,1 @@
+"""Reviewing errors: the queue, categories, tags and notes, the spreadsheet, and the tally."""

@@ -1,0 +1,193 @@
+"""Examples as the browser shows them."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from mlstrat.api.view import View, open_splits
+from mlstrat.arrays import Ints
+from mlstrat.store.answers import Votes
+from mlstrat.store.corrections import Proposal
+from mlstrat.store.events import ClassId, Label
+from mlstrat.store.ledger import CANT_TELL, MISSING, NO, YES
+from mlstrat.store.state import State
+
+UNJUDGED_TAGS = {CANT_TELL: ":cant-tell", MISSING: ":image-missing"}
+"""The browser handles these answers as tags, under ids that no category can have."""
+
+_LIKELY = 8
+_DETAILS = 12
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """One side of a disagreement."""
+
+    who: str
+    category: str
+    yes: bool
+
+
+@dataclass(frozen=True)
+class EarlierMistake:
+    """What was said about the example when it had another label or output."""
+
+    run: str | None
+    label: str | None
+    prediction: str | None
+    tags: list[str]
+    """The names of the categories that were answered yes."""
+
+
+@dataclass(frozen=True)
+class ProposalCard:
+    seq: int
+    new: Label
+    new_name: str | None
+    who: str
+    at: str
+    source: str
+    reason: str
+
+
+@dataclass
+class Card:
+    id: str
+    label: str | None
+    label_id: Label
+    has_picture: bool
+    text: str
+    shown: int
+    """The log position that the card shows. Answers to it are stored with that."""
+    run: str | None = None
+    """The id of the run whose output it shows."""
+    run_name: str | None = None
+    prediction: str | None = None
+    confidence: float | None = None
+    likely: list[ClassId] = field(default_factory=list)
+    """The model's likeliest classes."""
+    tags: list[str] = field(default_factory=list)
+    """The ids of the categories answered yes."""
+    split: str | None = None
+    """Given only where it is not the split in view."""
+    note: str = ""
+    """The reader's own."""
+    other_notes: list[tuple[str, str]] = field(default_factory=list)
+    """Who wrote what."""
+    opinions: list[Opinion] = field(default_factory=list)
+    earlier: EarlierMistake | None = None
+    reviewed: bool = False
+    details: dict[str, str] = field(default_factory=dict)
+    proposals: list[ProposalCard] = field(default_factory=list)
+    reverts_to: str | None = None
+    """For an accepted correction: the label before it."""
+
+
+def blind_cards(state: State, rows: Ints, labels: Ints) -> list[Card]:
+    """Cards with nothing that comes from the model or would hint at it."""
+    dataset = state.dataset
+    columns = (
+        dataset.ids(rows),
+        dataset.names(labels[rows]),
+        dataset.labels_of(labels[rows]),
+        [file is not None for file in dataset.picture_files(rows)],
+        dataset.column("text").array.take(rows).tolist(),
+    )
+    return [Card(*fields, state.seq) for fields in zip(*columns, strict=True)]
+
+
+def cards(view: View, rows: Ints, reader: str) -> list[Card]:
+    """Cards as the reviewer `reader` sees them."""
+    made = blind_cards(view.state, rows, view.labels)
+    if made:
+        _add_outputs(made, view, rows)
+        _add_answers(made, view, rows)
+    for card in made:
+        notes = view.state.notes_on(card.id)
+        card.note = "\n".join(dict.fromkeys(note.text for note in notes if note.who == reader))
+        card.other_notes = [(note.who, note.text) for note in notes if note.who != reader]
+    return made
+
+
+def _add_outputs(made: list[Card], view: View, rows: Ints) -> None:
+    dataset, predictions = view.state.dataset, view.predictions
+    predicted, probabilities = predictions.classes[rows], dataset.probabilities(view.run, rows)
+    names, ranked = dataset.names(predicted), np.argsort(-probabilities, axis=1)[:, :_LIKELY]
+    columns = list(dataset.columns(view.run).items())[:_DETAILS]
+    details = {title: dataset.metadata(column).iloc[rows].tolist() for title, column in columns}
+    splits, open_to_view = dataset.splits[rows].tolist(), open_splits(view.run)
+    for i, card in enumerate(made):
+        card.run, card.run_name = view.run.id, view.run.name
+        if splits[i] in open_to_view:
+            confidence = float(predictions.confidence[rows[i]])
+            card.prediction, card.confidence = names[i], None if np.isnan(confidence) else confidence
+            likely = ranked[i] if np.isfinite(probabilities[i, 0]) else predicted[i : i + 1]
+            card.likely = [dataset.class_ids[code] for code in likely.tolist() if code >= 0]
+        card.split = None if splits[i] == view.split else splits[i]
+        card.details = {
+            title: f"{cells[i]:g}" if isinstance(cells[i], float) else str(cells[i])
+            for title, cells in details.items()
+            if pd.notna(cells[i])
+        }
+
+
+def _add_answers(made: list[Card], view: View, rows: Ints) -> None:
+    state = view.state
+    for card, unjudged, reviewed in zip(
+        made, view.unjudged[rows].tolist(), view.reviewed[rows].tolist(), strict=True
+    ):
+        card.tags = [UNJUDGED_TAGS[unjudged]] if unjudged in UNJUDGED_TAGS else []
+        card.reviewed = reviewed
+    outdated: dict[int, dict[str, Votes]] = {}
+    for category in state.catalog.categories:
+        answers = view.answers(category.id)
+        for i in np.flatnonzero(answers.value[rows] == YES).tolist():
+            made[i].tags.append(category.id)
+        for i in np.flatnonzero(answers.some_yes[rows] & answers.some_no[rows]).tolist():
+            made[i].opinions += _opinions(
+                state, category.name, answers.votes.where(answers.votes.row == rows[i])
+            )
+        for i in np.flatnonzero(answers.lapsed[rows]).tolist():
+            outdated.setdefault(i, {})[category.name] = answers.outdated.where(
+                answers.outdated.row == rows[i]
+            )
+    for i, by_category in outdated.items():
+        made[i].earlier = _earlier_mistake(view, int(rows[i]), by_category)
+
+
+def _opinions(state: State, category: str, votes: Votes) -> list[Opinion]:
+    judged = votes.where((votes.value == YES) | (votes.value == NO))
+    said = (
+        Opinion(state.ledger.name(judged.who[i]), category, bool(judged.value[i] == YES))
+        for i in np.argsort(judged.seq).tolist()
+    )
+    return list(dict.fromkeys(said))
+
+
+def _earlier_mistake(view: View, row: int, by_category: dict[str, Votes]) -> EarlierMistake | None:
+    """The latest answers that no longer hold, unless that is because the input has changed."""
+    state, dataset = view.state, view.state.dataset
+    latest = {name: votes.where(votes.seq == votes.seq.max()) for name, votes in by_category.items()}
+    last = max(latest.values(), key=lambda votes: int(votes.seq[0]))
+    if last.value[0] == MISSING or not dataset.same_input_since(last.row, last.seq)[0]:
+        return None
+    run = state.catalog.all_runs.get(state.ledger.name(last.run[0]))
+    return EarlierMistake(
+        run.name if run else None,
+        dataset.names(last.label)[0],
+        dataset.names(dataset.predictions(run).classes[[row]])[0] if run else None,
+        [
+            name
+            for name, votes in latest.items()
+            if (votes.value == YES).any() and votes.run[0] == last.run[0]
+        ],
+    )
+
+
+def add_proposals(made: list[Card], state: State, proposals: dict[str, list[Proposal]]) -> None:
+    for card in made:
+        card.proposals = [
+            ProposalCard(p.seq, p.new, state.dataset.name_of(p.new), p.who, p.at, p.source, p.reason)
+            for p in proposals.get(card.id, [])
+        ]

@@ -1,0 +1,298 @@
+"""Decisions made in the browser. Each has an id of its own, so sending one twice stores it once."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from mlstrat import limits, words
+from mlstrat.api import proposals
+from mlstrat.api.base import clean_name, rows_of
+from mlstrat.api.review import categories
+from mlstrat.api.review.answering import TAGGING, add_answers, add_note, full_review
+from mlstrat.api.review.cards import UNJUDGED_TAGS
+from mlstrat.api.review.tags import tagging_title
+from mlstrat.api.view import View
+from mlstrat.api.waiting import waiting_for_a_label
+from mlstrat.arrays import Ints
+from mlstrat.errors import MlstratError
+from mlstrat.store.catalog import MISLABELED
+from mlstrat.store.corrections import ACCEPTED, ProposalKey
+from mlstrat.store.events import About, Answered, Label, LabelsChecked
+from mlstrat.store.ledger import MISSING, NO, UNCHECKED, YES
+from mlstrat.store.state import State
+from mlstrat.store.store import Action, Store
+
+_NewId = Annotated[str, Meta(pattern=r"^[0-9A-Za-z]{1,40}\Z")]
+_LAST_MOMENT = 2**47
+"""In milliseconds, thousands of years from now."""
+
+
+class _Decision(Struct, tag_field="kind", kw_only=True):
+    uid: str
+    who: str
+    at: Annotated[float, Meta(ge=0, le=_LAST_MOMENT)]
+    """When it was made, in milliseconds since 1970."""
+    tab: str = ""
+    shown: Annotated[int, Meta(ge=0)] | None = None
+    """The log position that the page showed. Without it, the decision counts as blind."""
+    run: str | None = None
+    """The id of the run that the page showed."""
+    current: bool = False
+    """Whether it showed the current labels, or those of that run's tally."""
+
+    def apply(self, action: Action) -> None:
+        """Add the decision's events, and its title."""
+        raise NotImplementedError
+
+    def view(self, state: State) -> View:
+        if self.run is not None and self.run not in state.catalog.all_runs:
+            raise MlstratError("Its run is not in the project, which may have been restored from a backup.")
+        return View(
+            state, state.catalog.all_runs[self.run] if self.run else state.catalog.run(), "all", self.current
+        )
+
+    def position(self, state: State) -> int:
+        return state.seq if self.shown is None else min(self.shown, state.seq)
+
+    def store_answers(
+        self,
+        action: Action,
+        rows: Ints,
+        answers: Mapping[str, Ints | int],
+        *,
+        sampled: bool,
+        labels: Ints | None = None,
+    ) -> None:
+        """Store answers with what the page showed. A position beyond the log's end is from before a restored backup."""
+        view, shown = self.view(action.state), self.position(action.state)
+        add_answers(
+            action,
+            view,
+            rows,
+            answers,
+            sampled=sampled,
+            shown=shown,
+            blind=shown != self.shown,
+            labels=labels,
+        )
+
+    def label(self, state: State, label: Label) -> Label:
+        if label is not None and not 0 <= label < len(state.catalog.classes):
+            raise MlstratError("Its class is not in the project, which may have been restored from a backup.")
+        return label
+
+
+class _Review(_Decision, tag="review"):
+    """One example, answered in a queue."""
+
+    id: str
+    answers: dict[str, bool]
+    """By category id. With one of UNJUDGED_TAGS set, the categories that are not ticked are unknown."""
+    seen_label: Label | UnsetType = UNSET
+    fix: Label | UnsetType = UNSET
+    """The label proposed along with "mislabeled"."""
+    catch_up: bool = False
+
+    def apply(self, action: Action) -> None:
+        state, shown = action.state, self.position(action.state)
+        unticked = max((value for value, tag in UNJUDGED_TAGS.items() if self.answers.get(tag)), default=NO)
+        answers = {id: YES if yes else unticked for id, yes in self.answers.items() if not id.startswith(":")}
+        labels = None
+        if self.seen_label is not UNSET:
+            labels = np.array([state.dataset.code_of(self.label(state, self.seen_label))])
+        given = answers if self.catch_up else full_review(answers)
+        self.store_answers(action, rows_of(state, [self.id]), given, sampled=True, labels=labels)
+        if answers.get(MISLABELED) == YES:
+            wanted = [] if self.fix is UNSET else [self.label(state, self.fix)]
+            proposals.answer_label(action, self.id, wanted, TAGGING, shown)
+        action.title = f"review of {self.id}"
+
+
+class _NewCategory(_Decision, tag="category"):
+    id: _NewId
+    name: str
+    about: About = "output"
+
+    def apply(self, action: Action) -> None:
+        if self.id in action.state.catalog.all_categories:
+            raise MlstratError("A new category needs a new id.")
+        categories.create(action, self.name, about=self.about, id=self.id)
+        action.title = f'adding of the category "{self.name}"'
+
+
+class _Tag(_Decision, tag="tag"):
+    """Examples that someone picked."""
+
+    ids: list[str]
+    answers: Annotated[dict[_NewId, bool], Meta(min_length=1, max_length=1)]
+    name: str | None = None
+    """Given with `about` if the category is to be made first."""
+    about: About = "output"
+
+    def apply(self, action: Action) -> None:
+        state = action.state
+        if len(self.ids) > limits.SELECTION:
+            raise MlstratError(f"At most {limits.SELECTION:,} examples can be tagged in one stroke.")
+        ((category, yes),) = self.answers.items()
+        known = state.catalog.all_categories.get(category)
+        if self.name is not None and known is None:
+            categories.create(action, self.name, about=self.about, id=category)
+        rows, answers = rows_of(state, list(dict.fromkeys(self.ids))), {category: YES if yes else NO}
+        self.store_answers(action, rows, answers, sampled=False)
+        action.title = tagging_title(
+            len(rows), known.name if known else self.name or "a removed category", yes
+        )
+
+
+class _Confirm(_Decision, tag="confirm"):
+    """A page of the queue, reviewed as a grid: what is not tagged is no."""
+
+    tags: dict[str, list[str]]
+    """By example."""
+    categories: list[_NewId]
+
+    def apply(self, action: Action) -> None:
+        state, shown = action.state, self.position(action.state)
+        view, rows = self.view(state), rows_of(state, list(self.tags))
+        missing = np.array([UNJUDGED_TAGS[MISSING] in tags for tags in self.tags.values()], bool)
+        answers: dict[str, Ints] = {}
+        for category in self.categories:
+            ticked = np.array([category in tags for tags in self.tags.values()], bool)
+            on_page = np.select([ticked, missing], [YES, MISSING], NO)
+            # A review that is in the sample stays as it is, and so does a tag made after the page was drawn.
+            now = view.answers(category)
+            newer = np.isin(rows, now.votes.row[now.votes.seq > shown])
+            answers[category] = np.select([now.sampled[rows], newer], [UNCHECKED, now.value[rows]], on_page)
+        reviewed = {
+            id: np.where(view.reviewed[rows], UNCHECKED, value) for id, value in full_review({}).items()
+        }
+        self.store_answers(action, rows, answers | reviewed, sampled=True)
+        action.title = f"confirming of {words.count(len(rows), 'review')}"
+
+
+class _Note(_Decision, tag="note"):
+    id: str
+    note: str
+
+    def apply(self, action: Action) -> None:
+        add_note(action, self.id, self.note, self.position(action.state))
+        action.title = f"note on {self.id}"
+
+
+class _Check(_Decision, tag="check"):
+    """A label, checked without a look at the prediction."""
+
+    id: str
+    answer: Label
+    source: Literal["audit", "suspects"]
+
+    def apply(self, action: Action) -> None:
+        state, label = action.state, self.label(action.state, self.answer)
+        _need_same_input(state, self.id, self.position(state))
+        proposals.answer_label(action, self.id, [label], self.source, state.seq)
+        action.add(LabelsChecked({self.id: label}, self.source))
+        action.title = f"label check of {self.id}"
+
+
+class _Decide(_Decision, tag="decide"):
+    id: str
+    verdict: Literal["accepted", "rejected", "reverted"]
+    proposals: list[tuple[int, Label]]
+    """The position and label of each."""
+    instead: Label | UnsetType = UNSET
+    """A label to propose in their place."""
+
+    def apply(self, action: Action) -> None:
+        state, keys = action.state, [ProposalKey(self.id, *proposal) for proposal in self.proposals]
+        chosen = proposals.as_shown(action, keys, self.verdict, self.position(state))
+        proposals.decide(action, chosen, self.verdict)
+        if self.instead is not UNSET:
+            proposals.propose(
+                action, rows_of(state, [self.id]), [self.label(state, self.instead)], [""], "review"
+            )
+        if self.verdict == ACCEPTED:
+            proposals.offer_twins(action, chosen)
+        action.title = f"{proposals.NOUNS[self.verdict]} of the correction of {self.id}"
+
+
+class _Relabel(_Decision, tag="relabel"):
+    """The label for an example that waited for one. Naming the label that it has says that it is not mislabeled."""
+
+    id: str
+    answer: Label
+
+    def apply(self, action: Action) -> None:
+        state, label = action.state, self.label(action.state, self.answer)
+        rows = rows_of(state, [self.id])
+        _need_same_input(state, self.id, self.position(state))
+        if rows[0] not in waiting_for_a_label(state):
+            raise MlstratError(
+                f'"{self.id}" was dealt with by someone else meanwhile, so its label was left alone.'
+            )
+        if state.dataset.code_of(label) == state.labels[rows[0]]:
+            view = View(state, state.catalog.run(), "all", current=True)
+            add_answers(action, view, rows, {MISLABELED: NO}, sampled=False, shown=self.position(state))
+            action.title = tagging_title(1, state.catalog.all_categories[MISLABELED].name, False)
+        else:
+            proposals.offer_twins(action, proposals.correct(action, self.id, label, "review"))
+            action.title = f"correction of {self.id}"
+
+
+def _need_same_input(state: State, example: str, shown: int) -> None:
+    if not state.dataset.same_input_since(rows_of(state, [example]), shown)[0]:
+        raise MlstratError(
+            f'An import has given "{example}" another input meanwhile, so its label was left alone.'
+        )
+
+
+_AnyDecision = _Review | _NewCategory | _Tag | _Confirm | _Note | _Check | _Decide | _Relabel
+
+
+def record(store: Store, sent: Any) -> str:
+    """Store one decision. Gives a sentence if its reviewer should know something about the outcome, else "".
+
+    Raises StoreError if it should be sent again, and another MlstratError if it never can be stored.
+    """
+    try:
+        decision: _Decision = msgspec.convert(_well_formed(sent), _AnyDecision)
+    except msgspec.ValidationError as error:
+        raise MlstratError(f"Not a valid decision ({error}).") from error
+    with store.action(clean_name(decision.who, "reviewer"), "") as action:
+        if store.read(lambda log: log.named(decision.uid)):
+            return ""
+        action.id, action.tab = decision.uid, decision.tab
+        action.at = datetime.fromtimestamp(decision.at / 1000, UTC)
+        decision.apply(action)
+    answered = [event for event in action.events if isinstance(event, Answered)]
+    return _remark(decision, store.state(), answered[0]) if answered else ""
+
+
+def _well_formed(sent: Any) -> Any:
+    """JavaScript can cut a character in half, as at a text box's length limit. UTF-8 cannot hold the remainder."""
+    if not isinstance(sent, dict):
+        return sent
+    return {k: v.encode(errors="replace").decode() if isinstance(v, str) else v for k, v in sent.items()}
+
+
+def _remark(decision: _Decision, state: State, event: Answered) -> str:
+    """Why answers that are now stored may not count as their reviewer expects."""
+    view, rows = decision.view(state), state.dataset.rows(event.examples)
+    if not state.dataset.same_input_since(rows, event.shown).all():
+        return "An import has replaced the input meanwhile, so the queue will ask about it again."
+    for id, given in event.answers.items():
+        category = state.catalog.surviving_category(id)
+        if category is None and "y" in given and not id.startswith(":"):
+            return "One of those categories has been removed meanwhile, so its tag does not count."
+        answers = view.answers(category.id) if category else None
+        if category and answers and (differ := answers.some_yes[rows] & answers.some_no[rows]).any():
+            others = {
+                state.ledger.name(who) for who in answers.votes.who[np.isin(answers.votes.row, rows[differ])]
+            }
+            names = " and ".join(sorted(others - {decision.who})) or "Another tab"
+            example = event.examples[int(differ.argmax())]
+            return f'{names} answered {example} differently for "{category.name}". Both answers are kept.'
+    return ""

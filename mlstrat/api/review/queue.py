@@ -1,0 +1,172 @@
+"""What to look at next."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlstrat.api.base import Capability, rows_of
+from mlstrat.api.proposals import answer_label, label_before
+from mlstrat.api.review.answering import TAGGING, add_answers, add_note, full_review
+from mlstrat.api.review.cards import Card, add_proposals, blind_cards, cards
+from mlstrat.api.review.leases import Leases
+from mlstrat.api.review.pools import LABEL_POOLS, Lane, Source, lanes, waiting
+from mlstrat.api.view import View
+from mlstrat.arrays import Ints
+from mlstrat.store.catalog import MISLABELED, Category
+from mlstrat.store.corrections import ACCEPTED, PENDING
+from mlstrat.store.ledger import NO, REVIEWED, YES
+from mlstrat.store.store import Store
+
+GOAL = 100
+"""Reviews that pin a share down to about ten points either way."""
+
+_SAMPLED_POOLS = ("errors", "correct", "changed")
+
+Served = dict[str, tuple[str, bool]]
+"""For each example that `Queue.next` gave out: the id of the run on its card, and whether its label was the current one."""
+
+
+@dataclass(frozen=True)
+class CategoryRow:
+    id: str
+    name: str
+    description: str
+    about: str
+    count: int | None
+    """The tally's count, in the queue of errors."""
+    behind: int
+    """Reviews that were never checked for it."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    cards: list[Card]
+    done: int
+    total: int
+    goal: int
+    held_by_others: int
+    categories: list[CategoryRow]
+
+
+class Queue(Capability):
+    def __init__(self, store: Store, reviewer: str, served: Served) -> None:
+        super().__init__(store, reviewer)
+        self._served = served
+
+    def next(self, source: Source | None = None, *, want: int = 1) -> Batch:
+        """The next examples to review, by default the newest run's dev errors."""
+        source = source or Source()
+        batch = self.for_tab(source, want=want, leases=Leases())
+        self._served.update(
+            {card.id: (card.run, source.pool == "changed") for card in batch.cards if card.run}
+        )
+        return batch
+
+    def review(
+        self,
+        example: str,
+        yes: Iterable[str] = (),
+        *,
+        label: str | None = None,
+        note: str | None = None,
+        run: str | None = None,
+    ) -> None:
+        """Answer an example that `next` served: these categories apply, and the others do not.
+
+        The answer is blind: it replaces your own earlier one, and stands beside other people's. It is about the
+        run that served the example, unless `run` names another. `label` is proposed along with "mislabeled".
+        """
+        example = str(example)
+        with self._action(f"review of {example}") as action:
+            state, catalog = action.state, action.state.catalog
+            view, rows = View.of(state, run), rows_of(state, [example])
+            served_run, current = self._served.get(example, ("", False))
+            if run is None and served_run in catalog.all_runs:
+                view = View(state, catalog.all_runs[served_run], "all", current)
+            chosen = {catalog.category(name).id for name in ([yes] if isinstance(yes, str) else yes)}
+            answers = {category.id: YES if category.id in chosen else NO for category in catalog.categories}
+            add_answers(action, view, rows, full_review(answers), sampled=True, blind=True)
+            if note is not None:
+                add_note(action, example, note)
+            if MISLABELED in chosen:
+                wanted = [] if label is None else [state.dataset.label_named(label)]
+                answer_label(action, example, wanted, TAGGING, state.seq)
+
+    def for_tab(
+        self,
+        source: Source,
+        *,
+        want: int,
+        leases: Leases,
+        tab: str = "",
+        in_hand: Sequence[str] = (),
+        first: str | None = None,
+    ) -> Batch:
+        """The next examples that no other tab holds.
+
+        `in_hand` names those that the tab shows, or has answered and not yet sent. The example `first` goes to the
+        front if it is waiting, as after an undo.
+        """
+        state = self._state()
+        found = lanes(source, state)
+        rows, lane = waiting(found)
+        if first is not None:
+            order = np.argsort(rows != state.dataset.rows([first])[0], kind="stable")
+            rows, lane = rows[order], lane[order]
+        held = state.dataset.rows(in_hand)
+        chosen, others = leases.take(tab, rows, held[held >= 0], want)
+        total = sum(len(each.rows) for each in found)
+        goal = min(GOAL, total) if source.pool in _SAMPLED_POOLS and source.category is None else total
+        shown = [] if source.pool in LABEL_POOLS else state.catalog.categories
+        return Batch(
+            self._cards(source, found, rows[chosen], lane[chosen]),
+            total - len(rows),
+            total,
+            goal,
+            others,
+            [_category_row(category, source, found) for category in shown],
+        )
+
+    def earlier(self, source: Source, most: int = 50) -> list[Card]:
+        """This reviewer's latest reviews from the source, oldest first, so that "back" works after a reload."""
+        state = self._state()
+        if source.pool not in _SAMPLED_POOLS:
+            return []
+        found, mine = lanes(source, state), []
+        for number, lane in enumerate(found):
+            votes = lane.view.answers(source.category or REVIEWED).votes
+            own = votes.who == state.ledger.numbers.get(self._reviewer, -1)
+            votes = votes.where(own & np.isin(votes.row, lane.rows[lane.done]))
+            latest = np.argsort(votes.seq, kind="stable")[-most:]
+            mine += [(int(votes.seq[i]), int(votes.row[i]), number) for i in latest.tolist()]
+        lane_of = {row: number for _, row, number in sorted(mine)[-most:]}
+        return self._cards(source, found, np.array(list(lane_of), int), np.array(list(lane_of.values()), int))
+
+    def _cards(self, source: Source, found: list[Lane], rows: Ints, lane: Ints) -> list[Card]:
+        state = found[0].view.state
+        if source.pool in LABEL_POOLS:
+            made = blind_cards(state, rows, state.labels)
+        else:
+            by_lane = [
+                iter(cards(each.view, rows[lane == n], self._reviewer)) for n, each in enumerate(found)
+            ]
+            made = [next(by_lane[number]) for number in lane.tolist()]
+        if source.pool == "accepted":
+            add_proposals(made, state, state.corrections.having(ACCEPTED))
+            for card in made:
+                card.reverts_to = state.dataset.name_of(label_before(state, card.id))
+        elif source.pool not in ("audit", "suspects"):
+            add_proposals(made, state, state.corrections.having(PENDING))
+        return made
+
+
+def _category_row(category: Category, source: Source, found: list[Lane]) -> CategoryRow:
+    view = found[0].view
+    count = view.marks(category.id, view.errors).shown_count if source.pool == "errors" else None
+    behind = 0
+    if source.pool in _SAMPLED_POOLS and source.category is None:
+        behind = sum(
+            int((~lane.view.answers(category.id).sampled[lane.rows[lane.done]]).sum()) for lane in found
+        )
+    return CategoryRow(category.id, category.name, category.description, category.about, count, behind)

@@ -1,0 +1,340 @@
+"""Everything that can happen to a project, one class an event. These classes are the format on disk.
+
+An event is stored as a JSON object with its `kind` and its fields; a field at its default is left out. Changing
+a tag, a field's name or a default changes the format. Examples go by their ids, classes by numbers, and runs and
+categories by random ids, so that no event depends on a name that can be changed.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+ClassId = int
+Label = ClassId | None
+"""None excludes the example."""
+
+About = Literal["input", "output"]
+ProposalState = Literal["pending", "accepted", "rejected", "reverted", "replaced"]
+
+
+class Record(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Data with a fixed encoding. A field that this version does not know is refused."""
+
+
+class _Event(Record, tag_field="kind", frozen=True):
+    pass
+
+
+# Imports. They cannot be undone, since later events name their examples and classes.
+
+
+class ExamplesAdded(_Event, tag="examples", frozen=True):
+    snapshot: str
+    """Has id, order, split, label, image and text. Rows are numbered across these events, for good."""
+    count: int
+    keyed_by: str
+    classes: dict[str, ClassId]
+    """The class that each spelling in the snapshot means. A class is named by its first spelling."""
+
+
+class InputsReplaced(_Event, tag="inputs", frozen=True):
+    snapshot: str
+    """Has row, the new image and text, and fingerprints of the input `before` and `after`."""
+
+
+class RunAdded(_Event, tag="run", frozen=True):
+    run: str
+    name: str
+    corrections: dict[str, Label] = {}
+    """Those in force at the import, by example."""
+
+
+class PredictionsAdded(_Event, tag="predictions", frozen=True):
+    """One imported file of a run. A run has several when its splits came in separate files."""
+
+    run: str
+    snapshot: str
+    """Has row, prediction, confidence, and the file's other columns as meta:NAME."""
+    classes: dict[str, ClassId]
+    split_sizes: dict[str, int]
+    errors_only: bool = False
+    metadata: list[str] = []
+    probabilities: str | None = None
+    probability_classes: list[ClassId] = []
+    source: str | None = None
+
+
+class PicturesLocated(_Event, tag="pictures", frozen=True):
+    snapshot: str
+    """Has row and file."""
+    root: str
+    from_project: str
+    """The same folder, relative to the project's."""
+    probe_file: str
+    """A picture that shows which of the two applies."""
+    found: int
+
+
+class EmbeddingsAdded(_Event, tag="embeddings", frozen=True):
+    snapshot: str
+    """Has the row of each line of the matrix."""
+    matrix: str
+    model: str
+    width: int
+
+
+# Runs
+
+
+class RunRenamed(_Event, tag="run-renamed", frozen=True):
+    run: str
+    name: str
+
+
+class RunRemoved(_Event, tag="run-removed", frozen=True):
+    run: str
+
+
+class RunRebased(_Event, tag="run-rebased", frozen=True):
+    run: str
+    corrections: dict[str, Label]
+
+
+class TotalsSet(_Event, tag="totals", frozen=True):
+    run: str
+    totals: dict[str, int]
+
+
+class FiguresAttached(_Event, tag="figures", frozen=True):
+    run: str
+    figures: dict[str, float]
+
+
+# Categories, answers and notes
+
+
+class CategoryAdded(_Event, tag="category", frozen=True):
+    category: str
+    name: str
+    about: About
+    description: str = ""
+
+
+class CategoryEdited(_Event, tag="category-edited", frozen=True):
+    """None leaves a field as it was."""
+
+    category: str
+    name: str | None = None
+    about: About | None = None
+    description: str | None = None
+
+
+class CategoryRemoved(_Event, tag="category-removed", frozen=True):
+    category: str
+
+
+class CategoriesMerged(_Event, tag="categories-merged", frozen=True):
+    source: str
+    target: str
+
+
+class CategoriesOrdered(_Event, tag="categories-ordered", frozen=True):
+    categories: list[str]
+
+
+class Answered(_Event, tag="answers", frozen=True):
+    """A reviewer's answers, with what they saw when giving them."""
+
+    examples: list[str]
+    answers: dict[str, str]
+    """By category, a letter an example: y (yes), n (no), ? (can't tell), m (picture missing) or - (no answer)."""
+    run: str | None
+    """The run whose outputs were shown. Format 1 did not always record it."""
+    shown: int
+    """The log position at which the examples were shown."""
+    corrected: dict[str, Label] = {}
+    """The labels shown, where they were not the given ones."""
+    sampled: bool = False
+    """Whether these answers may extend a random sample."""
+    blind: bool = False
+    """Whether other people's answers were out of sight."""
+
+
+class Noted(_Event, tag="notes", frozen=True):
+    notes: dict[str, str]
+    """By example. An empty one deletes."""
+    shown: int
+    replaces_others: bool = False
+    """Whether other people's notes were edited too, as in a cell of the spreadsheet."""
+
+
+# Labels
+
+
+class Proposing(Record, array_like=True, frozen=True):
+    example: str
+    old: Label
+    new: Label
+    reason: str
+
+
+class Proposed(_Event, tag="proposals", frozen=True):
+    proposals: list[Proposing]
+    source: str
+
+
+class Verdict(Record, array_like=True, frozen=True):
+    """The new state of one proposal, which is known by its example, its log position and its label."""
+
+    example: str
+    proposed_at: int
+    new: Label
+    state: ProposalState
+
+
+class Decided(_Event, tag="verdicts", frozen=True):
+    verdicts: list[Verdict]
+
+
+class Stratum(Record, frozen=True):
+    split: str
+    kind: str
+    """"wrong" or "right", as the model had it."""
+    size: int
+    ids: list[str]
+
+
+class AuditStarted(_Event, tag="audit", frozen=True):
+    run: str
+    wrong: float
+    right: float
+    strata: list[Stratum]
+    suspects: list[str]
+    seed: int
+    """Fixes the order in which its examples are served."""
+
+
+class LabelsChecked(_Event, tag="checks", frozen=True):
+    """Labels given without a look at the predictions."""
+
+    labels: dict[str, Label]
+    source: str
+
+
+class ClassRenamed(_Event, tag="class-renamed", frozen=True):
+    id: ClassId
+    name: str
+
+
+class ClassesMerged(_Event, tag="classes-merged", frozen=True):
+    source: ClassId
+    target: ClassId
+
+
+# What a project remembers
+
+
+class Metric(Record, frozen=True):
+    """A metric as it was typed. In "recall:cat >= 80%", the class stands between "recall:" and " >= 80%"."""
+
+    text: str
+    of_class: ClassId | None = None
+    rest: str = ""
+
+
+class GoalSet(_Event, tag="goal", frozen=True):
+    optimize: Metric
+    limits: list[Metric] = []
+    maximize: bool | None = None
+    weight_column: str | None = None
+    class_weights: dict[ClassId, float] = {}
+    category_weights: dict[str, float] = {}
+
+
+class HumanErrorsSet(_Event, tag="human-errors", frozen=True):
+    errors: list[float]
+
+
+class CurveSet(_Event, tag="curve", frozen=True):
+    points: dict[str, list[float | None]] | None
+    """Columns size, dev_error and train_error. None forgets the curve."""
+
+
+class AnalysisSaved(_Event, tag="analysis", frozen=True):
+    analysis: Literal["ceiling", "spill"]
+    name: str
+    result: str
+    """A snapshot with one cell, `json`, as store/analyses.py defines it."""
+    blame: str | None = None
+    """A snapshot of row and stage."""
+
+
+class AnalysisRemoved(_Event, tag="analysis-removed", frozen=True):
+    analysis: Literal["ceiling", "spill"]
+    name: str
+
+
+class DemoMarked(_Event, tag="demo", frozen=True):
+    pass
+
+
+# History
+
+
+class Undone(_Event, tag="undo", frozen=True):
+    step: int
+
+
+class Redone(_Event, tag="redo", frozen=True):
+    step: int
+
+
+Event = (
+    ExamplesAdded
+    | InputsReplaced
+    | RunAdded
+    | PredictionsAdded
+    | PicturesLocated
+    | EmbeddingsAdded
+    | RunRenamed
+    | RunRemoved
+    | RunRebased
+    | TotalsSet
+    | FiguresAttached
+    | CategoryAdded
+    | CategoryEdited
+    | CategoryRemoved
+    | CategoriesMerged
+    | CategoriesOrdered
+    | Answered
+    | Noted
+    | Proposed
+    | Decided
+    | AuditStarted
+    | LabelsChecked
+    | ClassRenamed
+    | ClassesMerged
+    | GoalSet
+    | HumanErrorsSet
+    | CurveSet
+    | AnalysisSaved
+    | AnalysisRemoved
+    | DemoMarked
+    | Undone
+    | Redone
+)
+
+
+class Step(Struct, frozen=True):
+    """One thing that someone did: a row of the log. Its events are stored, and undone, together."""
+
+    seq: int
+    """Its position in the log."""
+    id: str
+    at: str
+    who: str
+    tab: str
+    """The browser tab or the sheet that it came from, if any. Two tabs under one name may be two people."""
+    title: str
+    """What undo calls it. A step without one cannot be undone."""
+    events: list[Event]

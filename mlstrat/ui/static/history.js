@@ -1,0 +1,90 @@
+// The reviewer's one undo history. It lives on the server; this knows the names of the next steps, and turns them.
+
+import { button, h, kbd, refill } from "./dom.js";
+import { outboxOf, post } from "./outbox.js";
+
+const histories = new Map();
+const DONE = { undo: "Undid", redo: "Redid" };
+
+export function historyOf({ api, who }) {
+  const key = JSON.stringify([api, who]);
+  if (!histories.has(key)) histories.set(key, new History(api, who));
+  return histories.get(key);
+}
+
+/** Fires "named" when the next steps change, and "turned" after an undo or a redo. */
+class History extends EventTarget {
+  steps = { undo: null, redo: null };
+  #asking = null;
+  #outdated = false;
+  #turning = Promise.resolve();
+
+  constructor(api, who) {
+    super();
+    Object.assign(this, { api, who, outbox: outboxOf(api) });
+    this.outbox.addEventListener("stored", () => this.refresh());
+  }
+
+  refresh() {
+    this.#outdated = true;
+    this.#asking ??= this.#ask().finally(() => (this.#asking = null));
+    return this.#asking;
+  }
+
+  async #ask() {
+    while (this.#outdated) {
+      this.#outdated = false;
+      this.steps = await post(`${this.api}/history`, { who: this.who }).catch(() => this.steps);
+      this.dispatchEvent(new Event("named"));
+    }
+  }
+
+  /** Undo or redo the step that is named. Resolves to {said, done, example}. Presses are taken in turn. */
+  turn(verb) {
+    return (this.#turning = this.#turning.then(() => this.#turn(verb)));
+  }
+
+  async #turn(verb) {
+    const offline = { said: `Cannot ${verb} while the server is not answering.` };
+    if (!(await this.outbox.sent())) return offline;
+    await this.#asking;
+    const step = this.steps[verb];
+    if (!step) return { said: `Nothing to ${verb}` };
+    try {
+      const { title, example } = await post(`${this.api}/${verb}`, { who: this.who, step: step.id });
+      this.dispatchEvent(new Event("turned"));
+      return { said: `${DONE[verb]} the ${title}`, done: true, example };
+    } catch (error) {
+      return error.status ? { said: error.message } : offline;
+    } finally {
+      await this.refresh();
+    }
+  }
+}
+
+/** Undo, with the name of its step, and redo while there is one. `turn(verb)` is called for a click. */
+export function historyButtons(history, turn, signal, { keys = true } = {}) {
+  const make = (verb, key, text) => {
+    const title = h("span.step");
+    const node = button(`.action.turn.${verb}`, () => turn(verb), {}, keys && kbd(key), h("span.words-of-turn", {}, text, title));
+    const draw = () => {
+      const step = history.steps[verb];
+      refill(title, step && ` ${step.title}`);
+      if (node.disabled !== !step) node.disabled = !step;
+      if (node.title !== node.lastChild.textContent) node.title = node.lastChild.textContent;
+    };
+    history.addEventListener("named", draw, { signal });
+    draw();
+    return node;
+  };
+  const poll = setInterval(() => document.hidden || history.refresh(), 2000);
+  signal.addEventListener("abort", () => clearInterval(poll));
+  history.refresh();
+  return [make("undo", "U", "Undo"), make("redo", "⇧U", "Redo")];
+}
+
+/** Which of the two a key asks for, if any. */
+export function historyVerb(key, event) {
+  if (key === "Ctrl+y") return "redo";
+  if (key === "u" || key === "Ctrl+z") return event.shiftKey ? "redo" : "undo";
+}
