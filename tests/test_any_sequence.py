@@ -68,10 +68,18 @@ class TwoReviewers(RuleBasedStateMachine):
     def import_run(self, predicted):
         world, run = self.world, f"run {next(self.numbers)}"
         named = {"label": GIVEN, "prediction": predicted}
-        table = {column: [world.class_names[cells[example]] for example in GIVEN] for column, cells in named.items()}
+        table = {
+            column: [world.class_names[cells[example]] for example in GIVEN]
+            for column, cells in named.items()
+        }
         self.project.import_run({"id": list(GIVEN), **table}, run)
         self.deeds.append(
-            Deed(self.project.position, "", "import", {"run": run, "outputs": predicted, "labels": world.labels()})
+            Deed(
+                self.project.position,
+                "",
+                "import",
+                {"run": run, "outputs": predicted, "labels": world.labels()},
+            )
         )
 
     @precondition(lambda self: len(self.world.names) < 4)
@@ -111,7 +119,11 @@ class TwoReviewers(RuleBasedStateMachine):
 
     @rule(who=people, run=picks, example=examples, category=picks, value=st.booleans())
     def tag(self, who, run, example, category, value):
-        run, category, shown = pick(self.world.runs, run), pick(self.world.names, category), self.project.position
+        run, category, shown = (
+            pick(self.world.runs, run),
+            pick(self.world.names, category),
+            self.project.position,
+        )
         self.project.signed(who).tags.add(example, self.world.names[category], value, run=run)
         answers = {category: "yes" if value else "no"}
         self.answered(who, answers, self.seen(run, example), shown=shown, sampled=False)
@@ -121,7 +133,11 @@ class TwoReviewers(RuleBasedStateMachine):
         run = pick(self.world.runs, run)
         ids = {category.name: category.id for category in self.project.categories.all()}
         asked = {category: ids[name] for category, name in self.world.names.items()}
-        self.open_cards[who, tab] = self.project.browse.card(Filter(run), example), self.seen(run, example), asked
+        self.open_cards[who, tab] = (
+            self.project.browse.card(Filter(run), example),
+            self.seen(run, example),
+            asked,
+        )
 
     @precondition(lambda self: self.open_cards)
     @rule(number=picks, ticked=ticks, cant_tell=st.booleans())
@@ -133,7 +149,9 @@ class TwoReviewers(RuleBasedStateMachine):
         sent = {id: category in yes for category, id in asked.items()} | {":cant-tell": cant_tell}
         context = {"who": who, "tab": tab, "shown": card.shown, "run": card.run, "seen_label": card.label_id}
         self.project.record(decision("review", id=card.id, answers=sent, **context))
-        answers = {category: "yes" if category in yes else "unknown" if cant_tell else "no" for category in asked}
+        answers = {
+            category: "yes" if category in yes else "unknown" if cant_tell else "no" for category in asked
+        }
         self.answered(who, answers, seen, shown=card.shown, tab=tab)
 
     @rule(who=people, example=examples)
@@ -224,7 +242,9 @@ class TwoReviewers(RuleBasedStateMachine):
     @invariant()
     def everyones_notes_are_kept(self):
         notes = self.project.view().state.all_notes
-        assert {(example, note.who): note.text for example in notes for note in notes[example]} == self.world.notes
+        assert {
+            (example, note.who): note.text for example in notes for note in notes[example]
+        } == self.world.notes
 
     @invariant()
     def the_tallies_agree(self):
@@ -245,4 +265,6 @@ class TwoReviewers(RuleBasedStateMachine):
 
 
 TestTwoReviewers = TwoReviewers.TestCase
-TestTwoReviewers.settings = settings(max_examples=int(os.environ.get("MLSTRAT_SEQUENCES", "30")), stateful_step_count=40)
+TestTwoReviewers.settings = settings(
+    max_examples=int(os.environ.get("MLSTRAT_SEQUENCES", "30")), stateful_step_count=40
+)

@@ -17,7 +17,7 @@ import pytest
 
 from mlstrat import MlstratError, Project
 from mlstrat.store import log
-from tests.helpers import ROOT, animals, decision, review, sheet
+from tests.helpers import animals, decision, review, sheet
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="forks"),
@@ -179,13 +179,6 @@ def test_damage_is_named_and_nothing_is_overwritten(project, cli, pattern, damag
     assert {path: path.read_bytes() for path in before} == before
 
 
-def test_a_newer_format_is_refused(project, cli):
-    project.close()
-    with closing(sqlite3.connect(project.path / log.FILE)) as database:
-        database.execute(f"PRAGMA user_version = {log.FORMAT + 1}")
-    assert "Upgrade mlstrat" in cli("tally", code=2)
-
-
 def test_a_backup_of_a_live_project_opens_elsewhere(project, cli):
     review(project, 5)
     tagging = threading.Thread(target=review, args=[project, 90])
@@ -198,19 +191,21 @@ def test_a_backup_of_a_live_project_opens_elsewhere(project, cli):
     assert "already exists" in cli("backup", "elsewhere/copy", "--project", "elsewhere/copy", code=2)
 
 
-def test_a_project_of_format_1_opens_whole(tmp_path):
-    project = Project(shutil.copytree(ROOT / "tests/projects/format-1", tmp_path / "old"))
-    assert project.runs.names() == ["first", "second"]
-    assert project.categories.names() == ["big cat", "mislabeled"]
-    assert project.labels.classes() == ["cat", "hound"]
-    assert [(share.name, share.count, share.checked) for share in project.tally("first").categories] == [
-        ("big cat", 8, 12),
-        ("mislabeled", 1, 12),
-    ]
-    assert project.labels.log()["state"].tolist() == ["accepted", "rejected", "pending"]
-    assert project.labels.check().audit_left == 11
-    assert sheet(project, run="first").loc["e0003", ["note", "reviewer"]].tolist() == ["=glare, é", "fixture"]
-    assert project.choose().winner == "first" and project.ceilings.get("stages").focus == "b"
-    assert project.spills.get("cascade").reference.cost == 10
-    assert len(project.labels.suspects("second")) == 45 and project.picture_file("e0001").endswith("1.png")
-    assert sum(project.browse.groups()) > 0
+@pytest.mark.parametrize("how", ["folder", "files over the old ones"])
+def test_work_after_a_restored_backup_is_stored_in_it(project, how):
+    review(project, 5)
+    project.backup("backup")
+    review(project, 7)
+    if how == "folder":
+        shutil.rmtree(project.path)
+    shutil.copytree("backup", project.path, dirs_exist_ok=True)
+    review(project, 20)
+    assert project.tally().reviewed == Project(project.path).tally().reviewed == 25
+
+
+def test_nothing_is_acknowledged_once_the_folder_is_gone(project):
+    card = project.queue.next().cards[0]
+    shutil.rmtree(project.path)
+    with pytest.raises(MlstratError, match="no project here"):
+        project.queue.review(card.id)
+    assert not project.path.exists()

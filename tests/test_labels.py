@@ -187,7 +187,9 @@ def test_suspects_stay_out_of_an_unfinished_audits_estimate(project):
         project.record(decision("check", id=example, answer=ids[frame.label[example]], source="audit"))
     before = project.audit.worth().splits
     for example in order[200:300]:
-        project.record(decision("check", id=example, answer=ids[frame.prediction[example]], source="suspects"))
+        project.record(
+            decision("check", id=example, answer=ids[frame.prediction[example]], source="suspects")
+        )
     assert project.audit.worth().splits == before and before[0].audited
 
 

@@ -110,9 +110,7 @@ def test_cause_intervals_cover_and_a_coincidence_is_no_cause():
     for _ in range(300):
         wrong, right = rng.permutation(np.arange(200) < 60), rng.permutation(np.arange(1000) < 300)
         found = [
-            cause(
-                "x", *(Marks(yes, ~yes, np.arange(len(yes)) < n) for yes in (wrong, right))
-            )
+            cause("x", *(Marks(yes, ~yes, np.arange(len(yes)) < n) for yes in (wrong, right)))
             for n in range(10, 70, 5)
         ]
         covered.append(found[-1].error_with.low <= 1 / 6 <= found[-1].error_with.high)

@@ -55,3 +55,13 @@ def download(page, label):
     with page.expect_download() as started:
         page.get_by_role("button", name=label).click()
     return started.value.path()
+
+
+def sign(page, name):
+    """Types a name under Reviewer, and waits until the tagger works under it."""
+    settled(page)
+    page.get_by_role("textbox", name="Reviewer").fill(name)
+    press(page, "Enter")
+    page.wait_for_function("name => document.cookie.includes(`mlstrat-reviewer=${name}`)", arg=name)
+    settled(page)
+    return page

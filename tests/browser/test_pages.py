@@ -150,7 +150,7 @@ def test_streamlit_run_opens_the_demo_under_a_base_path(visit):
         saved(page)
     finally:
         server.kill()
-    assert mlstrat.Project("mlstrat-demo").history.last() is not None
+    assert mlstrat.Project("mlstrat-demo").history.next_undo() is not None
 
 
 @pytest.mark.parametrize("how", ["wheel", "git"])

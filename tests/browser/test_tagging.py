@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.driving import FACE, answer, download, go, on_show, press, saved
+from tests.browser.driving import FACE, answer, download, go, on_show, press, saved, sign
 from tests.helpers import row, sheet
 
 # Notes, apart from the product, which picture was last painted when a key queued a decision.
@@ -136,9 +136,11 @@ def test_unsent_tags_survive_a_reload_and_a_refused_one_blocks_nothing(pictured,
 
 def test_four_browsers_and_a_command_line_writer(pictured, serve, visit, cli):
     url = serve(pictured).url
-    pages = [visit(f"{url}/?reviewer=r{number}") for number in range(4)]
+    pages = [visit(url) for _ in range(4)]
     pages.append(pages[0].context.new_page())
-    pages[-1].goto(f"{url}/?reviewer=r4")
+    pages[-1].goto(url)
+    for number, page in enumerate(pages):
+        sign(page, f"r{number}")
     seen = {}
     for turn in range(4):
         for number, page in enumerate(pages):

@@ -33,7 +33,11 @@ export async function showDetail(grid, id) {
     button(".action", () => (notes.save(), grid.moreLike(id)), {}, "More like this"),
     button(".action", () => dialog.close(), {}, h("kbd", {}, "Esc"), "Close"));
   const sheet = h(".sheet", { tabindex: -1, autofocus: "" }, frame.node, side);
-  sheet.onkeydown = (event) => event.target === sheet && event.key === "n" && (event.preventDefault(), notes.input.focus());
+  sheet.addEventListener("keydown", (event) => {
+    if (event.target !== sheet || event.key !== "n") return;
+    event.preventDefault();
+    notes.input.focus();
+  });
   const dialog = modal(root, ".detail", sheet);
   history.replaceState(history.state, "", addressWith({ example: id }));
   dialog.addEventListener("close", () => {

@@ -15,6 +15,7 @@ export function historyOf({ api, who }) {
 /** Fires "named" when the next steps change, and "turned" after an undo or a redo. */
 class History extends EventTarget {
   steps = { undo: null, redo: null };
+  keyed = 0; // how many components on the page have buttons with keys
   #asking = null;
   #outdated = false;
   #turning = Promise.resolve();
@@ -78,7 +79,9 @@ export function historyButtons(history, turn, signal, { keys = true } = {}) {
     return node;
   };
   const poll = setInterval(() => document.hidden || history.refresh(), 2000);
-  signal.addEventListener("abort", () => clearInterval(poll));
+  const count = (by) => ((history.keyed += keys ? by : 0), history.dispatchEvent(new Event("named")));
+  signal.addEventListener("abort", () => (clearInterval(poll), count(-1)));
+  count(1);
   history.refresh();
   return [make("undo", "U", "Undo"), make("redo", "⇧U", "Redo")];
 }

@@ -14,7 +14,10 @@ export function mount(root, data, signal, rerunPage) {
   };
   history.addEventListener("turned", rerunPage, { signal });
   const buttons = h(".turns", {}, historyButtons(history, turn, signal, { keys: false }), said);
-  root.append(saveIndicator(outboxOf(data.api), signal, { quiet: true }), buttons);
+  root.append(saveIndicator(outboxOf(data.api), signal, { quiet: true }));
+  // The tagger and the grid have their own buttons, with keys.
+  const place = () => (history.keyed ? buttons.remove() : buttons.isConnected || root.append(buttons));
+  history.addEventListener("named", place, { signal });
   return () => history.refresh();
 }
 

@@ -34,9 +34,12 @@ export function mount(root, data, signal) {
 
   const history = historyOf(data);
   const turn = (verb) => deck.pausedFor(async () => {
+    // The picture goes at once, since the next key will be for another.
+    frame.node.classList.toggle("between", Boolean(history.steps[verb]) || outboxOf(data.api).size > 0);
     const { said, done, example } = await history.turn(verb);
     toast.say(said);
     if (done) deck.restart(verb === "undo" ? example : null);
+    else if (deck.batch) frame.node.classList.remove("between");
   });
   const [undoButton, redoButton] = historyButtons(history, turn, signal);
   outboxOf(data.api).addEventListener("notice", ({ detail }) => toast.say(detail), { signal });
@@ -54,6 +57,7 @@ export function mount(root, data, signal) {
 
   function show(card, face) {
     side.classList.toggle("idle", !card);
+    frame.node.classList.remove("between");
     panel.show(card);
     if (card) {
       frame.show(face);
