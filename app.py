@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mlstrat.ui.server import OPTIONS
+from mlstrat.ui.server.options import OPTIONS
 
 
 def main() -> None:

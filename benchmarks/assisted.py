@@ -15,7 +15,7 @@ from PIL import Image, ImageFilter
 from mlstrat import Project
 from mlstrat.analysis.assisted import assisted_share
 from mlstrat.analysis.sample import Marks
-from mlstrat.api.features import embeddings, facts
+from mlstrat.api.browse.features import embedding_pieces, embeddings, facts
 
 SAMPLES = 1000
 
@@ -37,7 +37,7 @@ def error_features(project):
     view = project.view()
     return view.state.dataset.ids(view.errors), [
         facts(view, view.errors),
-        embeddings(view.state, view.errors),
+        embeddings(view.state.dataset, embedding_pieces(view.state), view.errors),
     ]
 
 

@@ -217,8 +217,8 @@ def spilling(scratch):
     from mlstrat.analysis.spill.ratios import random_ratios, to_spills
     from mlstrat.analysis.spill.search import search
     from mlstrat.analysis.spill.trace import replay, thresholds_for
-    from mlstrat.api.spills import trace_tree
-    from mlstrat.inputs.cascades import read_cascade
+    from mlstrat.api.pipelines.spills import trace_tree
+    from mlstrat.inputs.analyses.cascades import read_cascade
 
     if (file := SHARED / "data/cascade/trace.csv").exists():
         root, dev, _ = trace_tree(read_cascade(file).rows)
@@ -246,7 +246,7 @@ def embedding(scratch):
         "200 ms",
     )
     try:
-        from mlstrat.inputs.vision import Embedder
+        from mlstrat.media.vision import Embedder
 
         embedder = Embedder()
     except mlstrat.MlstratError:

@@ -1,19 +1,27 @@
 """The errors that reach users as one message, never as a traceback."""
 
-from collections.abc import Sequence
+from mlstrat.messages import Message, Remedy, UseOption
 
 
 class MlstratError(Exception):
-    """Bad input or an impossible request. The message names the place, the cause and the way out."""
+    """Bad input or an impossible request. It names the place and the cause, and `remedies` has the ways out."""
+
+    def __init__(self, cause: str, *remedies: Remedy) -> None:
+        self.message = Message(f"{cause}\n", *remedies) if remedies else Message(cause)
+        super().__init__(self.message)
+
+    @property
+    def remedies(self) -> list[Remedy]:
+        """What would settle it: each is an option to give, with its choices, or something to do first."""
+        return self.message.remedies
+
+    def asks_for(self, option: str) -> UseOption | None:
+        """The remedy that needs this option, if there is one."""
+        return next((r for r in self.remedies if isinstance(r, UseOption) and r.option == option), None)
 
 
-class ChoiceError(MlstratError):
-    """A file has several plausible readings. `option` is the import option that settles it."""
-
-    def __init__(self, message: str, option: str, choices: Sequence[str] = ()) -> None:
-        super().__init__(message)
-        self.option = option
-        self.choices = list(choices)
+class UnknownOptionError(MlstratError, TypeError):
+    """A call was given a keyword that it does not have."""
 
 
 class StoreError(MlstratError):

@@ -18,6 +18,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from mlstrat.errors import MlstratError
+from mlstrat.messages import Wording, worded
 
 # What a spreadsheet would run as a formula. Apostrophes already there are counted, so that `unguard` is exact.
 _FORMULA = r"'*[=+\-@\t\r]"
@@ -74,20 +75,22 @@ def to_xlsx(frame: pd.DataFrame) -> bytes:
     return buffer.getvalue()
 
 
-def plain(value: Any) -> Any:
+def plain(value: Any, wording: Wording) -> Any:
     """A result as JSON-ready data: a dataclass gives its shown fields and its properties, NaN gives null."""
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value) if field.repr]
         names += [name for name in dir(type(value)) if isinstance(getattr(type(value), name), property)]
-        return {name: plain(getattr(value, name)) for name in names}
+        return {name: plain(getattr(value, name), wording) for name in names}
     if isinstance(value, pd.DataFrame):
-        return plain(value.to_dict("records"))
+        return plain(value.to_dict("records"), wording)
     if isinstance(value, dict):
-        return {str(key): plain(item) for key, item in value.items()}
+        return {str(key): plain(item, wording) for key, item in value.items()}
     if isinstance(value, np.ndarray | np.generic):
-        return plain(value.tolist())
+        return plain(value.tolist(), wording)
     if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
+        return [plain(item, wording) for item in value]
+    if isinstance(value, str):
+        return worded(value, wording)
     if value is pd.NA or (isinstance(value, float) and not math.isfinite(value)):
         return None
     return str(value) if isinstance(value, Path) else value

@@ -11,33 +11,37 @@ from mlstrat.analysis.choose import Choice
 from mlstrat.analysis.compare import Comparison
 from mlstrat.analysis.diagnose import Diagnosis
 from mlstrat.analysis.tally import Tally
-from mlstrat.api.audit import Audit
 from mlstrat.api.base import clean_name, rows_of
-from mlstrat.api.browse import Browse
-from mlstrat.api.ceilings import Ceilings
-from mlstrat.api.diagnosis import Diagnostics
-from mlstrat.api.embedding import Embedded, Embeddings, first_model
+from mlstrat.api.browse.embedding import Embedded, Embeddings, first_model
+from mlstrat.api.browse.finding import Browse
 from mlstrat.api.history import History
-from mlstrat.api.importing import Imported, store_run
-from mlstrat.api.labels import Labels
-from mlstrat.api.models import Goal, Models
+from mlstrat.api.labels.audit import Audit
+from mlstrat.api.labels.corrections import Labels
+from mlstrat.api.models.diagnosis import Diagnostics, Human
+from mlstrat.api.models.goals import Goal
+from mlstrat.api.models.scoring import Models
+from mlstrat.api.models.synthesis import Synthesized, synthesize
+from mlstrat.api.pipelines.ceilings import Ceilings
+from mlstrat.api.pipelines.spills import Spills
 from mlstrat.api.review import decisions
 from mlstrat.api.review.categories import Categories
 from mlstrat.api.review.queue import Queue, Served
 from mlstrat.api.review.tags import Tags
 from mlstrat.api.review.tallying import causes_of, tally_of
-from mlstrat.api.runs import Runs, Summary
-from mlstrat.api.spills import Spills
-from mlstrat.api.synthesis import Synthesized, synthesize
+from mlstrat.api.runs.importing import Imported, store_run
+from mlstrat.api.runs.managing import Runs, Summary
+from mlstrat.api.runs.reading import read_predictions
 from mlstrat.api.view import View
-from mlstrat.inputs.options import ImportOptions
-from mlstrat.inputs.predictions import PredictionFile, read_predictions
-from mlstrat.inputs.vision import DEFAULT_MODEL
+from mlstrat.inputs.predictions.file import PredictionFile
+from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.locations import default_project
+from mlstrat.media.vision import DEFAULT_MODEL
+from mlstrat.public import public
 from mlstrat.store.events import DemoMarked
 from mlstrat.store.store import Store, default_reviewer
 
 
+@public
 class Project:
     """A folder with one data set's examples, its runs, and all that people decided about them.
 
@@ -77,10 +81,12 @@ class Project:
 
     @property
     def path(self) -> Path:
+        """The project's folder."""
         return self._store.folder
 
     @property
     def exists(self) -> bool:
+        """Whether the folder holds a project yet."""
         return self._store.exists
 
     @property
@@ -91,6 +97,11 @@ class Project:
     def position(self) -> int:
         """How far the log has come. It grows with every change."""
         return self._store.state().seq
+
+    @property
+    def task(self) -> str | None:
+        """What the project's labels and outputs are. The first import decides."""
+        return self._store.state().catalog.task
 
     @property
     def is_demo(self) -> bool:
@@ -111,19 +122,52 @@ class Project:
         total: int | None = None,
         embeddings: Any = None,
         replace: bool = False,
-        **options: Any,
+        task: str | None = None,
+        id: str | int | None = None,
+        image: str | int | None = None,
+        text: str | int | None = None,
+        label: str | int | None = None,
+        prediction: str | int | None = None,
+        score: str | int | None = None,
+        split: str | None = None,
+        positive: str | None = None,
+        threshold: float | None = None,
+        classes: Sequence[str] | None = None,
+        labels: Any = None,
+        sheet: str | None = None,
     ) -> Imported:
-        """Import predictions from a file, a DataFrame, or a mapping of lists, arrays or tensors.
+        """Import a model's predictions as a run, from a file, a DataFrame, or a mapping of lists, arrays or tensors.
 
-        `options` are those of `ImportOptions`, such as `label="truth"` or `classes=["cat", "dog"]`.
+        run: its name, by default the file's.
+        images: the pictures' folder, by default the file's.
+        total: the number of examples, for a file of errors only.
+        embeddings: a vector for each row, as an array or a .npy file.
+        replace: replace a different run of that name, and take the file's inputs where they differ.
+        task: what the labels and outputs are; by default the project's task, else "class".
+        id, image, text, label, prediction, score: that column, by name or by position from 1, if it is not found.
+        split: the file's split, or the only one to take from it.
+        positive, threshold: the class that a lone score is the probability of, and the score from which it is predicted.
+        classes: names for the classes 0, 1, 2 and so on.
+        labels: a second table with the labels, joined by id.
+        sheet: the sheet of a workbook.
         """
-        file = (
-            source
-            if isinstance(source, PredictionFile)
-            else read_predictions(source, ImportOptions(**options))
+        file = source
+        if not isinstance(source, PredictionFile):
+            columns = id, image, text, label, prediction, score
+            options = ImportOptions(
+                *columns, split, positive, threshold, classes, labels, sheet, task or self.task
+            )
+            file = read_predictions(source, options)
+        return store_run(
+            self._store,
+            self.reviewer,
+            file,
+            run=run,
+            images=images,
+            total=total,
+            embeddings=embeddings,
+            replace=replace,
         )
-        extras = {"run": run, "images": images, "total": total, "embeddings": embeddings, "replace": replace}
-        return store_run(self._store, self.reviewer, file, **extras)
 
     def view(self, run: str | None = None, split: str | None = None) -> View:
         """A run (by default the newest) on a split (by default dev), as the project is now."""
@@ -131,6 +175,7 @@ class Project:
         return View.of(self._store.state(), run, split)
 
     def summary(self, run: str | None = None) -> Summary:
+        """A run's examples and errors in each split, by default the newest run's."""
         return self.runs.summary(run)
 
     def tally(
@@ -149,16 +194,32 @@ class Project:
         return causes_of(self.view(run, split))
 
     def compare(self, first: str, second: str, split: str | None = None) -> Comparison:
+        """What the run `second` fixed and broke against `first`, overall and in each category."""
         return self.models.compare(first, second, split)
 
     def choose(self, goal: Goal | None = None, split: str | None = None) -> Choice:
+        """The best run within a goal's limits. A goal given here is saved; without one, the saved goal is used."""
         return self.models.choose(goal, split)
 
-    def diagnose(self, run: str | None = None, **typed: Any) -> Diagnosis:
-        """Which gap to work on. `human`, `train`, `train_dev`, `dev` and `test` add or override error rates."""
-        return self.diagnostics.diagnose(run, **typed)
+    def diagnose(
+        self,
+        run: str | None = None,
+        *,
+        human: Human = None,
+        train: float | None = None,
+        train_dev: float | None = None,
+        dev: float | None = None,
+        test: float | None = None,
+    ) -> Diagnosis:
+        """Whether to work on bias, variance or data mismatch, from a run's error on each split.
+
+        The keywords are error rates, as fractions, that add to the run's or override them. `human` may be several.
+        """
+        typed = {"train": train, "train-dev": train_dev, "dev": dev, "test": test}
+        return self.diagnostics.diagnose(run, human, typed)
 
     def embed(self, model: str | None = None) -> Embedded:
+        """Embed the pictures with a Hugging Face model or a local one, for suggestions and the assisted tally."""
         return self.embeddings.compute(model or DEFAULT_MODEL)
 
     def baseline(
@@ -216,4 +277,5 @@ class Project:
         self._store.backup(Path(folder).expanduser())
 
     def close(self) -> None:
+        """Let go of what is in memory. The project can still be used, and is then read again."""
         self._store.close()

@@ -1,15 +1,16 @@
 import streamlit as st
 
-from mlstrat.api.browse import worst_confusion
+from mlstrat.api.browse.finding import worst_confusion
 from mlstrat.charts.confusion import MOST_CLASSES, confusion_chart
-from mlstrat.ui import address, components, filters, session, widgets
+from mlstrat.ui import address, components, session, widgets
+from mlstrat.ui.sections import filters
 from mlstrat.ui.text import answer, explained, say
 
 project, view = session.project(), session.view()
 run, split = view.run.name, view.split
 
 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-    section = widgets.sections("Pictures", "Confusion", "Slices")
+    section = widgets.sections("Pictures", *(["Confusion"] if view.task.classes else []), "Slices")
     wanted = filters.choose(project, view) if section == "Pictures" else None
 
 if wanted:

@@ -4,11 +4,12 @@ from PIL import Image
 
 from mlstrat.charts.ceiling import waterfall
 from mlstrat.examples.ocr import MEASURED, OCR_CEILING
-from mlstrat.ui import address, session, shelf, widgets
+from mlstrat.ui import address, session, widgets
+from mlstrat.ui.sections import saved_analyses
 from mlstrat.ui.text import answer, explained, say
 
 project = session.project()
-name = shelf.choose(project.ceilings)
+name = saved_analyses.choose(project.ceilings)
 
 if name is None:
     answer("Which stage of your pipeline deserves the work?")
@@ -35,7 +36,7 @@ if name is None:
             "for the system as it is and for each stage made perfect. That also gives intervals.",
             "hint",
         )
-    if title := shelf.name_new(project.ceilings, "my pipeline"):
+    if title := saved_analyses.name_new(project.ceilings, "my pipeline"):
         with explained():
             project.ceilings.add(
                 title, file or table, lower_is_better=direction == "lower" or (None if file else False)

@@ -1,6 +1,7 @@
 import streamlit as st
 
-from mlstrat.ui import importer, runs, session, splitter, widgets
+from mlstrat.ui import session, widgets
+from mlstrat.ui.sections import importer, runs, splitter
 
 project = session.project()
 match widgets.sections("Import", "Runs", "Split a table"):

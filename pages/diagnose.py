@@ -1,4 +1,5 @@
-from mlstrat.ui import diagnosis, session, widgets
+from mlstrat.ui import session, widgets
+from mlstrat.ui.sections import diagnosis
 
 sections = {
     "Bias and variance": diagnosis.ladder,

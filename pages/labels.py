@@ -1,4 +1,5 @@
-from mlstrat.ui import labels, session, widgets
+from mlstrat.ui import session, widgets
+from mlstrat.ui.sections import labels
 
 project, view = session.project(), session.view()
 sections = {
@@ -9,4 +10,6 @@ sections = {
     "Log": labels.log,
     "Classes": labels.classes,
 }
+if view.task.classes is None:
+    del sections["Suspects"], sections["Classes"]
 sections[widgets.sections(*sections)](project, view)

@@ -1,8 +1,9 @@
 import streamlit as st
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.charts.shares import change_chart
-from mlstrat.ui import address, goal, session, widgets
+from mlstrat.ui import address, session, widgets
+from mlstrat.ui.sections import goal
 from mlstrat.ui.text import answer, explained, say
 
 project, view = session.project(), session.view()
@@ -24,8 +25,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     if st.button(
         "Attach a figure", icon=":material/add:", help="Such as latency or size, to set a limit on."
     ):
-        goal.attach(project, view)
-    by_class = st.toggle("Each class of this run")
+        goal.attach(project)
+    by_class = view.task.classes is not None and st.toggle("Each class of this run")
 if by_class and scores and view.run.name in scores.metrics:
     widgets.table(scores.metrics[view.run.name].table())
 
@@ -54,7 +55,7 @@ with explained("notice"):
         if comparison.unreviewed:
             session.link(
                 "tag",
-                f"Review what changed: {words.count(comparison.unreviewed, 'example')} not seen yet",
+                f"Review what changed: {formatting.count(comparison.unreviewed, 'example')} not seen yet",
                 "sell",
                 run=second,
                 versus=first,

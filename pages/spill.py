@@ -4,12 +4,13 @@ import streamlit as st
 
 from mlstrat.analysis.spill.result import DEFINITION
 from mlstrat.charts.spill import frontier_chart, stops_chart
-from mlstrat.ui import cascades, session, shelf, widgets
+from mlstrat.ui import session, widgets
+from mlstrat.ui.sections import cascades, saved_analyses
 from mlstrat.ui.text import answer, explained, say
 
 project = session.project()
 say(DEFINITION, "hint")
-name = shelf.choose(project.spills)
+name = saved_analyses.choose(project.spills)
 if name is None:
     cascades.new(project)
     st.stop()

@@ -1,7 +1,8 @@
 import streamlit as st
 
 from mlstrat.api.review.pools import Pool, Source
-from mlstrat.ui import categories, components, session
+from mlstrat.ui import components, session
+from mlstrat.ui.sections import categories
 from mlstrat.ui.text import say
 
 project, view = session.project(), session.view()
@@ -29,7 +30,7 @@ else:
         say(purpose, "notice")
         session.link("tag", "Back to the errors", "arrow_back")
 
-if not view.state.dataset.has_pictures and not (view.state.dataset.column("text") != "").any():
+if not view.has_inputs:
     say(
         "These examples have no picture or text. If their ids name picture files, point to them under Data → Runs.",
         "hint",

@@ -5,7 +5,8 @@ import streamlit as st
 from mlstrat.analysis.cause import Causes
 from mlstrat.analysis.tally import share_table
 from mlstrat.charts.shares import tally_chart
-from mlstrat.ui import categories, follow_ups, session, spreadsheet, widgets
+from mlstrat.ui import session, widgets
+from mlstrat.ui.sections import categories, follow_ups, spreadsheet
 from mlstrat.ui.text import answer, explained, say
 
 project, view = session.project(), session.view()

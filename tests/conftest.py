@@ -42,9 +42,9 @@ def project(empty):
 
 
 @pytest.fixture
-def shared():
+def shared(unavailable):
     if not SHARED.is_dir():
-        pytest.skip("the real data sets are not here")
+        unavailable("the real data sets are not here")
     return SHARED
 
 
@@ -84,5 +84,5 @@ def cli():
 
 @pytest.fixture(scope="session")
 def unavailable():
-    """Skips a test for want of a tool, except in CI, which must have them all."""
+    """Skips a test for want of a tool or of data, except in CI, which must have them all."""
     return pytest.fail if os.environ.get("CI") else pytest.skip

@@ -1,7 +1,7 @@
 """A project kept the naive way: a list of deeds, replayed in full for every question. It shares no code with mlstrat."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 
 @dataclass
@@ -11,6 +11,8 @@ class Deed:
     kind: str
     facts: dict
     undone: bool = False
+    away: list = field(default_factory=list)
+    """The times at which it was undone, before it was redone."""
 
 
 @dataclass
@@ -26,13 +28,15 @@ class Answer:
     shown: int
     blind: bool
     sampled: bool
+    away: list
 
     def replaces(self, other):
         if other.time >= self.time:
             return False
+        was_shown = other.time <= self.shown and self.shown not in other.away
         if other.who == self.who:
-            return other.time <= self.shown or (self.tab != "" and self.tab == other.tab)
-        return other.time <= self.shown and not self.blind
+            return was_shown or (self.tab != "" and self.tab == other.tab)
+        return was_shown and not self.blind
 
 
 @dataclass
@@ -59,12 +63,21 @@ class World:
         return [example for example, label in labels.items() if label not in (None, outputs[example])]
 
     def answer(self, run, category, example):
-        """The answer that stands (None if there is none), whether it is sampled, and the values of the votes."""
+        """The answer that stands (None if there is none), whether it is sampled, and whether people disagree."""
         found = [self._in_pile(run, self.about[category], pile, example) for pile in self.piles[category]]
-        values = [value for value, _, _ in found]
-        value = next(wanted for wanted in ("yes", None, "unknown", "no") if wanted in values)
-        disagreed = any("yes" in votes for *_, votes in found) and all("no" in votes for *_, votes in found)
-        return value, all(sampled for _, sampled, _ in found), disagreed
+        standing = [_majority(votes) for votes, _ in found]
+        everyone = [answer for votes, _ in found for answer in votes]
+        latest = {
+            (answer.who, answer.tab): answer.time
+            for answer in sorted(everyone, key=lambda answer: answer.time)
+        }
+        opinions = []
+        for voter in sorted(latest, key=latest.get):
+            own = [[a.value for a in votes if (a.who, a.tab) == voter] for votes, _ in found]
+            values = [mine[-1] if mine else theirs for mine, theirs in zip(own, standing, strict=True)]
+            opinions.append(next(wanted for wanted in ("yes", None, "unknown", "no") if wanted in values))
+        opinions = [opinion for opinion in opinions if opinion]
+        return _commonest(opinions), all(sampled for _, sampled in found), {"yes", "no"} <= set(opinions)
 
     def _in_pile(self, run, about, pile, example):
         label, output = self.runs[run]["labels"][example], self.runs[run]["outputs"][example]
@@ -76,27 +89,31 @@ class World:
         ]
         if about == "label" and label != self.given[example]:
             if mine and not holding:
-                return "no", any(answer.sampled for answer in mine), ["no"]
+                holding = [replace(answer, value="no") for answer in mine]
             sampled = any(answer.sampled for answer in mine)
         else:
             sampled = any(answer.sampled for answer in holding)
-        votes = [a.value for a in holding if not any(other.replaces(a) for other in holding)]
-        judged = [vote for vote in votes if vote != "unknown"]
-        # On a tie, Counter gives the value that came first.
-        return Counter(judged or votes or [None]).most_common(1)[0][0], sampled, votes
+        return [answer for answer in holding if not any(other.replaces(answer) for other in holding)], sampled
+
+
+def _commonest(values):
+    judged = [value for value in values if value != "unknown"]
+    return Counter(judged or values or [None]).most_common(1)[0][0]  # on a tie, the one that came first
+
+
+def _majority(votes):
+    return _commonest([answer.value for answer in votes])
 
 
 def replay(given, deeds):
     world = World(given, {name: name for name in ("cat", "dog", "fox")})
-    live = [deed for deed in deeds if not deed.undone]
-    happenings = [(deed.time, deed, False) for deed in live]
-    happenings += [(deed.facts["given_at"], deed, True) for deed in live if "given_at" in deed.facts]
-    for time, deed, is_answer in sorted(happenings, key=lambda happening: (happening[0], happening[2])):
-        (_answer if is_answer else _other)(world, time, deed, deed.facts)
+    for deed in deeds:
+        if not deed.undone:
+            (_answer if deed.kind in ("answer", "note") else _other)(world, deed, deed.facts)
     return world
 
 
-def _answer(world, time, deed, facts):
+def _answer(world, deed, facts):
     if deed.kind == "note":
         world.notes[facts["example"], deed.who] = facts["text"]
         return
@@ -106,10 +123,10 @@ def _answer(world, time, deed, facts):
             by_pile.setdefault(id(pile), (pile, []))[1].append(value)
     for pile, values in by_pile.values():
         value = next(wanted for wanted in ("yes", "unknown", "no") if wanted in values)
-        pile.append(Answer(time, deed.who, value=value, **facts["seen"]))
+        pile.append(Answer(deed.time, deed.who, value=value, away=deed.away, **facts["seen"]))
 
 
-def _other(world, time, deed, facts):
+def _other(world, deed, facts):
     match deed.kind:
         case "import":
             world.runs[facts["run"]] = {"outputs": facts["outputs"], "labels": facts["labels"]}

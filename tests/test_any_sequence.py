@@ -55,7 +55,7 @@ class TwoReviewers(RuleBasedStateMachine):
 
     def answered(self, who, answers, seen, *, shown, tab="", blind=False, sampled=True):
         seen = seen | {"shown": shown, "tab": tab, "blind": blind, "sampled": sampled}
-        self.did(who, "answer", answers=answers, seen=seen, given_at=self.project.position)
+        self.did(who, "answer", answers=answers, seen=seen)
 
     @initialize(predicted=outputs)
     def start(self, predicted):
@@ -158,7 +158,7 @@ class TwoReviewers(RuleBasedStateMachine):
     def note(self, who, example):
         text = f"note {next(self.numbers)}"
         self.project.signed(who).tags.note(example, text)
-        self.did(who, "note", example=example, text=text, given_at=self.project.position)
+        self.did(who, "note", example=example, text=text)
 
     @rule(who=people, example=examples, label=st.sampled_from([*CLASSES, None]), accept=st.booleans())
     def propose(self, who, example, label, accept):
@@ -206,7 +206,7 @@ class TwoReviewers(RuleBasedStateMachine):
                 assert not mine or ("rests on it" in str(error) and others[-1].time > mine[-1].time)
                 return
             mine[-1].undone = True
-            self.redoable[who].append(mine[-1])
+            self.redoable[who].append((mine[-1], self.project.position))
 
     @rule(who=people)
     def redo(self, who):
@@ -219,10 +219,15 @@ class TwoReviewers(RuleBasedStateMachine):
         except MlstratError as error:
             assert {"ann": "bob", "bob": "ann"}[who] in str(error)
             return
-        deed = self.redoable[who].pop()
+        deed, undone_at = self.redoable[who].pop()
         deed.undone = False
-        if "given_at" in deed.facts:
-            deed.facts["given_at"] = self.project.position
+        deed.away += range(undone_at, self.project.position)
+
+    @rule(who=people, times=st.integers(2, 3))
+    def undo_and_redo(self, who, times):
+        self.undo(who, times)
+        for _ in range(times):
+            self.redo(who)
 
     @rule()
     def reopen(self):

@@ -11,7 +11,7 @@ from benchmarks import assisted as study
 from mlstrat import Filter, MlstratError, Source
 from mlstrat.analysis import assisted
 from mlstrat.examples.demo import FILES
-from mlstrat.inputs import vision
+from mlstrat.media import vision
 from tests.helpers import animals, review, row, sheet, with_pictures
 
 TRUTH = pd.read_csv(FILES / "truth.csv", index_col="id")
@@ -73,7 +73,7 @@ def test_suggestions_and_the_assisted_tally(empty, cli, given):
         next(c for c in cli("tally", "--assisted", "--json")["categories"] if c["name"] == "blurry"),
     )
     assert (
-        helped["worth"] > 60
+        helped["equivalent_reviews"] > 60
         and helped["share_high"] - helped["share_low"] < plain.share_high - plain.share_low
     )
     assert helped["share_low"] <= TRUTH.blurry[before.index].mean() <= helped["share_high"]

@@ -5,7 +5,7 @@ from scipy.stats import fisher_exact
 from sklearn.metrics import confusion_matrix
 
 from mlstrat.analysis.slices import find_slices, levels
-from mlstrat.api.browse import Filter
+from mlstrat.api.browse.filters import Filter
 from tests.helpers import animals, review
 
 FRAME = animals(classes=("cat", "dog", "fox")).assign(camera=["a", "b"] * 200, width=np.arange(400))

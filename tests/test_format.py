@@ -99,6 +99,10 @@ def test_format_1_keeps_its_right_figures_and_loses_its_wrong_ones(opened):
     assert project.models.goal().weights.tags == {"dim": 10} and project.choose().winner
     assert project.diagnostics.human() == [0.01] and project.diagnostics.curve().sizes == [100, 200, 400, 800]
     assert project.signed("first").history.next_redo() is None
+    project.categories.edit(
+        "dim", about="output"
+    )  # although format 1 did not record under which run it was tagged
+    assert row(project.tally("one"), "dim").count == 6
 
 
 def test_reading_leaves_format_1_as_it_is_and_the_first_write_upgrades_it(tmp_path, cli):
@@ -115,3 +119,10 @@ def test_reading_leaves_format_1_as_it_is_and_the_first_write_upgrades_it(tmp_pa
     ):  # as an older mlstrat that is still running would
         in_the_log(project, "INSERT INTO events VALUES (99, 'late', '', 'someone', 'nothing', '{}')")
     assert project.signed("fixture").undo() and project.spills.names() == []
+
+
+def test_mislabeled_under_a_corrected_label_survives_from_format_1(tmp_path):
+    project = old_project("format-1-second-round", tmp_path)
+    again = '{"ids":["e0039"],"answers":{"mislabeled":1,":reviewed":1},"sampled":1}'
+    in_the_log(project, "INSERT INTO events VALUES (999, 'again', '', 'first', 'tags', ?)", again)
+    assert [row(project.tally(run), "mislabeled").count for run in ("one", "two")] == [6, 1]

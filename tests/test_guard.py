@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from mlstrat import Project
-from mlstrat.ui.routes import routes
+from mlstrat.ui.server.routes import routes
 from tests.helpers import animals, with_pictures
 from tests.server import Server, free_port
 
@@ -22,7 +22,7 @@ JSON = {"Content-Type": "application/json"}
 # The app as `--host` would guard it, but listening on loopback.
 SHARED_APP = """
 import sys
-from mlstrat.ui import access, guard
+from mlstrat.ui.server import access, guard
 access.TOKEN = guard.TOKEN = "secret"
 guard.is_loopback = lambda host: False
 from mlstrat.cli import main

@@ -23,7 +23,7 @@ def test_the_same_file_twice_is_harmless(empty, tmp_path):
 
 def test_a_changed_file_never_silently_replaces_a_run(project):
     better = animals(wrong=lambda i: i % 6 == 0)
-    with pytest.raises(MlstratError, match="--replace"):
+    with pytest.raises(MlstratError, match="replace=True"):
         project.import_run(better, "first")
     assert errors(project)["dev"] == 100
     project.import_run(better, "first", replace=True)
@@ -61,7 +61,7 @@ def test_splits_can_come_in_separate_files(empty):
 )
 def test_another_data_set_is_refused(project, other):
     before = sorted(project.path.glob("snapshots/*"))
-    with pytest.raises(MlstratError, match="--project"):
+    with pytest.raises(MlstratError, match=r"Project\(folder\)"):
         project.import_run(other, "other")
     assert project.runs.names() == ["first"] and sorted(project.path.glob("snapshots/*")) == before
 

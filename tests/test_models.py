@@ -8,23 +8,24 @@ from sklearn.metrics import precision_recall_fscore_support, zero_one_loss
 from mlstrat import MlstratError, Project
 from mlstrat.analysis.cause import cause
 from mlstrat.analysis.choose import Limit, choose
-from mlstrat.analysis.metrics import SCORES, metrics, weighted_error
+from mlstrat.analysis.intervals import weighted_error
 from mlstrat.analysis.sample import Marks
-from mlstrat.api.models import Goal, Weights
+from mlstrat.api.models.goals import Goal, Weights
+from mlstrat.tasks.classification.metrics import SCORES, class_metrics
 from tests.helpers import animals, review
 
 
 @pytest.mark.parametrize("precision, recall, f1", [(95, 90, 0.924), (98, 85, 0.910)])
 def test_f1(precision, recall, f1):
     counts = [precision * recall, precision * (100 - recall), recall * (100 - precision)]
-    scored = metrics(np.repeat([0, 0, 1], counts), np.repeat([0, 1, 0], counts), ["cat", "other"])
+    scored = class_metrics(np.repeat([0, 0, 1], counts), np.repeat([0, 1, 0], counts), ["cat", "other"])
     assert scored.per_class.f1[0] == pytest.approx(f1, abs=5e-4)
 
 
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4), st.floats(0.1, 9)), min_size=1, max_size=60))
 def test_metrics_agree_with_scikit_learn(rows):
     labels, guesses, weights = map(np.array, zip(*rows, strict=True))
-    scored = metrics(labels, guesses, list("abcde"))
+    scored = class_metrics(labels, guesses, list("abcde"))
     each = precision_recall_fscore_support(labels, guesses, zero_division=np.nan)
     macro = precision_recall_fscore_support(labels, guesses, zero_division=np.nan, average="macro")
     for name, by_class, average in zip(SCORES, each, macro, strict=False):
@@ -39,8 +40,8 @@ def test_metrics_agree_with_scikit_learn(rows):
 
 def test_macro_intervals_cover():
     rng, cells = np.random.default_rng(0), np.array([50, 6, 2, 5, 20, 3, 1, 3, 10])
-    truth = metrics(*np.divmod(np.repeat(np.arange(9), cells), 3), list("abc"))
-    draws = [metrics(*np.divmod(rng.choice(9, 200, p=cells / 100), 3), list("abc")) for _ in range(400)]
+    truth = class_metrics(*np.divmod(np.repeat(np.arange(9), cells), 3), list("abc"))
+    draws = [class_metrics(*np.divmod(rng.choice(9, 200, p=cells / 100), 3), list("abc")) for _ in range(400)]
     for name in SCORES:
         assert (
             np.mean(

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from mlstrat import MlstratError, limits
-from mlstrat.inputs.pictures import for_browser
+from mlstrat.media.pictures import for_browser
 
 RAMP = np.tile(np.linspace(0, 1, 200), (120, 1))
 

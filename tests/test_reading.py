@@ -13,9 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mlstrat import MlstratError, limits
-from mlstrat.inputs.formats import Upload
-from mlstrat.inputs.options import ImportOptions
-from mlstrat.inputs.predictions import read_predictions
+from mlstrat.api.runs.reading import read_predictions
+from mlstrat.cli.wording import as_flags
+from mlstrat.inputs.predictions.options import ImportOptions
+from mlstrat.inputs.tables.formats import Upload
+from mlstrat.messages import worded
 
 LABELS = ["owl", "owl", "bee", "bee", "elk", "elk", "owl", "bee"]
 GUESSES = ["owl", "bee", "bee", "owl", "elk", "elk", "owl", "bee"]
@@ -141,7 +143,7 @@ def test_arrays_and_tensors():
         file = read_predictions(
             {"label": wrap(Y), "logits": wrap(np.log(PROBS))}, ImportOptions(classes=CLASSES)
         )
-        assert list(file.predictions) == GUESSES and file.confidence == pytest.approx(0.8)
+        assert list(file.outputs) == GUESSES and file.confidence == pytest.approx(0.8)
 
 
 def test_awkward_names_stay_what_they_are():
@@ -157,9 +159,9 @@ def test_a_lone_score_is_a_confidence_or_a_probability():
             [0.9, 0.8, 0.7, 0.6]
         )
     alone = {"label": labels, "score": [0.1, 0.8, 0.3, 0.6]}
-    assert list(read(alone, positive="spam").predictions) == guesses
-    assert list(read(alone, positive="spam", threshold=0.2).predictions) == ["ham", "spam", "spam", "spam"]
-    assert list(read({"label": [0, 1, 1, 0], "logit": [-2.0, 1.5, -0.1, 0.1]}).predictions) == list("0101")
+    assert list(read(alone, positive="spam").outputs) == guesses
+    assert list(read(alone, positive="spam", threshold=0.2).outputs) == ["ham", "spam", "spam", "spam"]
+    assert list(read({"label": [0, 1, 1, 0], "logit": [-2.0, 1.5, -0.1, 0.1]}).outputs) == list("0101")
 
 
 def test_positions_class_names_and_a_second_file():
@@ -226,7 +228,7 @@ def test_repeats_and_footers_are_left_out():
 def test_refusals_name_the_cause(source, message):
     with pytest.raises(MlstratError) as error:
         read(source)
-    assert message in str(error.value)
+    assert message in worded(error.value.message, as_flags)
 
 
 def test_hyphens_and_underscores_spell_one_class():

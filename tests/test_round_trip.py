@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 import pytest
 
-from mlstrat import MlstratError, Project
+from mlstrat import Filter, MlstratError, Project
 from tests.helpers import animals, decision, review, row, sheet
 
 
@@ -134,3 +134,36 @@ def test_ones_own_sheet_follows_a_rename(project):
     project.categories.edit("dog", name="hound")
     assert not project.tags.import_sheet(own).has_effect
     assert project.categories.names() == ["mislabeled", "hound", "high confidence"]
+
+
+def test_a_file_can_be_edited_and_imported_again(project, ids, download):
+    table, save = download()
+    table["new"], table.loc[ids[1], "note"], table.loc[ids[15], "dog"] = 0, "frist", 1
+    project.tags.import_sheet(save())
+    table.loc[ids[2], "new"], table.loc[ids[1], "note"], table.loc[ids[15], "dog"] = 1, "first", 0
+    imported = project.tags.import_sheet(save())
+    assert (imported.answers_changed, imported.disagreements, sheet(project).note[ids[1]]) == (1, 0, "first")
+    assert "1 cell that an earlier import of this export changed" in imported.headline
+    project.tags.note(ids[1], ""), project.tags.add(ids[2], "new", False)
+    assert not project.tags.import_sheet(save()).has_effect
+
+
+def test_an_edit_settles_a_disagreement_and_leaves_other_peoples_lines_alone(project, ids, download):
+    project.signed("bob").queue.review(ids[30], [], note="a husky")
+    project.queue.review(ids[30], ["dog"], note="a wolf")
+    table, save = download()
+    table.loc[ids[30], ["dog", "note"]] = 1, "bob: a husky\ntester: a grey wolf"
+    project.tags.import_sheet(save())
+    card = project.browse.card(Filter(), ids[30])
+    assert (card.note, card.other_notes, len(card.tags)) == ("a grey wolf", [("bob", "a husky")], 1)
+    assert project.tally().disagreements == 0
+
+
+def test_an_export_of_the_last_release_changes_nothing_unedited(project, ids, download):
+    """It had no export ids, and a 0 for what could not be judged."""
+    answers = {category.id: False for category in project.categories.all()}
+    project.record(decision("review", id=ids[20], answers=answers | {":cant-tell": True}))
+    table, save = download()
+    del table["export_id"]
+    table.loc[ids[20], ["dog", "mislabeled"]] = 0
+    assert not project.tags.import_sheet(save()).has_effect

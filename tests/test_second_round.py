@@ -46,6 +46,7 @@ def test_another_mistake_is_asked_again_with_the_earlier_one_in_view(empty):
     card = batch.cards[0]
     assert card.tags == [empty.categories.all()[-1].id]
     assert vars(card.earlier) == {
+        "reason": "mistake",
         "run": "one",
         "label": "cat",
         "prediction": "dog",
@@ -125,7 +126,7 @@ def test_other_pictures_stop_an_import_until_replace_takes_them(empty, tmp_path)
     other, position = swapped(file, "other.csv"), empty.position
     for run in ("one", "two"):
         with pytest.raises(
-            MlstratError, match=r"line 2: .* other pictures .* for 2 examples(?s:.*)--replace"
+            MlstratError, match=r"line 2: .* other pictures .* for 2 examples(?s:.*)replace=True"
         ):
             empty.import_run(other, run)
     assert (empty.position, Path(empty.picture_file("e0000")).name) == (position, "0.png")
@@ -302,3 +303,31 @@ def test_mislabeled_examples_wait_for_a_label(project, cli):
     assert row(project.tally(), "mislabeled").count == 6
     project.labels.reject()
     assert project.labels.waiting().id.tolist() == [ids[1], *ids[3:6]]
+
+
+def test_a_late_category_under_one_run_leaves_the_others_reviews_alone(empty):
+    empty.import_run(cats("dog"), "one"), empty.import_run(cats("fox"), "two")
+    review(empty, 40, run="one"), review(empty, 40, run="two")
+    empty.categories.add("taken for a fox"), empty.categories.rest_are_no("taken for a fox", "two")
+    tally = empty.tally("one")
+    assert (tally.reviewed, [late.reviews for late in tally.unchecked]) == (40, [40])
+
+
+@pytest.mark.parametrize("run", ["one", "two"])
+def test_corrections_do_not_pass_to_a_new_input(empty, run):
+    frame = animals(40).assign(text=lambda rows: "about " + rows.id)
+    empty.import_run(frame, "one")
+    empty.labels.propose({"e0001": "dog", "e0002": None, "e0004": "dog"}), empty.labels.accept()
+    empty.runs.rebase(), empty.labels.propose({"e0005": "dog"})
+    frame.loc[[1, 2, 5], "text"] = "new"
+    empty.import_run(frame, run, replace=True)
+    assert empty.labels.log().state.tolist() == ["reverted", "reverted", "accepted", "rejected"]
+    assert (empty.summary(run).splits["dev"].examples, empty.tally(run).errors) == (30, 11)
+
+
+def test_pointing_at_other_pictures_says_so(empty, tmp_path, cli):
+    empty.import_run(with_pictures(animals(6), tmp_path / "here"))
+    shutil.copytree("here", "there")
+    assert "differ" not in cli("images", "there")
+    shutil.copy("here/images/1.png", "here/images/0.png")
+    assert "differ from the pictures that they take the place of" in cli("images", "here")

@@ -13,8 +13,8 @@ import mlstrat
 from mlstrat.analysis.spill.ratios import heuristic, random_ratios, to_ratios, to_spills
 from mlstrat.analysis.spill.trace import replay, thresholds_for
 from mlstrat.analysis.spill.tree import least_confused
-from mlstrat.api.spills import trace_tree
-from mlstrat.inputs.cascades import read_cascade
+from mlstrat.api.pipelines.spills import trace_tree
+from mlstrat.inputs.analyses.cascades import read_cascade
 
 HEURISTIC = """
 -6 .9831 .0154 .0013 .0002 .0169 .0937 .1511

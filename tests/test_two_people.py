@@ -3,7 +3,6 @@
 import pytest
 
 from mlstrat import MlstratError, Source
-from mlstrat.api.labels import all_proposals
 from tests.helpers import animals, decision, review, row, sheet
 
 
@@ -100,7 +99,7 @@ def test_a_decision_about_a_proposal_that_has_changed_is_refused(empty):
 def test_rejecting_one_proposal_leaves_another_persons_alone(project):
     for who in ("ann", "bob"):
         project.signed(who).labels.propose({"e0000": "dog"})
-    first, second = all_proposals(project.view().state)
+    first, second = project.labels.listing().proposals
     shown = project.position
     assert project.labels.decide_shown("rejected", [first.key], shown).count == 1
     assert project.labels.log().state.tolist() == ["rejected", "pending"]
@@ -125,3 +124,12 @@ def test_another_persons_sheet_disagrees_instead_of_overruling(project):
     )
     project.signed("ann").tags.import_sheet({"id": [example], "mislabeled": [0]})
     assert (project.tally().disagreements, row(project.tally(), "mislabeled").count) == (0, 9)
+
+
+@pytest.mark.parametrize("ticks, disagreements", [([["a"], ["b"]], 0), ([[], ["a"], ["b"]], 1)])
+def test_after_a_merge_each_person_has_one_vote(project, ticks, disagreements):
+    project.categories.add("a"), project.categories.add("b")
+    for number, yes in enumerate(ticks):
+        project.signed(f"person {number}").queue.review("e0000", yes)
+    project.categories.merge("a", "b")
+    assert (sheet(project).b["e0000"], project.tally().disagreements) == (1, disagreements)

@@ -165,3 +165,44 @@ def test_nothing_keeps_an_old_name(project):
     assert "weighted_error" in mlstrat.html_report(project)
     project.categories.remove("rude")
     assert "has been removed" in project.choose().caveat
+
+
+def test_redoing_several_steps_gives_back_what_was_there(project):
+    example, *_ = review(project, 10)
+    (
+        project.tags.add(example, "mislabeled"),
+        project.tags.note(example, "one"),
+        project.tags.note(example, "two"),
+    )
+    before = project.tags.export().drop(columns="export_id")
+    for turn in [project.undo] * 13 + [project.redo] * 13:
+        turn()
+    assert (
+        project.tags.export().drop(columns="export_id").equals(before) and not project.tally().disagreements
+    )
+
+
+def test_an_answer_that_was_undone_was_in_nobodys_view(project):
+    project.queue.review("e0000", ["mislabeled"]), project.undo()
+    project.signed("bob").tags.add("e0000", "mislabeled", False)
+    project.redo()
+    assert project.tally().disagreements == 1
+
+
+@pytest.mark.parametrize(
+    "mine, theirs",
+    [
+        (
+            lambda p: p.labels.rename_class("truck", "ship"),
+            lambda p: p.labels.rename_class("truck", "airplane"),
+        ),
+        (lambda p: p.categories.merge("a", "b"), lambda p: p.categories.merge("a", "mislabeled")),
+        (lambda p: p.categories.remove("b"), lambda p: p.categories.merge("a", "b")),
+    ],
+)
+def test_redo_is_refused_after_someone_elses_merge(empty, mine, theirs):
+    empty.import_run(animals(12, classes=PLANES))
+    empty.categories.add("a"), empty.categories.add("b")
+    mine(empty), empty.undo(), theirs(empty.signed("bob"))
+    with pytest.raises(MlstratError, match="cannot be redone: bob's merge"):
+        empty.redo()

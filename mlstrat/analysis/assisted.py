@@ -37,16 +37,18 @@ def ridge(features: Floats, learned: int, answers: Floats) -> tuple[Floats, floa
 
 
 def assisted_share(marks: Marks, feature_sets: Sequence[Floats]) -> tuple[Estimate, float] | None:
-    """The estimate, and how many plain reviews it is worth. Features cover the front of the shuffle, or all of it."""
+    """The estimate, and how many plain reviews would be as precise. Features cover the front of the shuffle, or all of it."""
     if not marks.is_sample:
         return None
-    least, worth = _assisted(marks.at_least, feature_sets)
+    least, equivalent = _assisted(marks.at_least, feature_sets)
     if not marks.unknown:
-        return least, worth
+        return least, equivalent
     most, _ = _assisted(marks.at_most, feature_sets)
     yes, no = least.value, 1 - most.value
     value = yes / (yes + no) if yes + no else marks.count / marks.judged
-    return Estimate(value, min(least.low, value), max(most.high, value)), worth * marks.judged / marks.length
+    return Estimate(
+        value, min(least.low, value), max(most.high, value)
+    ), equivalent * marks.judged / marks.length
 
 
 def _assisted(marks: Marks, feature_sets: Sequence[Floats]) -> tuple[Estimate, float]:
@@ -71,10 +73,10 @@ def _assisted(marks: Marks, feature_sets: Sequence[Floats]) -> tuple[Estimate, f
     # A small sample can miss the model's rare blunders, so count some in.
     left = ((answers - slope * seen).var() * checked + _BLUNDERS) / (checked - 2) / answers.var()
     variance = min(1, left) * (1 / checked - 1 / covered) + (1 / covered - 1 / errors)
-    worth = 1 / (variance + 1 / errors)
+    equivalent = 1 / (variance + 1 / errors)
     if min(marks.count, checked - marks.count) < _FEWEST_YESES:
-        return Estimate(value, min(plain.low, value), max(plain.high, value)), worth
-    like = share(round(value * int(worth)), int(worth), errors)
+        return Estimate(value, min(plain.low, value), max(plain.high, value)), equivalent
+    like = share(round(value * int(equivalent)), int(equivalent), errors)
     return Estimate(
         value, max(0, value - (like.value - like.low)), min(1, value + (like.high - like.value))
-    ), worth
+    ), equivalent

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf, lgamma, log, pi, sqrt
+from math import inf, log, sqrt
 
 import pandas as pd
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.analysis.intervals import ALPHA, Estimate
 from mlstrat.analysis.sample import SMALLEST, FromAnswers, Marks, either_way
 
@@ -45,7 +45,9 @@ def _error_rate(among_errors: Marks, among_correct: Marks) -> Estimate | None:
 
 def _evidence(groups: Sequence[tuple[int, int]]) -> float:
     """The log of an e-value against one common share, valid however often it is read (universal inference)."""
-    apart = sum(lgamma(k + 0.5) + lgamma(n - k + 0.5) - lgamma(n + 1) - log(pi) for k, n in groups)
+    from scipy.special import betaln
+
+    apart = sum(betaln(k + 0.5, n - k + 0.5) - betaln(0.5, 0.5) for k, n in groups)
     yes, total = (sum(column) for column in zip(*groups, strict=True))
     return apart - sum(count * log(count / total) for count in (yes, total - yes) if count)
 
@@ -65,7 +67,7 @@ def cause(name: str, errors: Marks, correct: Marks) -> Cause:
     wrong, right = errors.estimate, correct.estimate
     if wrong is None or right is None:
         needed = errors.missing(SMALLEST) + correct.missing(SMALLEST)
-        verdict = f"needs {words.count(needed, 'review')}" if needed else "could not be judged"
+        verdict = f"needs {formatting.count(needed, 'review')}" if needed else "could not be judged"
         return Cause(name, wrong, right, None, None, verdict, needed)
     with_it = either_way(_error_rate, rising=[errors], falling=[correct])
     without = either_way(_error_rate, rising=[errors.opposite], falling=[correct.opposite])
@@ -79,7 +81,7 @@ class Causes(FromAnswers):
     @property
     def headline(self) -> str:
         if found := [row.name for row in self.categories if row.verdict == "a cause"]:
-            return f"Errors are likelier with {words.quoted(found)} than without."
+            return f"Errors are likelier with {formatting.quoted(found)} than without."
         if all(row.reviews_needed for row in self.categories):
             return "A category that is as common among correct answers explains nothing. Review some of those to tell."
         return "No category is shown to make errors likelier."
@@ -92,7 +94,7 @@ class Causes(FromAnswers):
 
     def table(self) -> pd.DataFrame:
         def plain(estimate: Estimate | None) -> str:
-            return words.percent(estimate.value) if estimate else ""
+            return formatting.percent(estimate.value) if estimate else ""
 
         rows = [
             (

@@ -7,7 +7,7 @@ from math import isfinite, sqrt
 import numpy as np
 import pandas as pd
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.analysis.intervals import Z, paired_difference
 from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import MlstratError
@@ -16,7 +16,7 @@ NO_STAGE = -1
 
 
 @dataclass(frozen=True)
-class Step:
+class StageGain:
     name: str
     metric: float
     """The whole system's, with this stage and all before it perfect."""
@@ -35,7 +35,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Ceiling:
-    stages: list[Step]
+    stages: list[StageGain]
     """The first is the system as it is."""
     lower_is_better: bool = False
     examples: int | None = None
@@ -55,18 +55,18 @@ class Ceiling:
             return "No stage, made perfect, improves the system."
         gain = next(step.gain for step in self.stages if step.name == self.focus)
         tied = [step.name for step in self.stages if step.gain == gain]
-        return f"Work on {words.quoted(tied, last='or')}: a perfect one would gain {words.points(gain or 0)}."
+        return f"Work on {formatting.quoted(tied, last='or')}: a perfect one would gain {formatting.points(gain or 0)}."
 
     @property
     def notes(self) -> list[str]:
         said = []
         if self.focus and self.rivals is not None and len(self.stages) > 2:
-            unsure = f"{words.quoted(self.rivals)} could gain as much: more examples are needed to tell."
+            unsure = f"{formatting.quoted(self.rivals)} could gain as much: more examples are needed to tell."
             said.append(unsure if self.rivals else "Its lead over the other stages is beyond chance.")
         if priced := [step for step in self.stages if (step.gain_per_effort or 0) > 0]:
             best = max(priced, key=lambda step: step.gain_per_effort or 0)
             said.append(
-                f'For the effort, "{best.name}" pays best: {words.points(best.gain_per_effort or 0)} a unit.'
+                f'For the effort, "{best.name}" pays best: {formatting.points(best.gain_per_effort or 0)} a unit.'
             )
         said += [
             f'A perfect "{step.name}" makes the system worse. Later stages may be tuned to its real output, '
@@ -85,8 +85,9 @@ class Ceiling:
             verdict = (
                 f"the pipeline matches it {where}" if where else "even the perfect pipeline falls short of it"
             )
-            said.append(f"The end-to-end model scores {words.percent(self.end_to_end)}: {verdict}.")
-        said += ["Lower is better here."] * self.lower_is_better
+            said.append(f"The end-to-end model scores {formatting.percent(self.end_to_end)}: {verdict}.")
+        if self.lower_is_better:
+            said.append("Lower is better here.")
         return [
             *said,
             *self.failures,
@@ -98,7 +99,7 @@ class Ceiling:
         efforts, names = efforts or {}, [step.name for step in self.stages[1:]]
         if unknown := set(efforts) - set(names):
             raise MlstratError(
-                f"There is no stage {words.quoted(unknown)}. The stages are {words.quoted(names)}."
+                f"There is no stage {formatting.quoted(unknown)}. The stages are {formatting.quoted(names)}."
             )
         if not all(isfinite(effort) and effort > 0 for effort in efforts.values()):
             raise MlstratError("An effort must be above 0.")
@@ -113,13 +114,15 @@ class Ceiling:
         rows = [
             {
                 "stage": step.name,
-                "metric": words.percent(step.metric),
-                "gain in points": "" if step.gain is None else words.signed(step.gain),
+                "metric": formatting.percent(step.metric),
+                "gain in points": "" if step.gain is None else formatting.signed(step.gain),
                 "95% interval": ""
                 if step.gain_low is None
-                else f"{words.signed(step.gain_low)} to {words.signed(step.gain_high or 0)}",
+                else f"{formatting.signed(step.gain_low)} to {formatting.signed(step.gain_high or 0)}",
                 "errors blamed": "" if step.blamed is None else f"{step.blamed:,}",
-                "gain per effort": "" if step.gain_per_effort is None else words.signed(step.gain_per_effort),
+                "gain per effort": ""
+                if step.gain_per_effort is None
+                else formatting.signed(step.gain_per_effort),
             }
             for step in self.stages
         ]
@@ -134,7 +137,8 @@ def from_metrics(names: Sequence[str], metrics: Sequence[float], *, lower_is_bet
     """
     gains = (np.diff(metrics) * (-1 if lower_is_better else 1)).round(12) + 0.0
     return Ceiling(
-        [Step(*row) for row in zip(names, metrics, [None, *gains.tolist()], strict=True)], lower_is_better
+        [StageGain(*row) for row in zip(names, metrics, [None, *gains.tolist()], strict=True)],
+        lower_is_better,
     )
 
 
@@ -148,11 +152,11 @@ def from_results(names: Sequence[str], right: Bools) -> Ceiling:
     """`right` has a row an example, and a column for the system as it is and for each stage made perfect."""
     total, changes = len(right), np.diff(right.T.astype(np.int8), axis=0)
     blamed = np.bincount(blame(right) + 1, minlength=len(names) + 1)[1:].tolist()
-    steps = [Step(names[0], float(right[:, 0].mean()))]
+    steps = [StageGain(names[0], float(right[:, 0].mean()))]
     for k, change in enumerate(changes, 1):
         gain = paired_difference(int((change > 0).sum()), int((change < 0).sum()), total)
         steps.append(
-            Step(
+            StageGain(
                 names[k], float(right[:, k].mean()), int(change.sum()) / total, gain.low, gain.high, blamed[k]
             )
         )

@@ -7,8 +7,9 @@ from math import isnan, nan
 
 import pandas as pd
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.errors import MlstratError
+from mlstrat.rates import parse_rate
 
 HIGHER_IS_BETTER = ("accuracy", "precision", "recall", "f1")
 _RATES = (*HIGHER_IS_BETTER, "error", "weighted_error")
@@ -19,7 +20,7 @@ def _is_rate(metric: str) -> bool:
 
 
 def figure(metric: str, value: float) -> str:
-    return words.percent(value) if _is_rate(metric) or isnan(value) else f"{value:,.10g}"
+    return formatting.percent(value) if _is_rate(metric) or isnan(value) else f"{value:,.10g}"
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,9 @@ class Limit:
             raise MlstratError(
                 f'"{text}" needs a name, <= or >=, and a number, as in "latency_ms<=100" or "recall>=90%".'
             )
-        value = float(found[3]) / (100 if found[4] else 1)
-        if _is_rate(found[1]) and not 0 <= value <= 1:
-            raise MlstratError(f'"{text}": {found[1]} is a rate. Write it as 90% or 0.9.')
-        return cls(found[1], found[2] in ("<=", "≤"), value)
+        metric, sign, number, percent = found.groups()
+        value = parse_rate(number + percent) if _is_rate(metric) else float(number) / (100 if percent else 1)
+        return cls(metric, sign in ("<=", "≤"), value)
 
     def failure(self, value: float) -> str:
         if isnan(value):
@@ -102,15 +102,15 @@ def choose(
         if not any(metric in known for known in figures.values()):
             names = dict.fromkeys(name for known in figures.values() for name in known if ":" not in name)
             raise MlstratError(
-                f'No run has "{metric}". They have {words.quoted(names, 12)}, and scores such as "recall:CLASS".'
+                f'No run has "{metric}". They have {formatting.quoted(names, 12)}, and scores such as "recall:CLASS".'
             )
     values = {run: {metric: known.get(metric, nan) for metric in used} for run, known in figures.items()}
     sign = -1 if (optimize.partition(":")[0] in HIGHER_IS_BETTER if maximize is None else maximize) else 1
     reasons = {}
     for run, known in values.items():
-        failures = [limit.failure(known[limit.metric]) for limit in limits] + [f"has no {optimize}"] * isnan(
-            known[optimize]
-        )
+        failures = [limit.failure(known[limit.metric]) for limit in limits]
+        if isnan(known[optimize]):
+            failures.append(f"has no {optimize}")
         if any(failures):
             reasons[run] = "; ".join(dict.fromkeys(filter(None, failures)))
     ranked = sorted(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.analysis.intervals import ALPHA, Estimate, combine
 from mlstrat.analysis.sample import SMALLEST, FromAnswers, Marks, either_way
 
@@ -89,15 +89,18 @@ class Comparison(FromAnswers):
     def headline(self) -> str:
         verdict = "better" if self.fixed > self.broken else "worse"
         verdict = f"is {verdict} than" if self.p_value < ALPHA else "cannot be told from"
-        return f'"{self.second}" {verdict} "{self.first}": it fixed {words.count(self.fixed, "error")} and broke {self.broken:,}.'
+        return (
+            f'"{self.second}" {verdict} "{self.first}": it fixed {formatting.count(self.fixed, "error")} and '
+            f"broke {self.broken:,}."
+        )
 
     @property
     def detail(self) -> str:
         change = self.difference
         said = (
-            f"Error changes by {words.signed(change.value)} points (95% interval {words.signed(change.low)} to "
-            f"{words.signed(change.high)}; exact McNemar p = {self.p_value:.4g}), "
-            f"on {words.count(self.examples, f'{self.split} example')}, against the {self.labels}."
+            f"Error changes by {formatting.signed(change.value)} points (95% interval {formatting.signed(change.low)} to "
+            f"{formatting.signed(change.high)}; exact McNemar p = {self.p_value:.4g}), "
+            f"on {formatting.count(self.examples, f'{self.split} example')}, against the {self.labels}."
         )
         return said + (
             f" Only their overlap is compared: {self.left_out:,} that one run lacks are left out."
@@ -136,18 +139,22 @@ class Comparison(FromAnswers):
             if c.change is None and not c.reviews_needed:
                 return c.name, "", "could not be judged", ""
             if c.change is None:
-                return c.name, "", f"needs {words.count(c.reviews_needed, 'review')}", ""
+                return c.name, "", f"needs {formatting.count(c.reviews_needed, 'review')}", ""
             exact = c.change.low == c.change.high
             counts = (
                 ""
                 if c.errors_before is None or c.errors_after is None
                 else f"{c.errors_before:,.0f} → {c.errors_after:,.0f}"
             )
-            limits = "exact" if exact else f"{words.signed(c.change.low)} to {words.signed(c.change.high)}"
+            limits = (
+                "exact"
+                if exact
+                else f"{formatting.signed(c.change.low)} to {formatting.signed(c.change.high)}"
+            )
             return (
                 c.name,
                 counts if exact or not counts else f"about {counts}",
-                words.signed(c.change.value),
+                formatting.signed(c.change.value),
                 limits,
             )
 

@@ -5,16 +5,58 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.analysis.intervals import Estimate
+from mlstrat.arrays import Floats
 
 _FEWEST, _LEAST_SPAN = 4, 4
+_LAST_POINTS = 8
 _EXPONENTS = np.linspace(0.05, 1.5, 59)
+_FLOORS = 40
 _NOISES = np.array([0.04, 0.06, 0.09, 0.13, 0.2, 0.3, 0.45])
+"""How far the measured points may scatter around their curve, in log error."""
 _DRIFT = 0.09
 """How far real curves stray from the formula, in log error for each e-fold of extrapolation."""
 _STEEPENING = 0.15
-_WORTHWHILE = 0.85
+"""Curves often steepen beyond what their early points suggest, so they stray this much further down than up."""
+_DRAWS = 4000
+_CLEAR_GAIN = 0.85
+
+
+@dataclass(frozen=True)
+class _Candidates:
+    """Curves `floor + scale * size ** -exponent`, with sizes as multiples of the largest one measured.
+
+    The arrays broadcast to a floor, an exponent and a noise level, in that order.
+    """
+
+    floors: Floats
+    scales: Floats
+    weights: Floats
+    """How well each explains the points."""
+
+    @classmethod
+    def fit(cls, sizes: Floats, errors: Floats, lowest_floor: float) -> "_Candidates":
+        steps = np.linspace(0, 1, _FLOORS)[:, None, None] ** 2  # closer together near the lowest floor
+        floors = lowest_floor + (0.99 * errors.min() - lowest_floor) * steps
+        shapes = sizes ** -_EXPONENTS[:, None]
+        trust = np.sqrt(sizes)  # points from more data are steadier
+        # For each floor and exponent, the scale with the least squared relative error.
+        overlap = (trust * shapes * (errors - floors) / errors**2).sum(-1, keepdims=True)
+        scales = overlap / (trust * (shapes / errors) ** 2).sum(-1, keepdims=True)
+        misfit = (trust * np.log((floors + scales * shapes) / errors) ** 2).sum(-1, keepdims=True)
+        likelihood = np.exp(-(misfit / _NOISES**2) / 2 - (len(sizes) - 1) * np.log(_NOISES)) + 1e-300
+        return cls(floors, scales, likelihood / likelihood.sum())
+
+    def draw_errors(self, size: float) -> Floats:
+        """Errors that might be measured at this size: a curve drawn by its weight, plus noise and drift."""
+        rng, distance = np.random.default_rng(0), np.log(max(size, 1))
+        drawn = rng.choice(self.weights.size, _DRAWS, p=self.weights.ravel())
+        floor, exponent, noise = np.unravel_index(drawn, self.weights.shape)
+        on_curve = self.floors[floor, 0, 0] + self.scales[floor, exponent, 0] * size ** -_EXPONENTS[exponent]
+        stray = rng.standard_normal(_DRAWS)
+        spread = np.hypot(1.2 * _NOISES[noise], _DRIFT * distance)
+        return on_curve * np.exp(spread * stray + _STEEPENING * distance * stray.clip(max=0))
 
 
 @dataclass(frozen=True)
@@ -35,27 +77,16 @@ class Curve:
         """
         if len(self.sizes) < _FEWEST or self.sizes[-1] < _LEAST_SPAN * self.sizes[0]:
             return None
-        sizes = np.array(self.sizes[-8:]) / self.sizes[-1]
-        errors = np.maximum(self.dev_errors[-8:], min(filter(None, self.dev_errors), default=1e-6) / 2)
+        largest = self.sizes[-1]
+        # An error of 0 has no logarithm, so it counts as half the smallest other one.
+        errors = np.maximum(
+            self.dev_errors[-_LAST_POINTS:], min(filter(None, self.dev_errors), default=1e-6) / 2
+        )
         # More data does not lower the train error, and dev error does not fall below that, nor below Bayes's.
-        known = max(self.human or 0, self.train_errors[-1] if self.train_errors else 0)
-        lowest = min(known, 0.95 * errors.min())
-        floors = lowest + (0.99 * errors.min() - lowest) * np.linspace(0, 1, 40)[:, None, None] ** 2
-        shapes, trust = sizes ** -_EXPONENTS[:, None], sizes**0.5
-        scale = (trust * shapes * (errors - floors) / errors**2).sum(-1, keepdims=True) / (
-            trust * (shapes / errors) ** 2
-        ).sum(-1, keepdims=True)
-        misfit = (trust * np.log((floors + scale * shapes) / errors) ** 2).sum(-1, keepdims=True)
-        weights = np.exp(-(misfit / _NOISES**2) / 2 - (len(sizes) - 1) * np.log(_NOISES))
-        ahead = size / self.sizes[-1]
-        centres = np.broadcast_to(np.log(floors + scale * ahead ** -_EXPONENTS[:, None]), weights.shape)
-        spreads = np.broadcast_to(np.hypot(1.2 * _NOISES, _DRIFT * np.log(max(ahead, 1))), weights.shape)
-        rng = np.random.default_rng(0)
-        drawn = rng.choice(weights.size, 4000, p=((weights + 1e-300) / (weights + 1e-300).sum()).ravel())
-        # Curves often steepen beyond what their early points suggest, so they stray further down than up.
-        stray = rng.standard_normal(len(drawn))
-        steeper = _STEEPENING * np.log(max(ahead, 1)) * stray.clip(max=0)
-        outcomes = np.exp(centres.ravel()[drawn] + spreads.ravel()[drawn] * stray + steeper)
+        known_floor = max(self.human or 0, self.train_errors[-1] if self.train_errors else 0)
+        sizes = np.array(self.sizes[-_LAST_POINTS:]) / largest
+        candidates = _Candidates.fit(sizes, errors, min(known_floor, 0.95 * errors.min()))
+        outcomes = candidates.draw_errors(size / largest)
         value, low, high = np.minimum(1, np.quantile(outcomes, [0.5, 0.025, 0.975])).tolist()
         return Estimate(value, low, high)
 
@@ -69,7 +100,7 @@ class Curve:
         ahead, now = self.at_ten_times, self.dev_errors[-1]
         if ahead and ahead.high < now:
             return True
-        return False if ahead and ahead.value > _WORTHWHILE * now else None
+        return False if ahead and ahead.value > _CLEAR_GAIN * now else None
 
     @property
     def headline(self) -> str:
@@ -80,7 +111,7 @@ class Curve:
             False: "More data will do little",
             None: "More data may help",
         }[self.helps]
-        now, low, high = map(words.percent, (self.dev_errors[-1], ahead.low, ahead.high))
+        now, low, high = map(formatting.percent, (self.dev_errors[-1], ahead.low, ahead.high))
         return f"{verdict}: ten times as much should take dev error from {now} to between {low} and {high}."
 
     @property
@@ -106,4 +137,4 @@ class Curve:
 
     def table(self) -> pd.DataFrame:
         frame = self.frame()
-        return frame.assign(**{name: frame[name].map(words.percent) for name in frame.columns[1:]})
+        return frame.assign(**{name: frame[name].map(formatting.percent) for name in frame.columns[1:]})

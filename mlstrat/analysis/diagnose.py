@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.analysis.intervals import ALPHA, Estimate, combine, rate, tails
 from mlstrat.errors import MlstratError
+from mlstrat.split_names import SPLITS
 
-RUNGS = ("human", "train", "train-dev", "dev", "test")
+RUNGS = ("human", *SPLITS)
 NAMES = {
     "avoidable_bias": "avoidable bias",
     "variance": "variance",
@@ -84,7 +85,7 @@ class Diagnosis:
             else ""
         )
         lower, upper = self.spans[self.focus]
-        return f"Work on {NAMES[self.focus]}: {words.points(self.gaps[self.focus] or 0)} from {lower} to {upper}{behind}."
+        return f"Work on {NAMES[self.focus]}: {formatting.points(self.gaps[self.focus] or 0)} from {lower} to {upper}{behind}."
 
     @property
     def remedy(self) -> str:
@@ -97,15 +98,17 @@ class Diagnosis:
     def table(self) -> pd.DataFrame:
         def told(gap: str) -> tuple[str, ...]:
             if gap not in self.intervals:
-                return NAMES[gap], "", words.UNKNOWN, ""
+                return NAMES[gap], "", formatting.UNKNOWN, ""
             size = self.intervals[gap]
-            ends = " → ".join(f"{rung} {words.percent(self.ladder[rung].error)}" for rung in self.spans[gap])
+            ends = " → ".join(
+                f"{rung} {formatting.percent(self.ladder[rung].error)}" for rung in self.spans[gap]
+            )
             limits = (
                 "typed figures"
                 if size.low == size.high
-                else f"{words.signed(size.low)} to {words.signed(size.high)}"
+                else f"{formatting.signed(size.low)} to {formatting.signed(size.high)}"
             )
-            return NAMES[gap], ends, words.signed(size.value), limits
+            return NAMES[gap], ends, formatting.signed(size.value), limits
 
         return pd.DataFrame(map(told, NAMES), columns=["gap", "between", "points", "95% interval"])
 

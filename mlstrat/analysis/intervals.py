@@ -9,8 +9,8 @@ from math import hypot, sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlstrat.arrays import Floats
-from mlstrat.words import percent, span
+from mlstrat.arrays import Bools, Floats
+from mlstrat.formatting import percent, span
 
 ALPHA = 0.05
 Z = 1.959963984540054
@@ -110,3 +110,14 @@ def sign_test(wins: int, losses: int) -> float:
 
     fewer = min(wins, losses)
     return 1.0 if wins == losses else min(1.0, 2 * float(betainc(wins + losses - fewer, fewer + 1, 0.5)))
+
+
+def weighted_error(wrong: Bools, weights: Floats) -> Estimate:
+    """The weight of the errors over all weight. The interval is that of an equally informative plain sample.
+
+    >>> round(weighted_error(np.arange(100) < 3, np.where(np.arange(100) < 3, 10.0, 1.0)).value, 3)
+    0.236
+    """
+    value = float(weights[wrong].sum() / weights.sum())
+    variance = (weights**2 * (wrong - value) ** 2).sum() / weights.sum() ** 2
+    return rate_like(value, variance, weights.sum() ** 2 / (weights**2).sum())

@@ -9,16 +9,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.errors import MlstratError
 from mlstrat.progress import track
+from mlstrat.public import public
 
 AS_IT_IS = "as it is"
 _REMEMBERED = 1000
 
 
+@public
 @dataclass(frozen=True)
 class Stage:
+    """One stage of a pipeline, for `substitute`: what it does, and what a perfect one would."""
+
     name: str
     run: Callable[[Any], Any]
     """Takes the output of the stage before; the first stage takes the example."""
@@ -42,6 +46,7 @@ def _keyed(value: Any) -> tuple[object, Any]:
         return object(), value
 
 
+@public
 def substitute(
     stages: Sequence[Stage],
     examples: Sequence[Any],
@@ -59,7 +64,7 @@ def substitute(
         raise MlstratError("A pipeline needs examples, and stages with names of their own.")
     if ids is not None and len(ids) != len(examples):
         raise MlstratError(
-            f"There are {words.count(len(ids), 'id')} for {words.count(len(examples), 'example')}."
+            f"There are {formatting.count(len(ids), 'id')} for {formatting.count(len(examples), 'example')}."
         )
     outputs: dict[tuple[str, object], tuple[object, Any]] = {}
 

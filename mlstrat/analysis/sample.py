@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.analysis.intervals import Estimate, share
 from mlstrat.arrays import Bools
 
@@ -115,13 +115,13 @@ class FromAnswers:
     def disagreement_note(self) -> str:
         if not self.disagreements:
             return ""
-        examples = words.count(self.disagreements, "example")
+        examples = formatting.count(self.disagreements, "example")
         return f"Reviewers disagree on {examples}. The majority counts, or on a tie the earlier answer."
 
     def other_runs_note(self) -> str:
         if not self.from_other_runs:
             return ""
-        reviews = words.count(self.from_other_runs, "review was", "reviews were")
+        reviews = formatting.count(self.from_other_runs, "review was", "reviews were")
         return f"{reviews} made under another run. What they describe is unchanged, so they count here."
 
     def answer_notes(self) -> str:

@@ -28,15 +28,15 @@ def groups(vectors: Floats) -> Ints:
 
 
 def near_duplicates(ours: Floats, theirs: Floats) -> tuple[Ints, Ints]:
-    """Each row of `ours` that has a near twin in `theirs`, and that twin, closest pair first. No row is in two pairs."""
-    twin, closeness = np.zeros(len(ours), int), np.zeros(len(ours))
+    """Each row of `ours` that has a near-duplicate in `theirs`, and that one, closest pair first. No row is in two pairs."""
+    nearest, closeness = np.zeros(len(ours), int), np.zeros(len(ours))
     block = max(1, 2**24 // max(1, len(theirs)))
     for start in track(range(0, len(ours) if len(theirs) else 0, block), "Comparing splits"):
         cosines = ours[start : start + block] @ theirs.T
-        twin[start : start + block], closeness[start : start + block] = (
+        nearest[start : start + block], closeness[start : start + block] = (
             cosines.argmax(axis=1),
             cosines.max(axis=1),
         )
     close = np.argsort(-closeness)[: (closeness >= _NEAR).sum()]
-    close = close[np.sort(np.unique(twin[close], return_index=True)[1])]
-    return close, twin[close]
+    close = close[np.sort(np.unique(nearest[close], return_index=True)[1])]
+    return close, nearest[close]

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.analysis.intervals import ALPHA, Estimate, rate, tails
 from mlstrat.arrays import Bools, Floats
 
@@ -81,11 +81,11 @@ class Slices:
         if not self.tested:
             return "This run's file has no other columns to slice by."
         if not self.findings:
-            return f"None of {words.count(self.tested, 'slice')} has more errors than chance explains."
+            return f"None of {formatting.count(self.tested, 'slice')} has more errors than chance explains."
         top = self.findings[0]
         return (
-            f'Where {top.column} is "{top.value}", error is {words.percent(top.error_rate.value)} against '
-            f"{words.percent(top.elsewhere)} elsewhere: {top.excess_errors:,.0f} errors too many."
+            f'Where {top.column} is "{top.value}", error is {formatting.percent(top.error_rate.value)} against '
+            f"{formatting.percent(top.elsewhere)} elsewhere: {top.excess_errors:,.0f} errors too many."
         )
 
     def table(self) -> pd.DataFrame:
@@ -95,9 +95,9 @@ class Slices:
                 s.value,
                 s.examples,
                 str(s.error_rate),
-                words.percent(s.elsewhere),
+                formatting.percent(s.elsewhere),
                 round(s.excess_errors),
-                words.p_value(s.p_value),
+                formatting.p_value(s.p_value),
             )
             for s in self.findings
         ]

@@ -7,7 +7,7 @@ from math import ceil, sqrt
 import numpy as np
 import pandas as pd
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.analysis.intervals import ALPHA, Z
 from mlstrat.analysis.slices import holm
 from mlstrat.arrays import Bools
@@ -44,7 +44,10 @@ def shifts(columns: Mapping[str, pd.Categorical], dev: Bools, test: Bools) -> li
         )
         shares = counts / counts.sum(axis=1, keepdims=True)
         top = int(np.abs(shares[0] - shares[1])[1:].argmax()) + 1
-        largest = f"{groups.categories[top - 1]}: {words.percent(shares[0, top])} of dev, {words.percent(shares[1, top])} of test"
+        largest = (
+            f"{groups.categories[top - 1]}: {formatting.percent(shares[0, top])} of dev, "
+            f"{formatting.percent(shares[1, top])} of test"
+        )
         rare = (
             counts.sum(axis=0) * counts.sum(axis=1).min() / counts.sum() < 2
         )  # too few for the test, so pooled
@@ -99,23 +102,25 @@ class Soundness:
     @property
     def headline(self) -> str:
         if self.identical:
-            return f"Identical pictures lie in different splits: {words.count(len(self.identical), 'group')}, which leak."
+            return f"Identical pictures lie in different splits: {formatting.count(len(self.identical), 'group')}, which leak."
         if not self.test_examples:
             return "There is no test split to compare dev with."
         if differing := [shift.column for shift in self.shifts if shift.matters]:
-            return f"Dev and test differ in {words.quoted(differing)}. Draw both from the distribution that matters in use."
+            return f"Dev and test differ in {formatting.quoted(differing)}. Draw both from the distribution that matters in use."
         return "Dev and test look alike."
 
     @property
     def notes(self) -> list[str]:
         said = [
-            f"With {self.dev_examples:,} examples, dev can detect a difference of about {words.points(self.detectable)} between "
-            f"two models that disagree on {words.percent(self.disagreement)} of them. To detect {words.points(self.wanted)}, "
+            f"With {self.dev_examples:,} examples, dev can detect a difference of about "
+            f"{formatting.points(self.detectable)} between "
+            f"two models that disagree on {formatting.percent(self.disagreement)} of them. To detect "
+            f"{formatting.points(self.wanted)}, "
             f"it needs about {self.examples_needed:,}."
         ]
         if self.identical is not None:
             said.append(
-                f"Identical, for one: {words.quoted(self.identical[0])}."
+                f"Identical, for one: {formatting.quoted(self.identical[0])}."
                 if self.identical
                 else "No picture is in two splits."
             )
@@ -130,7 +135,7 @@ class Soundness:
             (
                 s.column,
                 f"{s.effect:.2f}",
-                words.p_value(s.p_value),
+                formatting.p_value(s.p_value),
                 "differs" if s.matters else "alike",
                 s.largest,
             )

@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import MlstratError
-
-SPLITS = ["train", "train-dev", "dev", "test"]
+from mlstrat.split_names import SPLITS
 
 
 def held_out_size(examples: int) -> int:
@@ -62,7 +61,8 @@ def assign(
             else " from that source" + (", in groups of that source alone" if pool < target.sum() else "")
         )
         raise MlstratError(
-            f"Dev and test cannot have {wanted['dev']:,} and {wanted['test']:,}: there are {words.count(pool, 'example')}{whole}."
+            f"Dev and test cannot have {wanted['dev']:,} and {wanted['test']:,}: there are "
+            f"{formatting.count(pool, 'example')}{whole}."
         )
     if sum(wanted.values()) >= total:
         raise MlstratError(
@@ -82,10 +82,13 @@ def assign(
         taken = order[: np.abs(reached - size).argmin() + 1] if len(order) else order
         if not size / 2 <= sizes[taken].sum() <= size * 1.5:
             raise MlstratError(
-                f"{name} cannot have about {size:,} examples with whole groups: there are {words.count(len(sizes), 'group')}, "
+                f"{name} cannot have about {size:,} examples with whole groups: there are "
+                f"{formatting.count(len(sizes), 'group')}, "
                 f"of {sizes.min():,} to {sizes.max():,} examples. Ask for other sizes."
             )
         codes[taken] = SPLITS.index(name)
     if codes.all():
-        raise MlstratError(f"With {words.count(len(sizes), 'group')} kept whole, none is left to train on.")
-    return pd.Categorical.from_codes(codes[groups], SPLITS)
+        raise MlstratError(
+            f"With {formatting.count(len(sizes), 'group')} kept whole, none is left to train on."
+        )
+    return pd.Categorical.from_codes(codes[groups], list(SPLITS))

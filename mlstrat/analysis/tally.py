@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.analysis.intervals import Estimate
 from mlstrat.analysis.leader import rivals
 from mlstrat.analysis.sample import SMALLEST, FromAnswers, Marks, union
@@ -33,14 +33,14 @@ class Share:
     """Reviews that would close the gaps, until the sample is as long as the reviews so far, and at least ten."""
     unknown: int = 0
     """The sample's examples that could not be judged. They widen the interval."""
-    worth: float | None = None
-    """How many plain reviews an assisted estimate is worth."""
+    equivalent_reviews: float | None = None
+    """How many plain reviews would be as precise as an assisted estimate."""
 
 
 def measure(
     name: str, marks: Marks, error_rate: float | None, assisted: tuple[Estimate, float] | None = None
 ) -> Share:
-    estimate, worth = assisted or (marks.estimate, None)
+    estimate, equivalent = assisted or (marks.estimate, None)
     everything = int(marks.yes.sum()), int((marks.yes | marks.no).sum())
     needed = marks.missing(max(SMALLEST, int(marks.sampled.sum())))
     if estimate is None:
@@ -49,7 +49,7 @@ def measure(
     best = None if error_rate is None else error_rate * (1 - estimate.value)
     limits = estimate.value, estimate.low, estimate.high
     return Share(
-        name, marks.count, marks.judged, *limits, points, best, *everything, needed, marks.unknown, worth
+        name, marks.count, marks.judged, *limits, points, best, *everything, needed, marks.unknown, equivalent
     )
 
 
@@ -63,10 +63,10 @@ class Unchecked:
 
     @property
     def headline(self) -> str:
-        reviews = words.count(self.reviews, "reviewed error was", "reviewed errors were")
+        reviews = formatting.count(self.reviews, "reviewed error was", "reviewed errors were")
         if not self.tagged:
             return f'{reviews} never checked for "{self.name}".'
-        tagged = words.count(self.tagged, "error is", "errors are")
+        tagged = formatting.count(self.tagged, "error is", "errors are")
         return f'{tagged} tagged "{self.name}", but {reviews} not checked for it one by one.'
 
 
@@ -101,17 +101,17 @@ class Tally(FromAnswers):
         top = next((row for row in self.categories if row.name == self.leader), None)
         if top and top.best_case_error is not None:
             return (
-                f'Fixing "{top.name}" could take {self.split} error from {words.percent(self.error_rate)} '
-                f"to {words.percent(top.best_case_error)} at best."
+                f'Fixing "{top.name}" could take {self.split} error from {formatting.percent(self.error_rate)} '
+                f"to {formatting.percent(top.best_case_error)} at best."
             )
         if top:
-            return f'Fixing "{top.name}" could remove {words.percent(top.share)} of the errors at best.'
+            return f'Fixing "{top.name}" could remove {formatting.percent(top.share)} of the errors at best.'
         if any(row.share is not None for row in self.categories):
             return "No error in the sample falls in a category yet."
         if all(marks.length >= min(SMALLEST, self.errors) for marks in self.marks.values()) and self.marks:
             return "None of the errors reviewed so far could be judged."
         needed = min((row.reviews_needed for row in self.categories), default=SMALLEST)
-        return f"Review {words.count(needed, 'more error')} in the queue to get a first estimate."
+        return f"Review {formatting.count(needed, 'more error')} in the queue to get a first estimate."
 
     @property
     def verdict(self) -> str:
@@ -119,14 +119,15 @@ class Tally(FromAnswers):
         sampled = [row for row in self.categories if row.share is not None]
         if self.leader and self.no_category and (self.no_category.share or 0) > (sampled[0].share or 0):
             said.append("More errors fall in no category than in any one: look there for another.")
-        if unknown := max((row.unknown for row in sampled), default=0):
+        if any(row.unknown for row in sampled):
+            unknown = sum(row.count for row in self.unanswerable)
             said.append(
-                f"{words.count(unknown, 'error')} could not be judged. Shares are taken among the others, "
+                f"{formatting.count(unknown, 'error')} could not be judged. Shares are taken among the others, "
                 "and the intervals allow for these going either way."
             )
         if self.errors and (loose := [row.name for row in self.categories if row.share is None]):
             said.append(
-                f"There is no random sample for {words.quoted(loose)} yet, so only the tags are counted."
+                f"There is no random sample for {formatting.quoted(loose)} yet, so only the tags are counted."
             )
         return " ".join(filter(None, said))
 
@@ -138,15 +139,15 @@ class Tally(FromAnswers):
             return f'"{self.leader}" is ahead of the others, beyond the luck of the draw.'
         contenders = [row for row in self.categories if row.name in (self.leader, *self.rivals)]
         if all(row.share is not None and row.checked == self.errors for row in contenders):
-            return f'"{self.leader}" ties with {words.quoted(self.rivals)}.'
-        said = f'"{self.leader}" leads, but {words.quoted(self.rivals)} could still be larger.'
+            return f'"{self.leader}" ties with {formatting.quoted(self.rivals)}.'
+        said = f'"{self.leader}" leads, but {formatting.quoted(self.rivals)} could still be larger.'
         if all(self.marks[row.name].length == self.errors for row in contenders):
             return said
         return f"{said} More reviews are needed to tell."
 
     @property
     def scope(self) -> str:
-        reviewed = f"{self.reviewed:,} of {words.count(self.errors, 'error')} reviewed"
+        reviewed = f"{self.reviewed:,} of {formatting.count(self.errors, 'error')} reviewed"
         counted = max(
             (marks.length for marks in self.marks.values() if marks.is_sample), default=self.reviewed
         )
@@ -155,7 +156,9 @@ class Tally(FromAnswers):
             ahead = (
                 f" {self.reviewed - counted:,} of them count once the queue has filled the gaps before them."
             )
-        return f"{self.run} on {self.split}: {reviewed}, against the {self.labels}.{ahead}"
+        elif counted > self.reviewed:
+            ahead = " Some categories have more answers, from reviews of other mistakes on the same examples."
+        return f'"{self.run}" on {self.split}: {reviewed}, against the {self.labels}.{ahead}'
 
     def rows(self) -> list[Share]:
         return [*self.categories, *filter(None, [self.together, self.no_category]), *self.unanswerable]
@@ -164,8 +167,8 @@ class Tally(FromAnswers):
         """The figures, for a file."""
         frame = pd.DataFrame(self.rows(), columns=list(Share.__dataclass_fields__))
         frame = frame.rename(columns={"name": "category"})
-        if frame["worth"].isna().all():
-            frame = frame.drop(columns="worth")
+        if frame["equivalent_reviews"].isna().all():
+            frame = frame.drop(columns="equivalent_reviews")
         return frame.assign(errors=self.errors, run=self.run, split=self.split, labels_used=self.labels)
 
     def table(self) -> pd.DataFrame:
@@ -186,13 +189,13 @@ def share_table(rows: Sequence[Share]) -> pd.DataFrame:
     table = {
         "category": [row.name for row in rows],
         "count": [_counted(row) for row in rows],
-        "share": ["no sample" if row.share is None else words.percent(row.share) for row in rows],
-        "95% interval": [words.span(row.share_low, row.share_high) for row in rows],
-        "points of error": [words.percent(row.error_points).removesuffix("%") for row in rows],
-        "best-case error": [words.percent(row.best_case_error) for row in rows],
+        "share": ["no sample" if row.share is None else formatting.percent(row.share) for row in rows],
+        "95% interval": [formatting.span(row.share_low, row.share_high) for row in rows],
+        "points of error": [formatting.percent(row.error_points).removesuffix("%") for row in rows],
+        "best-case error": [formatting.percent(row.best_case_error) for row in rows],
     }
-    if any(row.worth for row in rows):
-        table["worth"] = [f"{row.worth or row.checked:,.0f} reviews" for row in rows]
+    if any(row.equivalent_reviews for row in rows):
+        table["as precise as"] = [f"{row.equivalent_reviews or row.checked:,.0f} reviews" for row in rows]
     return pd.DataFrame(table)
 
 

@@ -2,19 +2,28 @@
 
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
+from typing import Any
 
 import numpy as np
 
-from mlstrat import limits, words
+from mlstrat import formatting, limits
 from mlstrat.arrays import Ints
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.sheets import Known
-from mlstrat.inputs.table import tidy
+from mlstrat.inputs.tables.table import tidy
+from mlstrat.media.fields import PICTURE_FIELD
+from mlstrat.public import public
 from mlstrat.store.state import State
 from mlstrat.store.store import Action, Store
 
 
 class Capability:
+    """One part of a `Project`, such as its `labels`. Its methods are public API."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        public(cls)
+
     def __init__(self, store: Store, reviewer: str) -> None:
         self._store = store
         self._reviewer = reviewer
@@ -36,14 +45,20 @@ def id_list(ids: Iterable[object] | str) -> list[str]:
 def rows_of(state: State, ids: list[str]) -> Ints:
     rows = state.dataset.rows(ids)
     if (rows < 0).any():
-        raise MlstratError(f"No example has the id {words.quoted(np.array(ids, object)[rows < 0], 3)}.")
+        raise MlstratError(f"No example has the id {formatting.quoted(np.array(ids, object)[rows < 0], 3)}.")
     return rows
 
 
 def known_examples(state: State) -> Known:
     state.catalog.run()
     dataset = state.dataset
-    return Known(dataset.rows, dataset.column("id"), lambda: dataset.column("image"))
+    return Known(dataset.rows, dataset.id_column, lambda: dataset.input(PICTURE_FIELD))
+
+
+def input_columns(state: State, rows: Ints) -> dict[str, Any]:
+    """The ids and inputs of these examples, for a table that people will read."""
+    inputs = {name: cells.array.take(rows) for name, cells in state.dataset.filled_inputs().items()}
+    return {"id": state.dataset.ids(rows), **inputs}
 
 
 def clean_name(name: str, what: str) -> str:

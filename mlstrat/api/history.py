@@ -32,12 +32,14 @@ class Turned:
 
 
 class History(Capability):
+    """What was said about each example, and this reviewer's undo history."""
+
     def of(self, example: str) -> pd.DataFrame:
         """Everything that was ever said about an example, oldest first."""
         state = self._state()
         rows_of(state, [example])
         rows = [
-            (step.at, step.who, what + (" (undone)" if step.seq in state.history.undone else ""))
+            (step.at, step.who, what + (" (undone)" if step.seq in state.undos.undone else ""))
             for step in self._store.read(lambda log: log.mentioning(example))
             for event in step.events
             for what in told(event, example, state)
@@ -46,13 +48,13 @@ class History(Capability):
 
     def next_undo(self) -> Named | None:
         """This reviewer's latest step that is not undone. Imports of predictions are passed over."""
-        undone = self._state().history.undone
+        undone = self._state().undos.undone
         latest = self._store.read(lambda log: log.latest_titled(self._reviewer, undone))
         return Named(*latest[1:]) if latest else None
 
     def next_redo(self) -> Named | None:
         """The step that this reviewer undid last, unless they have made another since."""
-        undone = self._state().history.undone
+        undone = self._state().undos.undone
         mine = {undo.seq: step for step, undo in undone.items() if undo.who == self._reviewer}
         latest = self._store.read(lambda log: log.latest_titled(self._reviewer))
         if not mine or latest is None or latest[0] > max(mine):
@@ -64,7 +66,7 @@ class History(Capability):
         """Take back one of this reviewer's steps, by default `next_undo`. The log keeps it, and the undo."""
         with self._action("") as action:
             step = self._own_step(step_id, self.next_undo, "undo")
-            if step.seq in action.state.history.undone:
+            if step.seq in action.state.undos.undone:
                 raise MlstratError(f"The {step.title} is undone already.")
             self._refuse_if_built_on(action.state, step, "undone")
             self._turn(action, step, Undone(step.seq), "undone")
@@ -74,7 +76,7 @@ class History(Capability):
         """Bring back one of this reviewer's undone steps, by default `next_redo`."""
         with self._action("") as action:
             step = self._own_step(step_id, self.next_redo, "redo")
-            if step.seq not in action.state.history.undone:
+            if step.seq not in action.state.undos.undone:
                 raise MlstratError(f"The {step.title} is not undone.")
             self._refuse_if_built_on(action.state, step, "redone")
             self._refuse_if_ground_moved(action.state, step)
@@ -91,14 +93,14 @@ class History(Capability):
 
     def _refuse_if_built_on(self, state: State, step: Step, turned: str) -> None:
         for later in self._store.read(lambda log: log.after(step.seq, step.id)) or []:
-            if later.seq not in state.history.undone and rests_on(later, step):
+            if later.seq not in state.undos.undone and rests_on(later, step):
                 work = later.title or "import of a run"
                 reason = "rests on it" if turned == "undone" else "came after it"
                 raise MlstratError(f"The {step.title} cannot be {turned}: {later.who}'s {work} {reason}.")
 
     def _refuse_if_ground_moved(self, state: State, step: Step) -> None:
         """Others may have undone or redone earlier steps, which this one rests on, while it was away."""
-        undone_at = state.history.undone[step.seq].seq
+        undone_at = state.undos.undone[step.seq].seq
         turned: set[int] = set()
         for later in self._store.read(lambda log: log.after(step.seq, step.id)) or []:
             if later.seq > undone_at:
@@ -106,7 +108,7 @@ class History(Capability):
         for seq in sorted(seq for seq in turned if seq < step.seq):
             earlier = self._store.read(lambda log, seq=seq: log.at(seq))  # type: ignore[misc]
             if earlier and rests_on(step, earlier):
-                change = "undone" if seq in state.history.undone else "redone"
+                change = "undone" if seq in state.undos.undone else "redone"
                 raise MlstratError(
                     f"The {step.title} cannot be redone: {earlier.who} has {change} the {earlier.title} since."
                 )

@@ -7,34 +7,48 @@ from typing import TypedDict
 import numpy as np
 import pandas as pd
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.analysis.sample import Marks
 from mlstrat.analysis.slices import levels
 from mlstrat.arrays import Bools, Ints
+from mlstrat.caching import cached
 from mlstrat.errors import MlstratError
-from mlstrat.inputs.headers import split_name
+from mlstrat.messages import Message, UseOption
+from mlstrat.split_names import in_order, serving_as_dev, split_name
 from mlstrat.store.answers import Answers
 from mlstrat.store.catalog import Category, Run
-from mlstrat.store.dataset import NONE, Predictions
+from mlstrat.store.dataset import Column, Dataset, Predictions
 from mlstrat.store.ledger import CANT_TELL, MISSING, NO, REVIEWED, UNCHECKED, YES
 from mlstrat.store.state import State
-
-LADDER = ("train", "train-dev", "dev", "test")
-
-
-def ordered(splits: list[str]) -> list[str]:
-    return sorted(splits, key=lambda split: LADDER.index(split) if split in LADDER else len(LADDER))
+from mlstrat.tasks import DEFAULT_TASK, task_named
+from mlstrat.tasks.base import ClassAbilities, Outcomes, Task, Values
 
 
 def default_split(run: Run) -> str:
-    """Dev; for a run without one, the set that serves as dev."""
-    rank = {"dev": 0, "test": 2, "train-dev": 3, "train": 4}
-    return min(run.splits, key=lambda split: rank.get(split, 1))
+    return serving_as_dev(run.splits)
 
 
 def open_splits(run: Run) -> list[str]:
     """The splits whose errors people are invited to look at: not test, unless it serves as dev."""
-    return [split for split in ordered(run.splits) if split != "test" or split == default_split(run)]
+    return [split for split in in_order(run.splits) if split != "test" or split == default_split(run)]
+
+
+@cached(most=16)
+def _outcomes(dataset: Dataset, task: Task, run: str, split: str, labels: Ints) -> Outcomes:
+    outputs, inside = dataset.predictions(run).outputs, dataset.in_split(split)
+    judged, wrong = task.judge(Values(labels, dataset.classes), Values(outputs, dataset.classes))
+    return Outcomes(judged & inside, wrong & inside)
+
+
+@cached(most=8)
+def _in_random_order(dataset: Dataset, judged: Bools, wrong: Bools, errors: bool) -> Ints:
+    return dataset.shuffled(wrong if errors else judged & ~wrong)
+
+
+@cached(most=64)
+def column_levels(dataset: Dataset, column: Column) -> pd.Categorical:
+    """A metadata column, cut into named groups."""
+    return levels(dataset.metadata(column))
 
 
 class AnswerCounts(TypedDict):
@@ -60,55 +74,109 @@ class View:
         name = default_split(chosen) if split is None else split_name(split)
         if name != "all" and name not in chosen.splits:
             raise MlstratError(
-                f'The run "{chosen.name}" has no split "{name}". It has {words.quoted(chosen.splits)}.'
+                f'The run "{chosen.name}" has no split "{name}". It has {formatting.quoted(chosen.splits)}.'
             )
         return cls(state, chosen, name, current)
 
     @property
+    def task(self) -> Task:
+        return task_of(self.state)
+
+    def class_abilities(self, purpose: str) -> ClassAbilities:
+        if self.task.classes is None:
+            raise MlstratError(f"{purpose} needs labels that are classes.")
+        return self.task.classes
+
+    @property
     def labels(self) -> Ints:
-        return self.state.labels if self.current else self.state.basis(self.run)
+        return self.state.labels if self.current else self.state.labels_at_import(self.run)
 
     @property
     def predictions(self) -> Predictions:
-        return self.state.dataset.predictions(self.run)
+        return self.state.dataset.predictions(self.run.id)
 
-    @cached_property
+    @property
+    def has_pictures(self) -> bool:
+        return self.state.dataset.has_pictures
+
+    @property
+    def has_inputs(self) -> bool:
+        """Whether there is anything to look at but ids and metadata."""
+        return self.has_pictures or bool(self.state.dataset.filled_inputs())
+
+    @property
+    def pictures_version(self) -> int:
+        """Changes when pictures are re-pointed or replaced, so that a browser's cache lets go of the old ones."""
+        return max((seq for seq, _ in self.state.catalog.pictures), default=0)
+
+    @property
+    def project_size(self) -> int:
+        """The examples of every split."""
+        return self.state.dataset.size
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.state.dataset.has_probabilities(self.run.id)
+
+    def against(self, labels: Ints) -> Outcomes:
+        """The run's outcomes on this split, for any labels of all the project's examples."""
+        return _outcomes(self.state.dataset, self.task, self.run.id, self.split, labels)
+
+    def values(self, rows: Ints | Bools, labels: Ints | None = None) -> tuple[Values, Values]:
+        """These rows' labels (the view's, unless others are given for them) and outputs, as a task takes them."""
+        texts, labels = self.state.dataset.classes, self.labels[rows] if labels is None else labels
+        return Values(labels, texts), Values(self.predictions.outputs[rows], texts)
+
+    @property
     def covered(self) -> Bools:
         """The split's examples that the run predicts, less those excluded."""
-        return (
-            self.state.dataset.in_split(self.split)
-            & (self.predictions.classes != NONE)
-            & (self.labels != NONE)
-        )
+        return self.against(self.labels).judged
 
-    @cached_property
+    @property
     def wrong(self) -> Bools:
-        return self.covered & (self.predictions.classes != self.labels)
+        return self.against(self.labels).wrong
 
     @property
     def right(self) -> Bools:
         return self.covered & ~self.wrong
 
-    def _shuffled(self, right: bool) -> Ints:
-        def compute() -> Ints:
-            return self.state.dataset.shuffled(self.right if right else self.wrong)
-
-        if self.current and self.state.corrections.accepted != self.run.basis:
-            return compute()
-        return self.state.dataset.memo(("shuffled", self.run.basis_seq, self.split, right), compute)
-
     @property
     def errors(self) -> Ints:
-        return self._shuffled(right=False)
+        return _in_random_order(self.state.dataset, *self.against(self.labels), True)
 
     @property
     def correct(self) -> Ints:
-        return self._shuffled(right=True)
+        return _in_random_order(self.state.dataset, *self.against(self.labels), False)
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """The other columns to show with the run, by title. One from another run's file says so in its title."""
+        found = {name: Column(name, self.run.id) for name in self.run.columns}
+        for other in reversed(self.state.catalog.runs):
+            known = {column.name for column in found.values()}
+            found |= {
+                f"{name} (from {other.name})": Column(name, other.id)
+                for name in other.columns
+                if name not in known
+            }
+        return found
+
+    def column(self, name: str) -> Column:
+        """The column with this title or, failing that, with this name in its file."""
+        by_name = {column.name: column for column in self.columns.values()} | self.columns
+        if name not in by_name:
+            raise MlstratError(
+                f'There is no column "{name}". There are {formatting.quoted(self.columns) or "none"}.'
+            )
+        return by_name[name]
+
+    def levels(self, name: str) -> pd.Categorical:
+        return column_levels(self.state.dataset, self.column(name))
 
     def answers(self, category_id: str) -> Answers:
         """A category's answers, as far as they hold for this run and its labels."""
         category = self.state.catalog.all_categories.get(category_id) or Category(category_id, "", "input")
-        return self.state.reader(self.run, current=self.current).answers(category)
+        return self.state.reader(self.run.id, self.labels).answers(category)
 
     def marks(self, category_id: str, rows: Ints) -> Marks:
         answers = self.answers(category_id)
@@ -127,7 +195,7 @@ class View:
     @cached_property
     def reviewed_elsewhere(self) -> Bools:
         """Of the reviewed examples, those that were never reviewed under this run."""
-        return self.reviewed & ~self.state.reader(self.run, current=self.current).reviewed_here()
+        return self.reviewed & ~self.state.reader(self.run.id, self.labels).reviewed_here
 
     @cached_property
     def disagreed(self) -> Bools:
@@ -176,9 +244,14 @@ class View:
     def labels_used(self) -> str:
         if self.current:
             return current_labels(self.state)
-        if not self.run.basis:
+        if not self.run.corrections:
             return "given labels"
-        return f"given labels with {words.count(len(self.run.basis), 'correction')}, as of the run's import or rebase"
+        return f"given labels with {formatting.count(len(self.run.corrections), 'correction')}, as of the run's import or rebase"
+
+    @property
+    def is_behind_labels(self) -> bool:
+        """Whether corrections were accepted or reverted after the run's import, so that a rebase would change it."""
+        return self.run.corrections != self.state.corrections.accepted
 
     @property
     def notice(self) -> str:
@@ -188,15 +261,15 @@ class View:
                 "Once you act on its errors, you need a fresh test set."
             )
         if self.size is None:
-            return "This run lists errors only, so its error rate is unknown. Give the number of examples with --total N."
+            return Message(
+                "This run lists errors only, so its error rate is unknown.",
+                UseOption("Give the number of examples", {"total": None}),
+            )
         return ""
 
 
-def column_levels(view: View, name: str) -> pd.Categorical:
-    dataset = view.state.dataset
-    if (column := dataset.column_named(view.run, name)) is None:
-        raise MlstratError(f'There is no column "{name}".')
-    return dataset.memo(("levels", column.run.id, column.name), lambda: levels(dataset.metadata(column)))
+def task_of(state: State) -> Task:
+    return task_named(state.catalog.task or DEFAULT_TASK)
 
 
 def is_optimistic(state: State) -> bool:
@@ -214,4 +287,4 @@ def current_labels(state: State) -> str:
     caveat = (
         ", optimistic until an audit also checks what the model got right" if is_optimistic(state) else ""
     )
-    return f"current labels ({words.count(len(state.corrections.accepted), 'correction')}{caveat})"
+    return f"current labels ({formatting.count(len(state.corrections.accepted), 'correction')}{caveat})"

@@ -3,7 +3,7 @@
 import altair as alt
 import pandas as pd
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.analysis.ceiling import Ceiling
 from mlstrat.charts import ACCENT, BAD, INK, MUTED, SECOND, Chart, row_axis
 
@@ -16,9 +16,9 @@ def waterfall(ceiling: Ceiling) -> Chart:
             None if limit is None else start + sign * limit for limit in (step.gain_low, step.gain_high)
         )
         text = (
-            words.percent(step.metric)
+            formatting.percent(step.metric)
             if gain is None
-            else f"{words.signed(sign * gain)} → {words.percent(step.metric)}"
+            else f"{formatting.signed(sign * gain)} → {formatting.percent(step.metric)}"
         )
         colour = MUTED if gain is None else BAD if gain < 0 else ACCENT
         end = max(start, step.metric, low or 0, high or 0)

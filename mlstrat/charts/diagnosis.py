@@ -4,7 +4,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.analysis.curve import Curve
 from mlstrat.analysis.diagnose import Diagnosis
 from mlstrat.charts import ACCENT, MUTED, SECOND, Chart, series
@@ -14,7 +14,7 @@ from mlstrat.charts.shares import interval_bars
 def ladder_chart(diagnosis: Diagnosis) -> Chart:
     ends = diagnosis.spans.get(diagnosis.focus or "", ())
     rows = [
-        (name, *vars(rung.estimate).values(), words.percent(rung.error), name in ends)
+        (name, *vars(rung.estimate).values(), formatting.percent(rung.error), name in ends)
         for name, rung in diagnosis.ladder.items()
     ]
     return interval_bars(

@@ -5,7 +5,7 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.analysis.compare import Comparison
 from mlstrat.analysis.tally import Tally
 from mlstrat.charts import ACCENT, INK, MUTED, Chart, row_axis
@@ -43,7 +43,7 @@ def tally_chart(tally: Tally, *, clickable: bool = False) -> Chart | None:
             row.share,
             row.share_low,
             row.share_high,
-            words.percent(row.share),
+            formatting.percent(row.share),
             row in tally.categories,
         )
         for row in tally.rows()
@@ -60,7 +60,7 @@ def change_chart(comparison: Comparison) -> Chart | None:
             row.change.value,
             row.change.low,
             row.change.high,
-            words.signed(row.change.value),
+            formatting.signed(row.change.value),
             row.change.value < 0,
         )
         for row in comparison.categories

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from mlstrat.cli.common import Command, echo, folder_option, main
+from mlstrat.cli.common import Command, echo, folder_option, indented, main
 from mlstrat.cli.importing import import_options, run_import
 from mlstrat.errors import MlstratError
 from mlstrat.locations import DEMO_PROJECT, default_project
@@ -38,7 +38,7 @@ def server_options(command: Command) -> Command:
 def demo(folder: Path, port: int | None, no_browser: bool, host: str) -> None:
     """Open a ready project: a cat classifier on drawings."""
     from mlstrat.examples.demo import ensure_demo
-    from mlstrat.ui.launch import serve
+    from mlstrat.ui.server.launch import serve
 
     ensure_demo(folder)
     serve(folder, host=host, port=port, browser=not no_browser)
@@ -60,13 +60,13 @@ def open_(
         project = Project(folder)
         imported = run_import(project, file, options)
         project.close()
-        echo(imported.headline, *(f"  {note}" for note in imported.notes))
+        echo(imported.headline, *indented(imported.notes))
         run = imported.run
     elif given := [name for name, value in options.items() if value and name != "run"]:
         advice = (
             "To re-point the pictures, use: mlstrat images DIR" if "images" in given else "Name the file too."
         )
         raise MlstratError(f"--{given[0]} describes a file to import. {advice}")
-    from mlstrat.ui.launch import serve
+    from mlstrat.ui.server.launch import serve
 
     serve(folder, host=host, port=port, browser=not no_browser, run=run)

@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from mlstrat.cli.wording import as_flags
 from mlstrat.errors import MlstratError
 from mlstrat.locations import default_project
+from mlstrat.messages import worded
+from mlstrat.rates import parse_rate
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,7 +25,7 @@ class _Root(click.Group):
         try:
             return super().invoke(ctx)
         except MlstratError as error:
-            click.echo(_printable(str(error)), err=True)
+            echo(error.message, err=True)
             ctx.exit(2)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -38,13 +41,15 @@ def main() -> None:
 
 
 def _printable(text: str) -> str:
-    """Users' text must not steer the terminal."""
-    return text.translate({code: "?" for code in (*range(32), *range(127, 160)) if code != 10})
+    """With remedies as flags. Users' text must not steer the terminal."""
+    return worded(text, as_flags).translate(
+        {code: "?" for code in (*range(32), *range(127, 160)) if code != 10}
+    )
 
 
-def echo(*lines: str) -> None:
+def echo(*lines: str, err: bool = False) -> None:
     for line in filter(None, lines):
-        click.echo(_printable(line))
+        click.echo(_printable(line), err=err)
 
 
 folder_option = click.option(
@@ -89,7 +94,8 @@ class Output:
         """Print a result's headline, `lines` and table; or write its frame; or give all of it as JSON."""
         frame = getattr(result, "frame", None)
         table = getattr(result, "table", frame)
-        self._emit(result, frame, "\n".join(filter(None, [getattr(result, "headline", ""), *lines])), table)
+        said = [worded(line, as_flags) for line in (getattr(result, "headline", ""), *lines) if line]
+        self._emit(result, frame, "\n".join(said), table)
 
     def rows(self, key: str, frame: "pd.DataFrame", *, as_csv: bool = False) -> None:
         """A plain table: for reading, or as CSV on standard output."""
@@ -108,20 +114,17 @@ class Output:
         from mlstrat import export
 
         if self.as_json or (self.file and (frame is None or self.file.suffix == ".json")):
-            dumped = json.dumps(export.plain(result), indent=2)
+            dumped = json.dumps(export.plain(result, as_flags), indent=2)
             export.write(self.file, dumped.encode() + b"\n") if self.file else click.echo(dumped)
         elif self.file and frame:
             export.write(self.file, frame())
             echo(text)
         else:
             shown = table() if table else None
-            text = text or ("There are none." if shown is not None and shown.empty else "")
-            echo(
-                text,
-                ""
-                if shown is None or shown.empty
-                else "\n" * bool(text) + shown.to_string(index=False, na_rep=""),
-            )
+            if shown is None or shown.empty:
+                echo(text or ("" if shown is None else "There are none."))
+            else:
+                echo(f"{text}\n" if text else "", shown.to_string(index=False, na_rep=""))
         if self.file:
             click.echo(f"Wrote {self.file}", err=True)
 
@@ -164,20 +167,14 @@ class Rate(click.ParamType[float]):
     most_bare = 1.0
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
-        text = str(value).strip().replace(",", ".")
         try:
-            rate = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-        except ValueError:
-            rate = -1
-        if not text.endswith("%") and self.most_bare < rate <= 100:
-            self.fail(
-                f"{value} could be a fraction or a percentage. Write it with its sign, as {value}%.",
-                param,
-                ctx,
-            )
-        if not 0 <= rate <= 1:
-            self.fail(f"{value} is not a rate. Write it as 1.5% or 0.015.", param, ctx)
-        return rate
+            return parse_rate(str(value), largest_bare=self.most_bare)
+        except MlstratError as error:
+            self.fail(str(error), param, ctx)
+
+
+def indented(notes: list[str]) -> list[str]:
+    return [f"  {worded(note, as_flags)}" for note in notes]
 
 
 def pairs(values: tuple[str, ...], example: str) -> dict[str, float]:

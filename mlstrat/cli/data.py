@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mlstrat.cli.common import Output, echo, main, pairs, run_option, with_output, with_project
+from mlstrat.cli.common import Output, echo, indented, main, pairs, run_option, with_output, with_project
 from mlstrat.cli.importing import import_options, run_import
-from mlstrat.words import count
+from mlstrat.formatting import count
 
 if TYPE_CHECKING:
     from mlstrat.project import Project
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def import_(project: Project, file: Path, out: Output, **options: Any) -> None:
     """Import a model's predictions as a run."""
     imported = run_import(project, file, options)
-    out.show(imported, *(f"  {note}" for note in imported.notes))
+    out.show(imported, *indented(imported.notes))
 
 
 @main.command()

@@ -88,7 +88,7 @@ def soundness(project: Project, run: str | None, detect: float, out: Output) -> 
 @with_output
 def split(project: Project, file: Path, out: Output, **options: Any) -> None:
     """Add a split column to a table of examples, and write it with -o."""
-    from mlstrat.api import splits
+    from mlstrat.api.models import splits
 
     result = splits.split(file, **options)
     out.show(result, *result.notes, "" if out.file else "Nothing was written. To keep it, add: -o FILE")
@@ -103,7 +103,7 @@ def split(project: Project, file: Path, out: Output, **options: Any) -> None:
 @with_output
 def curve(project: Project, file: Path | None, out: Output, **options: float | None) -> None:
     """Say whether more data will help, from FILE (size,train_error,dev_error) or from the project."""
-    from mlstrat.api import diagnosis
+    from mlstrat.api.models import diagnosis
 
     if file and project.exists:
         project.diagnostics.save_curve(file)

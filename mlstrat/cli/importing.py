@@ -8,7 +8,7 @@ import click
 from mlstrat.cli.common import Command, Rate
 
 if TYPE_CHECKING:
-    from mlstrat.api.importing import Imported
+    from mlstrat.api.runs.importing import Imported
     from mlstrat.project import Project
 
 _OPTIONS = [
@@ -35,6 +35,9 @@ _OPTIONS = [
         help="Names for classes 0, 1, 2...: cat,dog,lion, or a file with one a line.",
     ),
     click.option("--labels", type=Path, metavar="FILE", help="Take the labels from this file, joined by id."),
+    click.option(
+        "--task", metavar="NAME", help="What the labels and outputs are. [default: the project's, else class]"
+    ),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option("--embeddings", type=Path, metavar="FILE.npy", help="A vector for each row, in row order."),
     click.option(
@@ -52,7 +55,7 @@ def import_options(command: Command) -> Command:
 
 
 def run_import(project: "Project", file: Path, options: dict[str, Any]) -> "Imported":
-    from mlstrat.inputs.formats import read_names
+    from mlstrat.inputs.tables.formats import read_names
 
     options["classes"] = read_names(options["classes"]) if options["classes"] else None
     return project.import_run(file, **options)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.cli.common import (
     Command,
     Output,
@@ -59,7 +59,7 @@ def propose(project: Project, file: Path, out: Output) -> None:
         if added
         else "Each row has the current label, or one that you proposed before."
     )
-    out.show({"proposed": added}, f"Added {words.count(added, 'proposal')}. {why}")
+    out.show({"proposed": added}, f"Added {formatting.count(added, 'proposal')}. {why}")
 
 
 @labels.command()
@@ -114,7 +114,7 @@ def log(project: Project, out: Output) -> None:
 def export(project: Project, out: Output) -> None:
     """Write every example's current label as CSV."""
     out.rows("labels", project.labels.export(), as_csv=True)
-    click.echo(project.labels.check().headline, err=True)
+    echo(project.labels.check().headline, err=True)
 
 
 @labels.command()
@@ -154,7 +154,7 @@ def worth(project: Project, run: str | None, split: str | None, out: Output) -> 
 @with_project
 def twins(project: Project) -> None:
     """Propose accepted corrections for identical pictures in other splits."""
-    echo(f"Added {words.count(project.labels.twins(), 'proposal')}.")
+    echo(f"Added {formatting.count(project.labels.twins(), 'proposal')}.")
 
 
 @labels.command("rename-class")
@@ -188,7 +188,7 @@ def start(
 ) -> None:
     """Draw an audit. Answer it on the Labels page, or with `sheet` and `answer`."""
     status = project.audit.start(run, wrong=wrong, right=right, suspects=suspects)
-    out.show(status, f"The audit has {words.count(status.audit_left or 0, 'example')} to check.")
+    out.show(status, f"The audit has {formatting.count(status.audit_left or 0, 'example')} to check.")
 
 
 @audit.command()
@@ -209,5 +209,5 @@ def answer(project: Project, file: Path, out: Output) -> None:
     left, found = status.audit_left or 0, sum(cell.wrong_labels for cell in status.cells)
     out.show(
         status,
-        f"Found {words.count(found, 'wrong label')} so far, as proposals. {left:,} left; a blank is no answer.",
+        f"Found {formatting.count(found, 'wrong label')} so far, as proposals. {left:,} left; a blank is no answer.",
     )

@@ -63,7 +63,7 @@ def choose(
     out: Output,
 ) -> None:
     """Name the best run within your limits. A goal given here is saved; without one, the saved goal is used."""
-    from mlstrat.api.models import Goal, Weights
+    from mlstrat.api.models.goals import Goal, Weights
 
     weights = Weights(weight_column, pairs(weight_class, "cat=10"), pairs(weight_tag, "offensive=10"))
     goal = Goal(optimize or ("weighted_error" if weights else "error"), limits, maximize or None, weights)

@@ -34,7 +34,7 @@ def ceiling(
     project: Project, file: Path, name: str | None, efforts: tuple[str, ...], out: Output, **options: Any
 ) -> None:
     """Find the stage of a pipeline that deserves the work."""
-    from mlstrat.api import ceilings
+    from mlstrat.api.pipelines import ceilings
 
     options["efforts"] = pairs(efforts, "detection=3")
     result = (
@@ -67,7 +67,7 @@ def spill(
     out: Output,
 ) -> None:
     """Find a cascade's best trade-off between cost and accuracy."""
-    from mlstrat.api import spills
+    from mlstrat.api.pipelines import spills
 
     if file and not runs and not costs:
         result = spills.spill(file)
@@ -107,7 +107,7 @@ def spill(
 @with_output
 def ocr(project: Project, seed: int, into: Path | None, out: Output) -> None:
     """Train a small photo OCR pipeline, and run a ceiling analysis on it."""
-    from mlstrat.api.ceilings import ceiling
+    from mlstrat.api.pipelines.ceilings import ceiling
     from mlstrat.examples.ocr.measure import measure
 
     click.echo(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mlstrat.cli.common import Output, echo, main, run_option, split_option, with_output, with_project
-from mlstrat.words import count
+from mlstrat.formatting import count
 
 if TYPE_CHECKING:
     from mlstrat.project import Project

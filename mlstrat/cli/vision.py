@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mlstrat.cli.common import Output, main, with_output, with_project
+from mlstrat.cli.common import Output, indented, main, with_output, with_project
 
 if TYPE_CHECKING:
     from mlstrat.project import Project
@@ -42,8 +42,8 @@ def baseline(
 ) -> None:
     """Train a first model on a folder of class folders, and import it."""
     imported = project.baseline(source, run, model=model, seed=seed)
-    out.show(imported, *(f"  {note}" for note in imported.notes), project.diagnostics.curve().headline)
+    out.show(imported, *indented(imported.notes), project.diagnostics.curve().headline)
     if sys.stdout.isatty() and not out.as_json if show is None else show:
-        from mlstrat.ui.launch import serve
+        from mlstrat.ui.server.launch import serve
 
         serve(project.path, host="127.0.0.1", port=None, browser=True, run=imported.run)

@@ -5,17 +5,19 @@ from pathlib import Path
 
 import pandas as pd
 
+from mlstrat.api.pipelines.spills import spill
 from mlstrat.api.review.pools import Source
-from mlstrat.api.spills import spill
 from mlstrat.drafts import draft_folder
 from mlstrat.errors import MlstratError
 from mlstrat.examples.ocr import MEASURED, OCR_CEILING
 from mlstrat.locations import APP_ROOT
+from mlstrat.messages import UseOption
 from mlstrat.project import Project
 from mlstrat.store.log import disk_errors
 
 FILES = APP_ROOT / "demo_images"
 _REVIEWS = 26
+_ELSEWHERE = UseOption("Give the demo another folder", {"project": None})
 _CATEGORIES = {
     "dog": "A dog of any breed.",
     "great cat": "A lion, tiger or leopard.",
@@ -28,16 +30,14 @@ def ensure_demo(folder: Path) -> None:
     existing = Project(folder)
     if existing.exists:
         if not existing.is_demo:
-            raise MlstratError(
-                f"{folder}: this is a project of your own. Give the demo another --project DIR."
-            )
+            raise MlstratError(f"{folder}: this is a project of your own.", _ELSEWHERE)
         # mlstrat may have been installed somewhere else since.
         if not Path(existing.picture_file("d0001") or "").exists():
             existing.runs.point_at(FILES)
         existing.close()
         return
     if existing.path.exists() and (existing.path.is_file() or any(existing.path.iterdir())):
-        raise MlstratError(f"{folder}: is not an empty folder. Give the demo another --project DIR.")
+        raise MlstratError(f"{folder}: is not an empty folder.", _ELSEWHERE)
     with draft_folder(existing.path) as draft:
         with closing(Project(draft, reviewer="demo", seed=2)) as project:
             _fill(project)

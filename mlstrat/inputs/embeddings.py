@@ -7,7 +7,7 @@ import numpy as np
 
 from mlstrat.arrays import Floats
 from mlstrat.errors import MlstratError
-from mlstrat.inputs.formats import to_array
+from mlstrat.inputs.tables.formats import to_array
 
 
 def read_embeddings(source: Any, rows: int) -> Floats:

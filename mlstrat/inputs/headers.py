@@ -1,11 +1,10 @@
 """What a column's name suggests."""
 
 import re
-import unicodedata
 from functools import lru_cache
 
-from mlstrat.inputs.layout import PICTURE_ENDING
-from mlstrat.inputs.table import key, tokens
+from mlstrat.inputs.tables.table import key, tokens
+from mlstrat.media.fields import PICTURE_ENDING
 
 
 def _words(text: str) -> set[str]:
@@ -38,17 +37,6 @@ _TEXT = _words(
     "reviewtext sentence text texts tweet utterance"
 )
 _SPLIT = _words("dataset datasetsplit datasplit fold partition phase set split splitname subset")
-SPLITS = {
-    "train": ["train", "training"],
-    "train-dev": ["traindev", "trainingdev"],
-    "dev": ["dev", "val", "valid", "validation", "development"],
-    "test": ["test", "testing"],
-}
-
-
-def split_name(name: str) -> str:
-    plain = key(unicodedata.normalize("NFKC", name))
-    return next((split for split, spelled in SPLITS.items() if plain in spelled), name.strip())
 
 
 @lru_cache(maxsize=2**16)

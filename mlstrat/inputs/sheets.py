@@ -12,13 +12,14 @@ import pandas as pd
 
 from mlstrat import limits
 from mlstrat.arrays import Bools, Ints
-from mlstrat.inputs.classes import class_key, match_classes
-from mlstrat.inputs.formats import UNNAMED, read_table
+from mlstrat.formatting import quoted
 from mlstrat.inputs.headers import role_of
-from mlstrat.inputs.layout import PICTURE_ENDING, Layout
-from mlstrat.inputs.locate import stems
-from mlstrat.inputs.table import BLANK, Table, key, read_ticks, tidy, tokens
-from mlstrat.words import quoted
+from mlstrat.inputs.spellings import class_key, match_classes
+from mlstrat.inputs.tables.formats import UNNAMED, read_table
+from mlstrat.inputs.tables.layout import Layout
+from mlstrat.inputs.tables.table import BLANK, Table, key, read_ticks, tidy, tokens
+from mlstrat.media.fields import PICTURE_ENDING
+from mlstrat.media.locate import stems
 
 EXPORT_MARK = "labels_used"
 """The column by which an export of ours is known."""
@@ -130,7 +131,7 @@ def example_rows(table: Table, column: str, known: Known) -> Ints:
                 if fitting
                 else f'is no example of this project, whose ids are like "{ids[0]}"'
             )
-            raise table.error(f'"{name}" {cause}. Correct the id, or remove the row.', position)
+            raise table.error(f'"{name}" {cause}. Correct the id, or remove the row.', position=position)
         (rows[position],) = fitting
     return rows
 
@@ -229,10 +230,10 @@ def _joined_notes(notes: pd.Series, rows: Ints) -> np.ndarray:
 
 def _consistent(table: Table, rows: Ints, facts: Sequence[np.ndarray]) -> None:
     _, first, inverse = np.unique(rows, return_index=True, return_inverse=True)
-    twin = first[inverse]
-    same = np.logical_and.reduce([np.ones(len(rows), bool), *(fact == fact[twin] for fact in facts)])
+    earlier = first[inverse]
+    same = np.logical_and.reduce([np.ones(len(rows), bool), *(fact == fact[earlier] for fact in facts)])
     table.require(
-        same, lambda i: f"this example is also on {table.place(twin[i])}, with other answers. Keep one."
+        same, lambda i: f"this example is also on {table.place(earlier[i])}, with other answers. Keep one."
     )
 
 

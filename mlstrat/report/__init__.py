@@ -7,7 +7,9 @@ from pathlib import Path
 import jinja2
 
 from mlstrat.charts import Chart
+from mlstrat.messages import worded
 from mlstrat.project import Project
+from mlstrat.public import public
 from mlstrat.report.sections import sections
 
 
@@ -24,9 +26,18 @@ def _svg(chart: Chart) -> str:
     )
 
 
+def _without_remedies(value: object) -> object:
+    """A report says what to do, but its reader has no control to do it with."""
+    return worded(value, lambda _: "") if isinstance(value, str) else value
+
+
+@public
 def html_report(project: Project, run: str | None = None, split: str | None = None) -> str:
+    """The project's findings as one HTML page that opens offline, by default for the newest run on dev."""
     view = project.view(run, split)
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment = jinja2.Environment(
+        autoescape=True, finalize=_without_remedies, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
     environment.filters["svg"] = _svg
     template = environment.from_string((Path(__file__).parent / "report.html").read_text("utf-8"))
     return template.render(

@@ -9,8 +9,8 @@ import pandas as pd
 
 from mlstrat.analysis.cause import Causes
 from mlstrat.analysis.spill.result import DEFINITION
-from mlstrat.api.browse import Filter
-from mlstrat.api.twins import quick_to_search
+from mlstrat.api.browse.filters import Filter
+from mlstrat.api.labels.identical import quick_to_search
 from mlstrat.api.view import View
 from mlstrat.charts import Chart
 from mlstrat.charts.ceiling import waterfall
@@ -18,7 +18,7 @@ from mlstrat.charts.diagnosis import curve_chart, ladder_chart
 from mlstrat.charts.shares import change_chart, tally_chart
 from mlstrat.charts.spill import frontier_chart
 from mlstrat.errors import MlstratError, StoreError
-from mlstrat.inputs import pictures
+from mlstrat.media import pictures
 from mlstrat.progress import track
 from mlstrat.project import Project
 
@@ -75,15 +75,15 @@ def _tally(project: Project, view: View) -> Iterator[Section]:
 
 
 def _labels(project: Project, view: View) -> Iterator[Section]:
-    worth, status = project.audit.worth(view.run.name, view.split), project.labels.check()
-    urgent = not status.consistent or (worth.cost and worth.cost.verdict == "fix the labels")
-    notes = [status.headline, worth.ranking]
+    impact, status = project.audit.worth(view.run.name, view.split), project.labels.check()
+    urgent = not status.consistent or (impact.cost and impact.cost.verdict == "fix the labels")
+    notes = [status.headline, impact.ranking]
     yield Section(
         "Labels",
-        worth.headline,
+        impact.headline,
         notes,
         None,
-        [worth.table(), status.table()],
+        [impact.table(), status.table()],
         advice=status.headline if urgent else None,
     )
 

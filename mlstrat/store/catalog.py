@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 from mlstrat.errors import MlstratError
+from mlstrat.formatting import quoted
+from mlstrat.messages import DoFirst
 from mlstrat.store import events
 from mlstrat.store.classes import Classes
 from mlstrat.store.events import Event, Label, PredictionsAdded, Step
-from mlstrat.words import quoted
 
 E = TypeVar("E")
 
@@ -41,9 +42,10 @@ class Category:
 class Run:
     id: str
     name: str
-    basis: dict[str, Label]
+    corrections: dict[str, Label]
     """The corrections in force when the run was imported or last rebased, by example id."""
-    basis_seq: int
+    added_at: int
+    """The log position of its import."""
     parts: list[PredictionsAdded] = field(default_factory=list)
     totals: dict[str, int] = field(default_factory=dict)
     """Split sizes given by the user, where the file lists errors only."""
@@ -125,7 +127,7 @@ class Catalog:
             case events.RunRemoved():
                 runs[event.run].removed = True
             case events.RunRebased():
-                runs[event.run].basis, runs[event.run].basis_seq = event.corrections, seq
+                runs[event.run].corrections = event.corrections
             case events.TotalsSet():
                 runs[event.run].totals |= event.totals
             case events.FiguresAttached():
@@ -172,10 +174,15 @@ class Catalog:
             case events.DemoMarked():
                 self.is_demo = True
 
+    @property
+    def task(self) -> str | None:
+        """The first import decides it."""
+        return self.examples[0].task if self.examples else None
+
     def run(self, name: str | None = None) -> Run:
         """The run of that name, or the newest."""
         if not self.runs:
-            raise MlstratError("This project has no predictions yet. Add some with: mlstrat import FILE")
+            raise MlstratError("This project has no predictions yet.", DoFirst("Add some", "import"))
         for run in reversed(self.runs):
             if name in (None, run.name):
                 return run

@@ -1,14 +1,18 @@
 """A project's classes. Each keeps its id through renames and merges."""
 
+from dataclasses import dataclass, field
+
 from mlstrat.store.events import ClassId
 
 
+@dataclass
 class Classes:
-    def __init__(self) -> None:
-        self._names: dict[ClassId, str] = {}
-        self._merged_into: dict[ClassId, ClassId] = {}
-        self.spellings: dict[str, ClassId] = {}
-        """Every name that a class has had, in the project or in an imported file."""
+    """For a task without a fixed list of classes, each distinct label or output is one."""
+
+    _names: dict[ClassId, str] = field(default_factory=dict)
+    _merged_into: dict[ClassId, ClassId] = field(default_factory=dict)
+    spellings: dict[str, ClassId] = field(default_factory=dict)
+    """Every name that a class has had, in the project or in an imported file."""
 
     def __len__(self) -> int:
         """How many ids have been given out."""

@@ -1,103 +1,149 @@
 """The imported examples and predictions as arrays. A row number names an example for good."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from mlstrat.arrays import Bools, Floats, Ints
+from mlstrat.caching import cached
 from mlstrat.errors import MlstratError
 from mlstrat.store import events
-from mlstrat.store.catalog import Catalog, Run
+from mlstrat.store.catalog import Catalog, Logged
+from mlstrat.store.classes import Classes
 from mlstrat.store.events import ClassId, Label
 from mlstrat.store.snapshots import Snapshots
-
-T = TypeVar("T")
 
 NONE = -1
 """In an array of class codes: no prediction, or a label excluded by a correction."""
 
-EVENTS = (
-    events.ExamplesAdded,
-    events.InputsReplaced,
-    events.PicturesLocated,
-    events.RunAdded,
-    events.PredictionsAdded,
-    events.RunRenamed,
-    events.RunRemoved,
-    events.ClassRenamed,
-    events.ClassesMerged,
-)
-"""After one of these, a `Dataset` is out of date."""
-
-_EMPTY = {
-    "id": "str",
-    "order": "uint64",
-    "split": "category",
-    "label": "category",
-    "image": "str",
-    "text": "str",
-}
-
 
 @dataclass(frozen=True)
-class Predictions:
+class Sources:
+    """All that a `Dataset` is made from. One is kept, with its caches, for as long as these stay equal."""
+
+    examples: list[events.ExamplesAdded]
+    replacements: list[Logged[events.InputsReplaced]]
+    pictures: list[Logged[events.PicturesLocated]]
+    predictions: dict[str, list[events.PredictionsAdded]]
+    """By run id."""
+    classes: Classes
+
+    @classmethod
+    def of(cls, catalog: Catalog) -> "Sources":
+        predictions = {run.id: run.parts for run in catalog.all_runs.values()}
+        return cls(catalog.examples, catalog.replacements, catalog.pictures, predictions, catalog.classes)
+
+
+class Predictions(NamedTuple):
     """A run, with an entry for every example of the project."""
 
-    classes: Ints
+    outputs: Ints
     confidence: Floats
 
 
 class Column(NamedTuple):
-    """One of the users' other columns, and the run whose file has it."""
+    """One of the users' other columns, and the id of the run whose file has it."""
 
     name: str
-    run: Run
+    run: str
 
 
 class Dataset:
-    """Read lazily, and kept until an import or a class rename changes it."""
+    """Read lazily. It never changes, so whatever is computed from it can be `cached` on it."""
 
-    def __init__(self, catalog: Catalog, snapshots: Snapshots) -> None:
-        self._catalog = catalog
-        self._snapshots = snapshots
-        self._memo: dict[Hashable, Any] = {}
-        self.size: int = sum(batch.count for batch in catalog.examples)
-        self.class_ids = catalog.classes.live()
-        self.classes = [catalog.classes.name(id) for id in self.class_ids]
+    def __init__(self, sources: Sources, snapshots: Snapshots) -> None:
+        self.sources, self.snapshots = sources, snapshots
+        self.size: int = sum(batch.count for batch in sources.examples)
+        self.class_ids = sources.classes.live()
+        self.classes = [sources.classes.name(id) for id in self.class_ids]
         """Arrays hold a class as its *code*: its position in this list, which a rename can change."""
         positions = {id: code for code, id in enumerate(self.class_ids)}
-        codes = [positions[catalog.classes.survivor(id)] for id in range(len(catalog.classes))]
+        codes = [positions[sources.classes.survivor(id)] for id in range(len(sources.classes))]
         self._code_of_id = np.array([*codes, NONE], np.int32)
 
-    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Keep something derived from this data for as long as the data stands."""
-        if key not in self._memo:
-            self._memo[key] = compute()
-        return self._memo[key]
+    # Examples
 
-    def _batches(self, name: str) -> list[pd.Series]:
-        read = [self._snapshots.table(batch.snapshot, [name])[name] for batch in self._catalog.examples]
-        return read or [pd.Series([], dtype=_EMPTY[name])]
+    def _batches(self, name: str, dtype: str) -> list[pd.Series]:
+        read = [self.snapshots.table(batch.snapshot, [name])[name] for batch in self.sources.examples]
+        return read or [pd.Series([], dtype=dtype)]
 
-    def column(self, name: str) -> pd.Series:
-        """`id`, `image` (the user's own path) or `text`."""
+    @cached_property
+    def id_column(self) -> pd.Series:
+        return pd.concat(self._batches("id", "str"), ignore_index=True)
 
-        def read() -> pd.Series:
-            column = pd.concat(self._batches(name), ignore_index=True)
-            for _, replaced in self._replacements if name != "id" else ():
-                column.iloc[replaced["row"].to_numpy()] = replaced[name].array
-            return column
+    def ids(self, rows: Ints | Sequence[int]) -> list[str]:
+        return self.id_column.array.take(np.asarray(rows, dtype=int)).tolist()
 
-        return self.memo(name, read)
+    @cached_property
+    def _index(self) -> pd.Index:
+        index = pd.Index(self.id_column.to_numpy(object), dtype=object)
+        index.is_unique  # noqa: B018 - builds the hash table once, before threads share it
+        return index
+
+    def rows(self, ids: Sequence[str] | pd.Series) -> Ints:
+        """The row of each id, or -1."""
+        if not len(ids) or not self.size:
+            return np.full(len(ids), -1)
+        return self._index.get_indexer(pd.Index(np.asarray(ids, dtype=object), dtype=object))
+
+    def among(self, ids: Sequence[str]) -> Bools:
+        """Which examples have one of these ids."""
+        found, rows = np.zeros(self.size, bool), self.rows(ids)
+        found[rows[rows >= 0]] = True
+        return found
+
+    @cached_property
+    def _shuffle(self) -> Ints:
+        order = np.concatenate([batch.to_numpy() for batch in self._batches("order", "uint64")])
+        return np.argsort(order).astype(np.int32)
+
+    def shuffled(self, chosen: Bools) -> Ints:
+        """The chosen rows in the project's one random order."""
+        return self._shuffle[chosen[self._shuffle]]
+
+    @cached_property
+    def splits(self) -> pd.Categorical:
+        return pd.api.types.union_categoricals([batch.array for batch in self._batches("split", "category")])
+
+    def in_split(self, split: str) -> Bools:
+        return np.ones(self.size, bool) if split == "all" else np.asarray(self.splits == split)
+
+    # Inputs
+
+    @cached_property
+    def fields(self) -> dict[str, str]:
+        """The kind of each input that any import has had."""
+        added = [batch.fields for batch in self.sources.examples]
+        added += [event.fields for _, event in self.sources.replacements]
+        return {name: kind for fields in added for name, kind in fields.items()}
+
+    @cached(most=16)
+    def input(self, name: str) -> pd.Series:
+        """An input's cells as the user gave them, with "" for an example that lacks it."""
+        pieces = [
+            self.snapshots.table(batch.snapshot, [name])[name]
+            if name in batch.fields
+            else pd.Series("", range(batch.count), dtype="str")
+            for batch in self.sources.examples
+        ]
+        cells = pd.concat(pieces, ignore_index=True) if pieces else pd.Series([], dtype="str")
+        for _, replaced in self._replacements:
+            if name in replaced:
+                cells.iloc[replaced["row"].to_numpy()] = replaced[name].array
+        return cells
+
+    def filled_inputs(self) -> dict[str, pd.Series]:
+        """The inputs that some example has."""
+        return {name: cells for name in self.fields if ((cells := self.input(name)) != "").any()}
 
     @cached_property
     def _replacements(self) -> list[tuple[int, pd.DataFrame]]:
-        return [(seq, self._snapshots.table(event.snapshot)) for seq, event in self._catalog.replacements]
+        return [(seq, self.snapshots.table(event.snapshot)) for seq, event in self.sources.replacements]
 
     def same_input_since(self, rows: Ints, shown: Ints | int) -> Bools:
         """Whether each example has the input that it had at that log position."""
@@ -113,56 +159,40 @@ class Dataset:
             now[hit] = after
         return then == now
 
+    @property
+    def has_pictures(self) -> bool:
+        return bool(self.sources.pictures)
+
+    def picture_files(self, rows: Ints) -> list[str | None]:
+        """Where each picture was last found, or the path to try for one that was not. None: it has none."""
+        files: list[str | None] = [None] * len(rows)
+        for _, layer in self.sources.pictures:
+            roots = [Path(layer.root), self.snapshots.folder.parent / layer.from_project]
+            # A project moved along with its pictures finds them at the same place relative to itself.
+            root = next((root for root in roots if (root / layer.probe_file).exists()), roots[0])
+            position = self._positions(layer.snapshot)[rows]
+            names = self._picture_names(layer.snapshot).array.take(position[position >= 0]).tolist()
+            for index, name in zip(np.flatnonzero(position >= 0).tolist(), names, strict=True):
+                files[index] = name if name.startswith("/") or name[1:3] == ":/" else f"{root}/{name}"
+        return files
+
+    @cached(most=64)
+    def _picture_names(self, snapshot: str) -> pd.Series:
+        return self.snapshots.table(snapshot, ["file"])["file"]
+
     def located_since(self, rows: Ints, shown: Ints) -> Bools:
         """Whether each example's picture was found after that log position."""
         found = np.zeros(len(rows), bool)
-        for seq, layer in self._catalog.pictures:
+        for seq, layer in self.sources.pictures:
             if (later := shown < seq).any():
                 found |= later & (self._positions(layer.snapshot)[rows] >= 0)
         return found
 
-    def ids(self, rows: Ints | Sequence[int]) -> list[str]:
-        return self.column("id").array.take(np.asarray(rows, dtype=int)).tolist()
-
-    @cached_property
-    def _index(self) -> pd.Index:
-        return pd.Index(self.column("id").to_numpy(object), dtype=object)
-
-    def rows(self, ids: Sequence[str] | pd.Series) -> Ints:
-        """The row of each id, or -1."""
-        if not len(ids) or not self.size:
-            return np.full(len(ids), -1)
-        self._index.is_unique  # noqa: B018 - builds the hash table once, before threads share it
-        return self._index.get_indexer(pd.Index(np.asarray(ids, dtype=object), dtype=object))
-
-    def among(self, ids: Sequence[str]) -> Bools:
-        """Which examples have one of these ids."""
-        found, rows = np.zeros(self.size, bool), self.rows(ids)
-        found[rows[rows >= 0]] = True
-        return found
-
-    @cached_property
-    def _order(self) -> Ints:
-        return np.concatenate([batch.to_numpy() for batch in self._batches("order")])
-
-    def shuffled(self, chosen: Bools) -> Ints:
-        """The chosen rows in the project's one random order."""
-        return self._shuffle[chosen[self._shuffle]]
-
-    @cached_property
-    def _shuffle(self) -> Ints:
-        return np.argsort(self._order).astype(np.int32)
-
-    @cached_property
-    def splits(self) -> pd.Categorical:
-        return pd.api.types.union_categoricals([batch.array for batch in self._batches("split")])
-
-    def in_split(self, split: str) -> Bools:
-        return np.ones(self.size, bool) if split == "all" else np.asarray(self.splits == split)
+    # Labels
 
     def code(self, name: str | None) -> int:
         """A class's code, under any name that it has had."""
-        return self.code_of(None if name is None else self._catalog.classes.find(name))
+        return self.code_of(None if name is None else self.sources.classes.find(name))
 
     def code_of(self, label: Label) -> int:
         return NONE if label is None else int(self._code_of_id[label])
@@ -177,13 +207,13 @@ class Dataset:
 
     def label_named(self, name: str | None) -> Label:
         """A class's id, under any name that it has had. None, which excludes an example, stays None."""
-        label = None if name is None else self._catalog.classes.find(name)
+        label = None if name is None else self.sources.classes.find(name)
         if label is None and name is not None:
             raise MlstratError(f'"{name}" is not a class.')
         return label
 
     def name_of(self, label: Label) -> str | None:
-        return None if label is None else self._catalog.classes.name(label)
+        return None if label is None else self.sources.classes.name(label)
 
     def names(self, codes: Ints) -> list[str | None]:
         return np.array([*self.classes, None], dtype=object)[codes].tolist()
@@ -194,44 +224,57 @@ class Dataset:
     @cached_property
     def given(self) -> Ints:
         """The labels as they were imported."""
-        batches = zip(self._batches("label"), self._catalog.examples, strict=False)
+        batches = zip(self._batches("label", "category"), self.sources.examples, strict=False)
         return np.concatenate(
             [np.zeros(0, np.int32), *(self._encode(b, added.classes) for b, added in batches)]
         )
 
     def relabelled(self, corrections: dict[str, Label]) -> Ints:
-        if not corrections:
-            return self.given
+        return self._corrected(corrections) if corrections else self.given
+
+    @cached(most=8)
+    def _corrected(self, corrections: dict[str, Label]) -> Ints:
         labels = self.given.copy()
         ids = [NONE if label is None else label for label in corrections.values()]
         labels[self.rows(list(corrections))] = self.codes(ids)
         return labels
 
+    # Runs, by their ids
+
+    @cached(most=64)
     def part_rows(self, snapshot: str) -> Ints:
-        return self.memo(snapshot, lambda: self._snapshots.table(snapshot, ["row"])["row"].to_numpy())
+        return self.snapshots.table(snapshot, ["row"])["row"].to_numpy()
 
-    def predictions(self, run: Run) -> Predictions:
-        def read() -> Predictions:
-            found = Predictions(np.full(self.size, NONE, np.int32), np.full(self.size, np.nan, np.float32))
-            for part in run.parts:
-                table = self._snapshots.table(part.snapshot, ["prediction", "confidence"])
-                rows = self.part_rows(part.snapshot)
-                found.classes[rows] = self._encode(table["prediction"], part.classes)
-                found.confidence[rows] = table["confidence"].to_numpy()
-            return found
+    @cached(most=64)
+    def _positions(self, snapshot: str) -> Ints:
+        """Where each example stands in a snapshot that has a `row` column, or -1."""
+        positions, rows = np.full(self.size, -1, np.int32), self.part_rows(snapshot)
+        positions[rows] = np.arange(len(rows))
+        return positions
 
-        return self.memo(("predictions", run.id), read)
+    @cached(most=32)
+    def predictions(self, run: str) -> Predictions:
+        found = Predictions(np.full(self.size, NONE, np.int32), np.full(self.size, np.nan, np.float32))
+        for part in self.sources.predictions[run]:
+            table = self.snapshots.table(part.snapshot, ["prediction", "confidence"])
+            rows = self.part_rows(part.snapshot)
+            found.outputs[rows] = self._encode(table["prediction"], part.classes)
+            found.confidence[rows] = table["confidence"].to_numpy()
+        return found
 
-    def probabilities(self, run: Run, rows: Ints) -> Floats:
+    def has_probabilities(self, run: str) -> bool:
+        return any(part.probabilities for part in self.sources.predictions[run])
+
+    def probabilities(self, run: str, rows: Ints) -> Floats:
         """A column for each of `classes`; NaN in the rows for which the run has no probabilities."""
         result = np.full((len(rows), len(self.classes)), np.nan, np.float32)
-        for part in run.parts:
+        for part in self.sources.predictions[run]:
             if part.probabilities is None:
                 continue
             position = self._positions(part.snapshot)[rows]
-            stored = self._snapshots.matrix(part.probabilities)[position[position >= 0]]
+            stored = self.snapshots.matrix(part.probabilities)[position[position >= 0]]
             codes = self.codes(part.probability_classes)
-            if not np.array_equal(codes, np.arange(len(self.classes))):
+            if not np.array_equal(codes, np.arange(len(self.classes))):  # in another order, or merged since
                 summed = np.zeros((len(self.classes), len(stored)), np.float32)
                 for code, column in zip(codes, np.ascontiguousarray(stored.T), strict=True):
                     summed[code] += column
@@ -239,63 +282,12 @@ class Dataset:
             result[position >= 0] = stored
         return result
 
-    def _positions(self, snapshot: str) -> Ints:
-        """Where each example stands in a snapshot that has a `row` column, or -1."""
-
-        def invert() -> Ints:
-            positions, rows = np.full(self.size, -1, np.int32), self.part_rows(snapshot)
-            positions[rows] = np.arange(len(rows))
-            return positions
-
-        return self.memo(("positions", snapshot), invert)
-
-    def columns(self, run: Run) -> dict[str, Column]:
-        """The other columns to show with a run, by title. One from another run's file says so in its title."""
-        found = {name: Column(name, run) for name in run.columns}
-        for other in reversed(self._catalog.runs):
-            known = {column.name for column in found.values()}
-            found |= {
-                f"{name} (from {other.name})": Column(name, other)
-                for name in other.columns
-                if name not in known
-            }
-        return found
-
-    def column_named(self, run: Run, name: str) -> Column | None:
-        """The column with this title or, failing that, with this name in its file."""
-        columns = self.columns(run)
-        return columns.get(name) or next((column for column in columns.values() if column.name == name), None)
-
-    def metadata(self, wanted: Column) -> pd.Series:
-        name, owner = wanted
-
-        def read() -> pd.Series:
-            pieces = [
-                self._snapshots.table(part.snapshot, ["row", f"meta:{name}"]).set_index("row").iloc[:, 0]
-                for part in owner.parts
-                if name in part.metadata
-            ]
-            column = pd.concat(pieces).reindex(pd.RangeIndex(self.size)).rename(name)
-            return column if pd.api.types.is_numeric_dtype(column) else column.astype("category")
-
-        return self.memo(("metadata", owner.id, name), read)
-
-    @property
-    def has_pictures(self) -> bool:
-        return bool(self._catalog.pictures)
-
-    def picture_files(self, rows: Ints) -> list[str | None]:
-        """Where each picture was last found, or the path to try for one that was not. None: it has none."""
-        files: list[str | None] = [None] * len(rows)
-        for _, layer in self._catalog.pictures:
-            roots = [Path(layer.root), self._snapshots.folder.parent / layer.from_project]
-            # A project moved along with its pictures finds them at the same place relative to itself.
-            root = next((root for root in roots if (root / layer.probe_file).exists()), roots[0])
-            position = self._positions(layer.snapshot)[rows]
-            names = self._picture_names(layer.snapshot).array.take(position[position >= 0]).tolist()
-            for index, name in zip(np.flatnonzero(position >= 0).tolist(), names, strict=True):
-                files[index] = name if name.startswith("/") or name[1:3] == ":/" else f"{root}/{name}"
-        return files
-
-    def _picture_names(self, snapshot: str) -> pd.Series:
-        return self.memo(("files", snapshot), lambda: self._snapshots.table(snapshot, ["file"])["file"])
+    @cached(most=64)
+    def metadata(self, column: Column) -> pd.Series:
+        pieces = [
+            self.snapshots.table(part.snapshot, ["row", f"meta:{column.name}"]).set_index("row").iloc[:, 0]
+            for part in self.sources.predictions[column.run]
+            if column.name in part.metadata
+        ]
+        cells = pd.concat(pieces).reindex(pd.RangeIndex(self.size)).rename(column.name)
+        return cells if pd.api.types.is_numeric_dtype(cells) else cells.astype("category")

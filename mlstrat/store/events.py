@@ -30,16 +30,20 @@ class _Event(Record, tag_field="kind", frozen=True):
 
 class ExamplesAdded(_Event, tag="examples", frozen=True):
     snapshot: str
-    """Has id, order, split, label, image and text. Rows are numbered across these events, for good."""
+    """Has id, order, split, label and each of `fields`. Rows are numbered across these events, for good."""
     count: int
     keyed_by: str
     classes: dict[str, ClassId]
     """The class that each spelling in the snapshot means. A class is named by its first spelling."""
+    task: str
+    fields: dict[str, str]
+    """The kind of each input."""
 
 
 class InputsReplaced(_Event, tag="inputs", frozen=True):
     snapshot: str
-    """Has row, the new image and text, and fingerprints of the input `before` and `after`."""
+    """Has row, fingerprints of the input `before` and `after`, and each of `fields` as it is now."""
+    fields: dict[str, str]
 
 
 class RunAdded(_Event, tag="run", frozen=True):
@@ -166,6 +170,8 @@ class Noted(_Event, tag="notes", frozen=True):
     shown: int
     replaces_others: bool = False
     """Whether other people's notes were edited too, as in a cell of the spreadsheet."""
+    keeping: list[str] = []
+    """The people whose notes in that cell were left as they were."""
 
 
 # Labels

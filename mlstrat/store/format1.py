@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import msgspec
 
 from mlstrat.store import events
-from mlstrat.store.catalog import Catalog
+from mlstrat.store.catalog import MISLABELED, Catalog
 from mlstrat.store.events import Event, Label, ProposalState, Step
 from mlstrat.store.goals import metric_with_class
 from mlstrat.store.ledger import REVIEWED
 
 _LETTER_OF_FLAG = {":image-missing": "m", ":cant-tell": "?"}
 """Format 1 stored these like categories, beside a plain no for every real one."""
+_FIELDS = {"image": "picture", "text": "text"}
 _TITLES = {
     "tags": "tags",
     "notes": "note",
@@ -117,7 +118,11 @@ class _Translator:
             case "examples":
                 part = next(other.data["part"] for other in group if "part" in other.data)
                 classes = self._catalog.classes.ids_for(part["classes"])
-                return [events.ExamplesAdded(data["snapshot"], data["count"], data["keyed_by"], classes)]
+                return [
+                    events.ExamplesAdded(
+                        data["snapshot"], data["count"], data["keyed_by"], classes, "class", _FIELDS
+                    )
+                ]
             case "run":
                 return self._run(data)
             case "pictures":
@@ -234,12 +239,23 @@ class _Translator:
         # The run was not recorded. What all the runs of the time have in common is certain.
         runs = self._catalog.runs
         corrected = {
-            example: runs[0].basis[example]
+            example: runs[0].corrections[example]
             for example in ids
-            if runs and all(example in run.basis for run in runs)
+            if runs and all(example in run.corrections for run in runs)
         }
         run, shown = runs[0].id if len(runs) == 1 else None, self._step_of[event.seq] - 1
-        return [events.Answered(ids, answers, run, shown, corrected, sampled)] if answers else []
+        made: list[Event] = [events.Answered(ids, answers, run, shown, corrected, sampled)] if answers else []
+        if (
+            len(ids) == 1
+            and MISLABELED in answers
+            and not corrected
+            and runs
+            and ids[0] in runs[-1].corrections
+        ):
+            # A review of an example whose label differs between the runs may have been about either label.
+            label = {ids[0]: runs[-1].corrections[ids[0]]}
+            made.append(events.Answered(ids, {MISLABELED: answers[MISLABELED]}, run, shown, label, sampled))
+        return made
 
     def _propose(self, event: _Old) -> Event:
         made = []

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
+from mlstrat.arrays import Bools, Ints
 from mlstrat.store import events
 from mlstrat.store.events import Event, Step
 
@@ -14,24 +17,30 @@ class Undo(NamedTuple):
 
 
 @dataclass(frozen=True)
-class History:
+class Undos:
     undone: dict[int, Undo] = field(default_factory=dict)
     """By the position of the step that is taken back."""
-    redone: dict[int, int] = field(default_factory=dict)
-    """The position at which a step was last redone. Its answers and notes count as given then."""
+    gaps: dict[int, tuple[tuple[int, int], ...]] = field(default_factory=dict)
+    """For each step that was ever redone, the positions of each undo and of the redo after it."""
 
-    def advanced(self, steps: Iterable[Step]) -> "History":
+    def advanced(self, steps: Iterable[Step]) -> "Undos":
         turns = [(s, e) for s in steps for e in s.events if isinstance(e, events.Undone | events.Redone)]
         if not turns:
             return self
-        undone, redone = dict(self.undone), dict(self.redone)
+        undone, gaps = dict(self.undone), dict(self.gaps)
         for step, event in turns:
             if isinstance(event, events.Undone):
                 undone[event.step] = Undo(step.seq, step.who)
             else:
-                undone.pop(event.step, None)
-                redone[event.step] = step.seq
-        return History(undone, redone)
+                gaps[event.step] = (*gaps.get(event.step, ()), (undone.pop(event.step).seq, step.seq))
+        return Undos(undone, gaps)
+
+    def was_away(self, step: int, positions: Ints) -> Bools:
+        """Whether a step that has been redone was undone at each of these log positions."""
+        away = np.zeros(len(positions), bool)
+        for undone_at, redone_at in self.gaps.get(step, ()):
+            away |= (undone_at <= positions) & (positions < redone_at)
+        return away
 
 
 def rests_on(later: Step, earlier: Step) -> bool:
@@ -45,6 +54,12 @@ def _builds_on(new: Event, old: Event, old_seq: int) -> bool:
     match old:
         case events.CategoryAdded():
             return old.category in _categories(new)
+        case events.CategoriesMerged() if isinstance(new, events.CategoriesMerged | events.CategoryRemoved):
+            return not _categories(old).isdisjoint(_categories(new))
+        case events.CategoryRemoved() if isinstance(new, events.CategoriesMerged):
+            return old.category in _categories(new)
+        case events.ClassesMerged() if isinstance(new, events.ClassesMerged):
+            return not _classes(old).isdisjoint(_classes(new))
         case events.CategoriesMerged():
             # A later answer is for both categories together, and cannot be split again.
             return old.target in _categories(new) and not isinstance(new, events.CategoryEdited)

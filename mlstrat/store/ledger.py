@@ -20,6 +20,9 @@ _LETTER_OF_VALUE = bytes.maketrans(bytes(range(5)), _LETTERS)
 REVIEWED = ":reviewed"
 """Answered with yes by every full review. No category can have this id."""
 
+UNRECORDED = 0
+"""The number for no tab, and for a run that is not known."""
+
 GIVEN = -2
 """As the label of a look: the one that the example was imported with."""
 
@@ -70,8 +73,8 @@ class Ledger:
     looks: Looks = field(default_factory=lambda: Looks(*np.zeros((len(Looks._fields), 0), np.int32)))
     entries: dict[str, Entries] = field(default_factory=dict)
     """By category id."""
-    numbers: dict[str, int] = field(default_factory=lambda: {"": 0})
-    """The number that stands for each reviewer, tab and run id in the looks. 0 is none."""
+    numbers: dict[str, int] = field(default_factory=lambda: {"": UNRECORDED})
+    """The number that stands for each reviewer, tab and run id in the looks."""
 
     def name(self, number: int) -> str:
         """The reviewer, tab or run id that a number stands for."""

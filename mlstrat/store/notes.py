@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from mlstrat.store.events import Noted, Step
-from mlstrat.store.history import History
+from mlstrat.store.history import Undos
 
 
 class Note(NamedTuple):
@@ -15,12 +17,14 @@ class Note(NamedTuple):
     text: str
     shown: int
     replaces_others: bool
+    keeping: list[str]
 
-    def replaces(self, earlier: "Note") -> bool:
+    def replaces(self, earlier: "Note", undos: Undos) -> bool:
         own = earlier.who == self.who
         if own and self.tab and earlier.tab == self.tab:
             return True
-        return earlier.seq <= self.shown and (own or self.replaces_others)
+        was_shown = earlier.seq <= self.shown and not undos.was_away(earlier.seq, np.array([self.shown]))[0]
+        return was_shown and (own or (self.replaces_others and earlier.who not in self.keeping))
 
 
 @dataclass(frozen=True)
@@ -35,20 +39,20 @@ class Notes:
         written = dict(self.written)
         for step, event in noted:
             for example, text in event.notes.items():
-                note = Note(step.seq, step.who, step.tab, text, event.shown, event.replaces_others)
+                note = Note(
+                    step.seq, step.who, step.tab, text, event.shown, event.replaces_others, event.keeping
+                )
                 written[example] = (*written.get(example, ()), note)
         return Notes(written)
 
-    def standing(self, example: str, history: History) -> list[Note]:
-        """The example's notes, oldest first."""
-        live = [
-            note._replace(seq=history.redone.get(note.seq, note.seq))
-            for note in self.written.get(example, ())
-            if note.seq not in history.undone
-        ]
+    def live(self, example: str, undos: Undos) -> list[Note]:
+        """The example's notes that are not undone, replaced or not, oldest first."""
+        return [note for note in self.written.get(example, ()) if note.seq not in undos.undone]
+
+    def standing(self, example: str, undos: Undos) -> list[Note]:
         found: list[Note] = []
-        for note in sorted(live):
-            found = [earlier for earlier in found if not note.replaces(earlier)] + [note]
+        for note in self.live(example, undos):
+            found = [earlier for earlier in found if not note.replaces(earlier, undos)] + [note]
         return [note for note in found if note.text]
 
 
@@ -57,3 +61,14 @@ def as_one_text(notes: list[Note]) -> str:
     if len({note.text for note in notes}) == 1:
         return notes[0].text
     return "\n".join(f"{note.who}: {note.text}" for note in notes)
+
+
+def edited_cell(notes: list[Note], cell: str, editor: str) -> tuple[str, list[str]]:
+    """What an edit of `as_one_text(notes)` means: the editor's own note, and whose notes are still there whole."""
+    signed, rest, keeping = len({note.text for note in notes}) > 1, f"\n{cell}\n", []
+    for note in notes:
+        lines = f"\n{note.who}: {note.text}\n" if signed else f"\n{note.text}\n"
+        if note.who != editor and lines in rest:
+            rest = rest.replace(lines, "\n", 1)
+            keeping.append(note.who)
+    return (rest.replace(f"\n{editor}: ", "\n") if signed else rest).strip(), keeping

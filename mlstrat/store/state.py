@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from mlstrat.arrays import Ints
-from mlstrat.store import corrections, dataset, events
-from mlstrat.store.answers import Reader
+from mlstrat.caching import cached
+from mlstrat.store import corrections, events
+from mlstrat.store.answers import AnswerReader
 from mlstrat.store.catalog import Catalog, Run
 from mlstrat.store.corrections import Check, Corrections, majority
-from mlstrat.store.dataset import Dataset
+from mlstrat.store.dataset import Dataset, Sources
 from mlstrat.store.events import Step
-from mlstrat.store.history import History
+from mlstrat.store.history import Undos
 from mlstrat.store.ledger import Ledger
 from mlstrat.store.notes import Note, Notes
 from mlstrat.store.snapshots import Snapshots
@@ -32,34 +33,34 @@ class State:
     corrections: Corrections = field(default_factory=Corrections)
     ledger: Ledger = field(default_factory=Ledger)
     notes: Notes = field(default_factory=Notes)
-    history: History = field(default_factory=History)
+    undos: Undos = field(default_factory=Undos)
     seq: int = 0
     step_id: str = ""
     """The id of the step at `seq`. It shows whether the log on disk is still the one that was read."""
     _replayed: tuple[Step, ...] = ()
     """The steps from which the catalog and the corrections are built again after an undo."""
-    _readers: dict[tuple[str, bool], Reader] = field(default_factory=dict)
 
     @classmethod
     def empty(cls, snapshots: Snapshots) -> "State":
         catalog = Catalog()
-        return cls(snapshots, catalog, Dataset(catalog, snapshots))
+        return cls(snapshots, catalog, Dataset(Sources.of(catalog), snapshots))
 
     def advanced(self, steps: Sequence[Step]) -> "State":
         if not steps:
             return self
-        history = self.history.advanced(steps)
+        undos = self.undos.advanced(steps)
         new = [step for step in steps if not _SELF_UNDOING.issuperset(map(type, step.events))]
         replayed = (*self._replayed, *new) if new else self._replayed
-        flipped = history.undone.keys() ^ self.history.undone.keys()
+        flipped = undos.undone.keys() ^ self.undos.undone.keys()
         revisited = _kinds([step for step in self._replayed if step.seq in flipped] if flipped else [])
         changed = revisited | _kinds(new)
 
         def live(source: Sequence[Step]) -> list[Step]:
-            return [step for step in source if step.seq not in history.undone]
+            return [step for step in source if step.seq not in undos.undone]
 
         catalog = Catalog(live(replayed)) if changed.difference(corrections.EVENTS) else self.catalog
-        data = Dataset(catalog, self.snapshots) if changed.intersection(dataset.EVENTS) else self.dataset
+        sources = Sources.of(catalog)
+        data = self.dataset if sources == self.dataset.sources else Dataset(sources, self.snapshots)
         corrected = self.corrections
         if revisited.intersection(corrections.EVENTS):
             corrected = Corrections(live(replayed))
@@ -67,19 +68,18 @@ class State:
             corrected = Corrections(live(new), before=corrected)
         ledger, notes, last = self.ledger.extended(steps, data), self.notes.extended(steps), steps[-1]
         return State(
-            self.snapshots, catalog, data, corrected, ledger, notes, history, last.seq, last.id, replayed
+            self.snapshots, catalog, data, corrected, ledger, notes, undos, last.seq, last.id, replayed
         )
 
-    def reader(self, run: Run, *, current: bool) -> Reader:
-        """The answers as they hold for a run, against the current labels or against those of its tally."""
-        if (run.id, current) not in self._readers:
-            labels = self.labels if current else self.basis(run)
-            reader = Reader(self.ledger, self.history, self.catalog, self.dataset, run, labels)
-            self._readers[run.id, current] = reader
-        return self._readers[run.id, current]
+    @cached(most=16)
+    def reader(self, run: str, labels: Ints) -> AnswerReader:
+        """The answers as they hold for the run of that id, judged against these labels."""
+        return AnswerReader(
+            self.ledger, self.undos, self.dataset, self.catalog.all_runs.values(), run, labels
+        )
 
     def notes_on(self, example: str) -> list[Note]:
-        return self.notes.standing(example, self.history)
+        return self.notes.standing(example, self.undos)
 
     @cached_property
     def all_notes(self) -> dict[str, list[Note]]:
@@ -103,9 +103,9 @@ class State:
         """The current labels: the given ones with the accepted corrections."""
         return self.dataset.relabelled(self.corrections.accepted)
 
-    def basis(self, run: Run) -> Ints:
-        """The labels that a run's tally uses."""
-        return self.dataset.memo(("basis", run.basis_seq), lambda: self.dataset.relabelled(run.basis))
+    def labels_at_import(self, run: Run) -> Ints:
+        """The labels that a run's tally uses: those in force when it was imported, or last rebased."""
+        return self.dataset.relabelled(run.corrections)
 
 
 def _kinds(steps: Sequence[Step]) -> set[type]:

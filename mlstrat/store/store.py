@@ -15,6 +15,7 @@ from typing import TypeVar
 
 from mlstrat.drafts import draft_folder
 from mlstrat.errors import MlstratError, StoreError
+from mlstrat.messages import DoFirst, UseOption
 from mlstrat.store import log as logs
 from mlstrat.store.events import Event, Step
 from mlstrat.store.log import Log
@@ -96,7 +97,7 @@ class Store:
     def require(self) -> None:
         """Refuse a folder that holds no project."""
         if not self.exists:
-            raise MlstratError(f"{self.folder}: no project here. Start one with: mlstrat import FILE")
+            raise MlstratError(f"{self.folder}: no project here.", DoFirst("Start one", "import"))
 
     def read(self, query: Callable[[Log], T]) -> T:
         with self._lock:
@@ -124,7 +125,9 @@ class Store:
         """Make the project, unless it exists."""
         if not self.exists:
             if self.folder.is_file():
-                raise MlstratError(f"{self.folder}: this is a file. --project takes a folder.")
+                raise MlstratError(
+                    f"{self.folder}: this is a file.", UseOption("Name a folder", {"project": None})
+                )
             logs.create(self.folder, self._seed)
 
     @contextmanager

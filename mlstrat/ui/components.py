@@ -1,6 +1,7 @@
 """The browser components. Each is a JavaScript module in static/, which talks to the server by itself."""
 
 from dataclasses import asdict
+from functools import partial
 from html import escape
 from typing import Any
 from urllib.parse import urlencode
@@ -8,13 +9,16 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from mlstrat import limits
-from mlstrat.api.browse import Filter
+from mlstrat.api.browse.filters import Filter
 from mlstrat.api.review.cards import Card
 from mlstrat.api.review.categories import RESERVED
+from mlstrat.api.review.decisions import CANT_TELL_TAG, MISSING_TAG
 from mlstrat.api.review.pools import Source
+from mlstrat.locations import STATIC
 from mlstrat.project import Project
+from mlstrat.store.catalog import MISLABELED
 from mlstrat.ui import session
-from mlstrat.ui.routes import STATIC
+from mlstrat.ui.text import announce
 
 _SOURCES: dict[str, Any] = {
     "js": (STATIC / "loader.js").read_text("utf-8"),
@@ -23,6 +27,16 @@ _SOURCES: dict[str, Any] = {
 
 
 _MODULES = sorted(path.name for path in STATIC.glob("*.js") if path.name != "loader.js")
+_RULES = {
+    "nameLength": limits.NAME_LENGTH,
+    "noteLength": limits.NOTE_LENGTH,
+    "largestSelection": limits.SELECTION,
+    "reservedNames": sorted(RESERVED),
+    "mislabeled": MISLABELED,
+    "cantTell": CANT_TELL_TAG,
+    "imageMissing": MISSING_TAG,
+}
+"""The limits and ids that the browser needs. It has no copy of its own."""
 
 
 def prefix() -> str:
@@ -35,14 +49,7 @@ def api(project: Project) -> str:
 
 def picture_url(project: Project, example: str, side: int) -> str:
     origin = "/".join((st.context.url or "").split("/")[:3])
-    return (
-        f"{origin}{api(project)}/picture?{urlencode({'id': example, 'side': side, 'v': _pictures(project)})}"
-    )
-
-
-def _pictures(project: Project) -> int:
-    """Changes when the pictures are re-pointed, so that the browser's cache lets go of the old ones."""
-    return max((seq for seq, _ in project.view().state.catalog.pictures), default=0)
+    return f"{origin}{api(project)}/picture?{urlencode({'id': example, 'side': side, 'v': project.view().pictures_version})}"
 
 
 def page_url(page: str, **query: str) -> str:
@@ -60,8 +67,15 @@ def mount(name: str, project: Project, **data: Any) -> None:
         "version": project.position,
     }
     st.components.v2.component("mlstrat", **_SOURCES)(
-        key=name, data=shared | data, on_rerun_change=lambda: None
+        key=name, data=shared | data, on_rerun_change=partial(_after_undo, name)
     )
+
+
+def _after_undo(name: str) -> None:
+    """A component that has no room to tell the outcome sends it along with its request to draw the page again."""
+    outcome = st.session_state[name].get("rerun") or {}
+    if outcome.get("said"):
+        announce(str(outcome["said"]), "good" if outcome.get("done") else "problem")
 
 
 def status(project: Project) -> None:
@@ -76,8 +90,8 @@ def tagger(
         "tagger",
         project,
         source=asdict(source),
-        pictures=_pictures(project),
-        reserved=sorted(RESERVED),
+        pictures=project.view().pictures_version,
+        rules=_RULES,
         classes=[{"id": id, "name": name} for id, name in project.labels.class_names().items()],
         noun=noun,
         # After a change made on the page, such as accepting everything, the queue starts afresh.
@@ -92,9 +106,8 @@ def grid(project: Project, wanted: Filter) -> None:
         "grid",
         project,
         filter=asdict(wanted),
-        pictures=_pictures(project),
-        reserved=sorted(RESERVED),
-        most=limits.SELECTION,
+        pictures=project.view().pictures_version,
+        rules=_RULES,
         empty="No near-duplicates across splits."
         if wanted.near_duplicates
         else "Nothing matches. Clear a filter above.",

@@ -6,9 +6,9 @@ import streamlit as st
 
 from mlstrat import limits
 from mlstrat.api.view import View, default_split, open_splits
-from mlstrat.project import Project
-from mlstrat.ui import components, session, workspace
-from mlstrat.ui.routes import STATIC
+from mlstrat.locations import STATIC
+from mlstrat.ui import components, session
+from mlstrat.ui.server import workspace
 from mlstrat.ui.text import explained, say, show_flash
 
 PAGES = {
@@ -71,14 +71,8 @@ def _report_button(view: View) -> None:
 
 def _choices() -> None:
     project = session.project()
-    choices = st.container()
     if project.exists:  # first, so that the browser fetches the components' code ahead of the widgets'
         components.status(project)
-    with choices:
-        _run_and_reviewer(project)
-
-
-def _run_and_reviewer(project: Project) -> None:
     if names := project.runs.names():
         # The select box keeps its own value unless told that an import or a link has chosen another.
         if (wanted := st.session_state.pop("imported run", None) or st.query_params.get("run")) in names:
@@ -96,7 +90,7 @@ def _run_and_reviewer(project: Project) -> None:
         "max_chars": limits.NAME_LENGTH,
         "help": "Your name, recorded with every decision. This browser remembers it.",
     }
-    st.text_input("Reviewer", key="reviewer", **reviewer)
+    st.text_input("Reviewer", **session.name_box(), **reviewer)
     if names:
         _report_button(session.view())
     if project.is_demo:

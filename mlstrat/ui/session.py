@@ -1,15 +1,16 @@
 """What this browser tab is looking at: the project, the run and the split."""
 
+from typing import Any
 from urllib.parse import unquote
 
 import streamlit as st
 
 from mlstrat import limits
 from mlstrat.api.view import View
-from mlstrat.inputs.table import tidy
+from mlstrat.inputs.tables.table import tidy
 from mlstrat.locations import APP_ROOT
 from mlstrat.project import Project
-from mlstrat.ui import workspace
+from mlstrat.ui.server import workspace
 from mlstrat.ui.text import answer, say
 
 NAME_COOKIE = "mlstrat-reviewer"
@@ -27,8 +28,18 @@ def project() -> Project:
 def typed_name() -> str:
     """The name in the Reviewer box. A new tab starts with the one that this browser used last."""
     if "reviewer" not in st.session_state:
-        st.session_state["reviewer"] = unquote(st.context.cookies.get(NAME_COOKIE, ""))[: limits.NAME_LENGTH]
-    return tidy(st.session_state["reviewer"])
+        remembered = unquote(st.context.cookies.get(NAME_COOKIE, ""))
+        st.session_state["reviewer"] = tidy(remembered)[: limits.NAME_LENGTH]
+    return st.session_state["reviewer"]
+
+
+def name_box() -> dict[str, Any]:
+    """The arguments that tie a text box to the name. Streamlit forgets a widget's own value when code changes the page."""
+    st.session_state["reviewer box"] = typed_name()
+    return {
+        "key": "reviewer box",
+        "on_change": lambda: st.session_state.update(reviewer=tidy(st.session_state["reviewer box"])),
+    }
 
 
 def has_runs() -> bool:
@@ -56,4 +67,4 @@ def link(page: str, label: str, icon: str = "arrow_forward", **query: str) -> No
 
 
 def go(page: str, **query: str) -> None:
-    st.switch_page(page_file(page), query_params=query)
+    st.switch_page(page_file(page), query_params=carried(query))

@@ -8,6 +8,8 @@ from typing import Literal
 import streamlit as st
 
 from mlstrat.errors import MlstratError
+from mlstrat.messages import worded
+from mlstrat.ui.wording import as_control
 
 Tone = Literal["plain", "hint", "notice", "problem", "good"]
 
@@ -15,27 +17,21 @@ Tone = Literal["plain", "hint", "notice", "problem", "good"]
 def say(text: str, tone: Tone = "plain") -> None:
     if text:
         role = ' role="alert"' if tone == "problem" else ""
-        st.html(f'<p class="mlstrat {tone}"{role}>{escape(text)}</p>')
+        st.html(f'<p class="mlstrat {tone}"{role}>{escape(worded(text, as_control))}</p>')
 
 
 def answer(text: str) -> None:
     """A page's answer, in one sentence."""
-    st.html(f'<h2 class="mlstrat">{escape(text)}</h2>')
+    st.html(f'<h2 class="mlstrat">{escape(worded(text, as_control))}</h2>')
 
 
 @contextmanager
-def explained(tone: Tone = "problem", advice: dict[str, str] | None = None) -> Iterator[None]:
-    """Show a refusal in place of the rest of the block. `advice` puts the page's fields for the command's flags."""
+def explained(tone: Tone = "problem") -> Iterator[None]:
+    """Show a refusal in place of the rest of the block."""
     try:
         yield
     except MlstratError as error:
-        say(reworded(str(error), advice or {}), tone)
-
-
-def reworded(message: str, advice: dict[str, str]) -> str:
-    for flag, field in advice.items():
-        message = message.replace(flag, field)
-    return message
+        say(error.message, tone)
 
 
 def announce(text: str, tone: Tone = "good") -> None:
@@ -55,7 +51,7 @@ def announce_outcome(act: Callable[[], str]) -> None:
     try:
         announce(act())
     except MlstratError as error:
-        announce(str(error), "problem")
+        announce(error.message, "problem")
 
 
 def show_flash() -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from mlstrat import export, progress
-from mlstrat.inputs.formats import Upload
+from mlstrat.inputs.tables.formats import Upload
 from mlstrat.ui.address import bound
 
 if TYPE_CHECKING:

@@ -94,7 +94,7 @@ def test_two_rounds_on_pets(empty, shared, serve, visit):
     assert (
         set(second_round) >= new_errors - errors and set(second_round) - set(corrected) <= new_errors - errors
     )
-    assert exported_tally(page) == expected
+    assert exported_tally(page) == expected and set(sheet(empty).reviewer[second_round]) == {"ann"}
     expect(page.get_by_text("made under another run")).to_be_visible()
 
 
@@ -266,3 +266,32 @@ def test_the_data_page_can_take_new_inputs(empty, serve, visit):
     expect(page.get_by_text("other texts than the project for 1 example")).to_be_visible()
     page.get_by_role("button", name="Replace").click()
     expect(page.get_by_text("Took the new input of 1 example")).to_be_visible()
+
+
+def test_cant_tell_for_a_late_category_stays_with_it(pictured, serve, visit):
+    first, second = review(pictured, 2, lambda _: ["a"])
+    pictured.categories.add("late")
+    late = pictured.categories.all()[-1].id
+    page = visit(f"{serve(pictured).url}/?catch_up={late}")
+    assert [answer(page, "x"), answer(page, "Enter")] == [first, second]
+    press(page, "u")
+    assert on_show(page) == second
+    press(page, "ArrowLeft")
+    assert answer(page, "Enter") == first
+    press(page, "Escape")
+    page.wait_for_url(lambda url: "catch_up" not in url)
+    while on_show(page) != first:
+        press(page, "ArrowLeft")
+    press(page, "3")
+    saved(page)
+    assert sheet(pictured).loc[first, ["mislabeled", "a", "b", "late"]].fillna(-1).tolist() == [0, 1, 1, -1]
+
+
+def test_a_catch_up_ends_when_its_category_is_undone(pictured, serve, visit):
+    review(pictured, 2)
+    pictured.categories.add("late")
+    page = visit(serve(pictured).url + "/tally")
+    page.get_by_role("button", name="Check them").click()
+    expect(page.get_by_text("earlier reviews")).to_be_visible()
+    press(page, "u")
+    expect(page.get_by_text("2 of 100")).to_be_visible()

@@ -13,8 +13,8 @@ KS = np.linspace(-8, 8, 65)
 
 
 @dataclass(frozen=True)
-class Stage:
-    """A level, or a node. A table by level is a tree in which each stage has one child."""
+class Classifier:
+    """A level, or a node. A table by level is a tree in which each classifier has one child."""
 
     name: str
     level: int
@@ -24,28 +24,31 @@ class Stage:
     branch_cost: float = 0
     share: float = 1
     """Of what its parent spills."""
-    children: tuple["Stage", ...] = ()
+    children: tuple["Classifier", ...] = ()
 
-    def walk(self) -> Iterator["Stage"]:
+    def walk(self) -> Iterator["Classifier"]:
         yield self
         for child in self.children:
             yield from child.walk()
 
 
-def outcome(root: Stage, spills: Mapping[str, float]) -> Point:
+def outcome(root: Classifier, spills: Mapping[str, float]) -> Point:
     """The cost and accuracy of spilling these shares at these stages, and nothing at the others."""
-    stops = [0.0] * (1 + max(stage.level for stage in root.walk()))
+    stops = [0.0] * (1 + max(classifier.level for classifier in root.walk()))
 
-    def visit(stage: Stage, reach: float) -> tuple[float, float]:
-        going = spills.get(stage.name, 0) if stage.children else 0
-        stops[stage.level] += reach * (1 - going)
+    def visit(classifier: Classifier, reach: float) -> tuple[float, float]:
+        going = spills.get(classifier.name, 0) if classifier.children else 0
+        stops[classifier.level] += reach * (1 - going)
         below = sum(
-            (child.share * np.array(visit(child, reach * going * child.share)) for child in stage.children),
+            (
+                child.share * np.array(visit(child, reach * going * child.share))
+                for child in classifier.children
+            ),
             np.zeros(2),
         )
-        cost = (1 - going) * stage.stop_cost + going * (stage.branch_cost + below[0])
+        cost = (1 - going) * classifier.stop_cost + going * (classifier.branch_cost + below[0])
         return float(cost), float(
-            (1 - going) * stage.stop_accuracy + going * stage.branch_accuracy * below[1]
+            (1 - going) * classifier.stop_accuracy + going * classifier.branch_accuracy * below[1]
         )
 
     cost, accuracy = visit(root, 1)
@@ -74,23 +77,23 @@ def _hull(points: list[_Corner]) -> list[_Corner]:
     return corners
 
 
-def _corners(stage: Stage) -> list[_Corner]:
-    """Cost and accuracy are linear in the shares that stop, so at a corner each stage spills all or nothing."""
-    stop: list[_Corner] = [(stage.stop_cost, stage.stop_accuracy, frozenset())]
-    if not stage.children:
+def _corners(classifier: Classifier) -> list[_Corner]:
+    """Cost and accuracy are linear in the shares that stop, so at a corner each classifier spills all or nothing."""
+    stop: list[_Corner] = [(classifier.stop_cost, classifier.stop_accuracy, frozenset())]
+    if not classifier.children:
         return stop
-    going: list[_Corner] = [(stage.branch_cost, 0, frozenset([stage.name]))]
-    for child in stage.children:
-        weight, theirs = child.share * stage.branch_accuracy, _corners(child)
+    going: list[_Corner] = [(classifier.branch_cost, 0, frozenset([classifier.name]))]
+    for child in classifier.children:
+        weight, theirs = child.share * classifier.branch_accuracy, _corners(child)
         going = _hull(
             [(x + child.share * u, y + weight * v, a | b) for x, y, a in going for u, v, b in theirs]
         )
     return _hull(stop + going)
 
 
-def optimum(root: Stage) -> Spill:
+def optimum(root: Classifier) -> Spill:
     """The exact frontier of this model."""
-    depth = max(stage.level for stage in root.walk())
+    depth = max(classifier.level for classifier in root.walk())
 
     def by_level(ratios: np.ndarray) -> list[Point]:
         return [

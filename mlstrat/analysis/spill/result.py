@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.analysis.spill.ratios import to_spills
 from mlstrat.analysis.spill.trace import efficient
 from mlstrat.errors import MlstratError
@@ -87,7 +87,7 @@ class Spill:
             measure, aim = "accuracy", floor
             if not aim <= points[-1].accuracy + 1e-12:
                 raise MlstratError(
-                    f"No setting reaches {words.percent(aim)}. The best has {words.percent(points[-1].accuracy)}."
+                    f"No setting reaches {formatting.percent(aim)}. The best has {formatting.percent(points[-1].accuracy)}."
                 )
         values = np.array([getattr(point, measure) for point in points])
         above = int(np.searchsorted(values, aim * (1 + 1e-12 if floor is None else 1 - 1e-12)))
@@ -102,11 +102,11 @@ class Spill:
     def answer(self, point: Point) -> str:
         (cost, accuracy), (full_cost, full) = point.quoted(), self.reference.quoted()
         where = "" if point.test_cost is None else " on test"
-        interval = "" if point.test_low is None else f" ({words.span(point.test_low, point.test_high)})"
-        price = words.percent(cost / full_cost) if full_cost else words.UNKNOWN
+        interval = "" if point.test_low is None else f" ({formatting.span(point.test_low, point.test_high)})"
+        price = formatting.percent(cost / full_cost) if full_cost else formatting.UNKNOWN
         return (
-            f"At {price} of the cost, accuracy{where} is {words.percent(accuracy)}{interval}, "
-            f"against {words.percent(full)} for {self.reference_name} alone."
+            f"At {price} of the cost, accuracy{where} is {formatting.percent(accuracy)}{interval}, "
+            f"against {formatting.percent(full)} for {self.reference_name} alone."
         )
 
     @property
@@ -122,7 +122,7 @@ class Spill:
         shares: dict[str, Sequence[float | None]] = {"stop here": point.stops, "spill": [*point.spills, None]}
         table = pd.DataFrame(
             {"level": self.levels}
-            | {n: ["" if v is None else words.percent(v) for v in vs] for n, vs in shares.items()}
+            | {n: ["" if v is None else formatting.percent(v) for v in vs] for n, vs in shares.items()}
         )
         return table.join(
             pd.DataFrame(self.measured).drop(columns="level", errors="ignore").astype(float).round(3)
@@ -155,12 +155,13 @@ class Spill:
             )
         if lead := self.lead:
             said.append(
-                f"At equal cost, the frontier's accuracy differs from the k heuristic's by {words.signed(lead['dev'])} points "
-                f"on dev, where it was chosen, and by {words.signed(lead['test'])} points on test."
+                "At equal cost, the frontier's accuracy differs from the k heuristic's by "
+                f"{formatting.signed(lead['dev'])} points "
+                f"on dev, where it was chosen, and by {formatting.signed(lead['test'])} points on test."
             )
-        return said + ["The search sampled this tree's settings, so a slightly better one may exist."] * (
-            not self.exact
-        )
+        if not self.exact:
+            said.append("The search sampled this tree's settings, so a slightly better one may exist.")
+        return said
 
     def setting(self, point: Point) -> dict[str, Any]:
         """What to deploy."""
@@ -200,11 +201,11 @@ class Spill:
             {
                 "relative drop": drop,
                 "speed-up": speed(point.cost, self.reference.cost),
-                "accuracy": words.percent(point.accuracy),
+                "accuracy": formatting.percent(point.accuracy),
                 "speed-up on test": speed(point.test_cost, self.reference.test_cost),
                 "accuracy on test": ""
                 if point.test_cost is None
-                else f"{words.percent(point.test_accuracy)} ({words.span(point.test_low, point.test_high)})",
+                else f"{formatting.percent(point.test_accuracy)} ({formatting.span(point.test_low, point.test_high)})",
             }
             for drop, point in points.items()
         ]

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from mlstrat.arrays import Bools, Floats, Ints
 from mlstrat.errors import MlstratError
 from mlstrat.progress import track
+from mlstrat.public import public
 
 
 def least_confused(confusion: Floats) -> Bools:
@@ -31,6 +32,7 @@ def pairwise_decisions(classes: int) -> float:
     return classes * (classes - 1) / 2
 
 
+@public
 def build_trace(
     features: ArrayLike,
     labels: ArrayLike,

@@ -1,17 +1,18 @@
 """The changes that store answers and notes, for the API, the browser and spreadsheets alike."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from mlstrat import limits
 from mlstrat.api.base import rows_of
-from mlstrat.api.proposals import withdraw
+from mlstrat.api.labels.proposals import answer_label, withdraw
 from mlstrat.api.view import View
 from mlstrat.arrays import Ints
 from mlstrat.errors import MlstratError
 from mlstrat.store.catalog import MISLABELED
-from mlstrat.store.events import Answered, Noted
+from mlstrat.store.events import Answered, Label, Noted
 from mlstrat.store.ledger import NO, REVIEWED, UNCHECKED, YES, letters
 from mlstrat.store.store import Action
 
@@ -19,38 +20,45 @@ TAGGING = "tagging"
 """The source of the proposals that come with a "mislabeled" tag."""
 
 
-def add_answers(
-    action: Action,
-    view: View,
-    rows: Ints,
-    answers: Mapping[str, Ints | int],
-    *,
-    sampled: bool,
-    shown: int | None = None,
-    blind: bool = False,
-    labels: Ints | None = None,
-) -> None:
-    """Store answers, by category id: one for all the rows, or one a row, where UNCHECKED gives none.
+@dataclass(frozen=True)
+class Seen:
+    """What a reviewer had in front of them."""
 
-    They were given under the view's run, as the project was at the log position `shown` (by default now), and
-    with `labels` on show (by default the view's).
-    """
+    view: View
+    """The run whose outputs were on show."""
+    position: int
+    """The log position at which the examples were shown."""
+    blind: bool = False
+    """Whether other people's answers were out of sight."""
+    labels: Ints | None = None
+    """Those on show, a row each, where they may differ from the view's by now."""
+
+    @classmethod
+    def now(cls, view: View, *, blind: bool = False) -> "Seen":
+        return cls(view, view.state.seq, blind)
+
+
+def add_answers(
+    action: Action, seen: Seen, rows: Ints, answers: Mapping[str, Ints | int], *, sampled: bool
+) -> None:
+    """Store answers, by category id: one for all the rows, or one a row, where UNCHECKED gives none."""
     dataset = action.state.dataset
     values = {id: np.broadcast_to(given, len(rows)) for id, given in answers.items()}
     values = {id: given for id, given in values.items() if (given != UNCHECKED).any()}
     if not values:
         return
     kept = np.logical_or.reduce([given != UNCHECKED for given in values.values()])
-    labels = (view.labels[rows] if labels is None else labels)[kept]
+    labels = (seen.view.labels[rows] if seen.labels is None else seen.labels)[kept]
     rows, values = rows[kept], {id: given[kept] for id, given in values.items()}
     changed = labels != dataset.given[rows]
     corrected = dict(zip(dataset.ids(rows[changed]), dataset.labels_of(labels[changed]), strict=True))
-    shown = action.state.seq if shown is None else shown
     spelled = {id: letters(given) for id, given in values.items()}
-    action.add(Answered(dataset.ids(rows), spelled, view.run.id, shown, corrected, sampled, blind))
+    action.add(
+        Answered(dataset.ids(rows), spelled, seen.view.run.id, seen.position, corrected, sampled, seen.blind)
+    )
     if MISLABELED in values:
         is_current = labels == action.state.labels[rows]
-        withdraw(action, dataset.ids(rows[is_current & (values[MISLABELED] == NO)]), TAGGING, shown)
+        withdraw(action, dataset.ids(rows[is_current & (values[MISLABELED] == NO)]), TAGGING, seen.position)
 
 
 def add_note(action: Action, example: str, note: str, shown: int | None = None) -> None:
@@ -68,10 +76,25 @@ def answer_rest_no(action: Action, view: View, category: str) -> int:
     unjudged = view.unjudged[rows]
     rest = np.where(unjudged == UNCHECKED, NO, unjudged)  # what nobody could judge stays unknown
     values = np.where(answers.value[rows] == UNCHECKED, rest, answers.value[rows])
-    add_answers(action, view, rows, {category: values}, sampled=True)
+    add_answers(action, Seen.now(view), rows, {category: values}, sampled=True)
     return len(rows)
 
 
-def full_review(answers: Mapping[str, Ints | int]) -> dict[str, Ints | int]:
-    """These answers, marked as a review of the example and not only of some categories."""
-    return {**answers, REVIEWED: YES}
+def add_review(
+    action: Action,
+    seen: Seen,
+    example: str,
+    answers: Mapping[str, int],
+    *,
+    fix: Sequence[Label] = (),
+    catch_up: bool = False,
+) -> None:
+    """Store the answers that a queue got for one example. `fix` has the label proposed with "mislabeled", if any.
+
+    A catch-up answers only a late category, and so is no review of the example.
+    """
+    given = answers if catch_up else {**answers, REVIEWED: YES}
+    add_answers(action, seen, rows_of(action.state, [example]), given, sampled=True)
+    if answers.get(MISLABELED) == YES:
+        answer_label(action, example, fix, TAGGING, seen.position)
+    action.title = f"review of {example}"

@@ -1,20 +1,19 @@
 """Examples as the browser shows them."""
 
 from dataclasses import dataclass, field
+from typing import Literal, cast
 
 import numpy as np
 import pandas as pd
 
-from mlstrat.api.view import View, open_splits
+from mlstrat.api.view import View, open_splits, task_of
 from mlstrat.arrays import Ints
-from mlstrat.store.answers import Votes
+from mlstrat.media.fields import PICTURE_FIELD, Field, FieldKind
 from mlstrat.store.corrections import Proposal
 from mlstrat.store.events import ClassId, Label
 from mlstrat.store.ledger import CANT_TELL, MISSING, NO, YES
 from mlstrat.store.state import State
-
-UNJUDGED_TAGS = {CANT_TELL: ":cant-tell", MISSING: ":image-missing"}
-"""The browser handles these answers as tags, under ids that no category can have."""
+from mlstrat.store.votes import Votes
 
 _LIKELY = 8
 _DETAILS = 12
@@ -31,8 +30,9 @@ class Opinion:
 
 @dataclass(frozen=True)
 class EarlierMistake:
-    """What was said about the example when it had another label or output."""
+    """What was said about the example when it had another input, label or output."""
 
+    reason: Literal["mistake", "input", "picture found"]
     run: str | None
     label: str | None
     prediction: str | None
@@ -56,19 +56,24 @@ class Card:
     id: str
     label: str | None
     label_id: Label
-    has_picture: bool
-    text: str
+    inputs: list[Field]
+    """What the example is. The first is shown large."""
+    targets: list[Field]
+    """Its label and, unless that is hidden, the run's output."""
     shown: int
     """The log position that the card shows. Answers to it are stored with that."""
     run: str | None = None
     """The id of the run whose output it shows."""
     run_name: str | None = None
     prediction: str | None = None
+    output_id: Label = None
     confidence: float | None = None
     likely: list[ClassId] = field(default_factory=list)
     """The model's likeliest classes."""
     tags: list[str] = field(default_factory=list)
     """The ids of the categories answered yes."""
+    unknown: list[str] = field(default_factory=list)
+    """The ids of those answered "can't tell"."""
     split: str | None = None
     """Given only where it is not the split in view."""
     note: str = ""
@@ -83,18 +88,38 @@ class Card:
     reverts_to: str | None = None
     """For an accepted correction: the label before it."""
 
+    @property
+    def has_picture(self) -> bool:
+        return any(each.kind == "picture" for each in self.inputs)
+
+    @property
+    def text(self) -> str:
+        """Its inputs in words, as far as they are words."""
+        return " ".join(each.value for each in self.inputs if each.value)
+
 
 def blind_cards(state: State, rows: Ints, labels: Ints) -> list[Card]:
     """Cards with nothing that comes from the model or would hint at it."""
     dataset = state.dataset
-    columns = (
-        dataset.ids(rows),
-        dataset.names(labels[rows]),
-        dataset.labels_of(labels[rows]),
-        [file is not None for file in dataset.picture_files(rows)],
-        dataset.column("text").array.take(rows).tolist(),
+    task, inputs = task_of(state), _inputs(state, rows)
+    shown = zip(
+        dataset.ids(rows), dataset.names(labels[rows]), dataset.labels_of(labels[rows]), inputs, strict=True
     )
-    return [Card(*fields, state.seq) for fields in zip(*columns, strict=True)]
+    return [
+        Card(id, label, label_id, fields, task.present(label, None, False, None), state.seq)
+        for id, label, label_id, fields in shown
+    ]
+
+
+def _inputs(state: State, rows: Ints) -> list[list[Field]]:
+    dataset = state.dataset
+    found = [[Field(PICTURE_FIELD, "picture", None)] if file else [] for file in dataset.picture_files(rows)]
+    for name, kind in dataset.fields.items():
+        if name != PICTURE_FIELD:
+            for fields, cell in zip(found, dataset.input(name).array.take(rows).tolist(), strict=True):
+                if cell:
+                    fields.append(Field(name, cast(FieldKind, kind), cell))
+    return found
 
 
 def cards(view: View, rows: Ints, reader: str) -> list[Card]:
@@ -112,9 +137,12 @@ def cards(view: View, rows: Ints, reader: str) -> list[Card]:
 
 def _add_outputs(made: list[Card], view: View, rows: Ints) -> None:
     dataset, predictions = view.state.dataset, view.predictions
-    predicted, probabilities = predictions.classes[rows], dataset.probabilities(view.run, rows)
-    names, ranked = dataset.names(predicted), np.argsort(-probabilities, axis=1)[:, :_LIKELY]
-    columns = list(dataset.columns(view.run).items())[:_DETAILS]
+    names, wrong, likely = (
+        dataset.names(predictions.outputs[rows]),
+        view.task.judge(*view.values(rows)).wrong,
+        _likely(view, rows),
+    )
+    columns = list(view.columns.items())[:_DETAILS]
     details = {title: dataset.metadata(column).iloc[rows].tolist() for title, column in columns}
     splits, open_to_view = dataset.splits[rows].tolist(), open_splits(view.run)
     for i, card in enumerate(made):
@@ -122,8 +150,8 @@ def _add_outputs(made: list[Card], view: View, rows: Ints) -> None:
         if splits[i] in open_to_view:
             confidence = float(predictions.confidence[rows[i]])
             card.prediction, card.confidence = names[i], None if np.isnan(confidence) else confidence
-            likely = ranked[i] if np.isfinite(probabilities[i, 0]) else predicted[i : i + 1]
-            card.likely = [dataset.class_ids[code] for code in likely.tolist() if code >= 0]
+            card.targets = view.task.present(card.label, card.prediction, bool(wrong[i]), card.confidence)
+            card.output_id, card.likely = dataset.label_named(card.prediction), likely[i]
         card.split = None if splits[i] == view.split else splits[i]
         card.details = {
             title: f"{cells[i]:g}" if isinstance(cells[i], float) else str(cells[i])
@@ -132,21 +160,29 @@ def _add_outputs(made: list[Card], view: View, rows: Ints) -> None:
         }
 
 
+def _likely(view: View, rows: Ints) -> list[list[ClassId]]:
+    dataset, codes = view.state.dataset, view.predictions.outputs[rows, None].tolist()
+    if view.has_probabilities:
+        probabilities = dataset.probabilities(view.run.id, rows)
+        ranked = np.argsort(-probabilities, axis=1)[:, :_LIKELY].tolist()
+        codes = [ranked[i] if np.isfinite(probabilities[i, 0]) else codes[i] for i in range(len(rows))]
+    return [[dataset.class_ids[code] for code in each if code >= 0] for each in codes]
+
+
 def _add_answers(made: list[Card], view: View, rows: Ints) -> None:
     state = view.state
-    for card, unjudged, reviewed in zip(
-        made, view.unjudged[rows].tolist(), view.reviewed[rows].tolist(), strict=True
-    ):
-        card.tags = [UNJUDGED_TAGS[unjudged]] if unjudged in UNJUDGED_TAGS else []
+    for card, reviewed in zip(made, view.reviewed[rows].tolist(), strict=True):
         card.reviewed = reviewed
     outdated: dict[int, dict[str, Votes]] = {}
     for category in state.catalog.categories:
         answers = view.answers(category.id)
         for i in np.flatnonzero(answers.value[rows] == YES).tolist():
             made[i].tags.append(category.id)
-        for i in np.flatnonzero(answers.some_yes[rows] & answers.some_no[rows]).tolist():
+        for i in np.flatnonzero(answers.value[rows] == CANT_TELL).tolist():
+            made[i].unknown.append(category.id)
+        for i in np.flatnonzero(answers.disagreed[rows]).tolist():
             made[i].opinions += _opinions(
-                state, category.name, answers.votes.where(answers.votes.row == rows[i])
+                state, category.id, answers.votes.where(answers.votes.row == rows[i])
             )
         for i in np.flatnonzero(answers.lapsed[rows]).tolist():
             outdated.setdefault(i, {})[category.name] = answers.outdated.where(
@@ -165,18 +201,18 @@ def _opinions(state: State, category: str, votes: Votes) -> list[Opinion]:
     return list(dict.fromkeys(said))
 
 
-def _earlier_mistake(view: View, row: int, by_category: dict[str, Votes]) -> EarlierMistake | None:
-    """The latest answers that no longer hold, unless that is because the input has changed."""
+def _earlier_mistake(view: View, row: int, by_category: dict[str, Votes]) -> EarlierMistake:
+    """The latest answers that no longer hold."""
     state, dataset = view.state, view.state.dataset
     latest = {name: votes.where(votes.seq == votes.seq.max()) for name, votes in by_category.items()}
     last = max(latest.values(), key=lambda votes: int(votes.seq[0]))
-    if last.value[0] == MISSING or not dataset.same_input_since(last.row, last.seq)[0]:
-        return None
+    same_input = dataset.same_input_since(last.row, last.seq)[0]
     run = state.catalog.all_runs.get(state.ledger.name(last.run[0]))
     return EarlierMistake(
+        "input" if not same_input else "picture found" if last.value[0] == MISSING else "mistake",
         run.name if run else None,
         dataset.names(last.label)[0],
-        dataset.names(dataset.predictions(run).classes[[row]])[0] if run else None,
+        dataset.names(dataset.predictions(run.id).outputs[[row]])[0] if run else None,
         [
             name
             for name, votes in latest.items()

@@ -4,14 +4,15 @@ import uuid
 from collections.abc import Sequence
 from typing import get_args
 
-from mlstrat import limits, words
+from mlstrat import limits
 from mlstrat.analysis.tally import NO_CATEGORY
 from mlstrat.api.base import Capability, clean_name
 from mlstrat.api.review.answering import answer_rest_no
 from mlstrat.api.view import View
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.sheets import EXPORT_COLUMNS, UNJUDGED_COLUMNS
-from mlstrat.inputs.table import key
+from mlstrat.inputs.tables.table import key
+from mlstrat.public import require_choice
 from mlstrat.store import events
 from mlstrat.store.catalog import Category
 from mlstrat.store.events import About
@@ -31,8 +32,8 @@ def allowed_name(name: str) -> str:
 
 
 def allowed_about(about: About | None) -> About | None:
-    if about is not None and about not in get_args(About):
-        raise MlstratError(f'A category is about {words.quoted(get_args(About), last="or")}, not "{about}".')
+    if about is not None:
+        require_choice("about", about, get_args(About))
     return about
 
 
@@ -77,6 +78,8 @@ def _edit(
 
 
 class Categories(Capability):
+    """The causes that errors are tagged with."""
+
     def all(self) -> list[Category]:
         return list(self._store.state().catalog.categories)
 
@@ -160,6 +163,7 @@ class Categories(Capability):
         return source, target
 
     def remove(self, category: str) -> None:
+        """Hide a category and its tags. `Project.undo` brings them back."""
         with self._action("") as action:
             chosen = action.state.catalog.category(category)
             action.add(events.CategoryRemoved(chosen.id))

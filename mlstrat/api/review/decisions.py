@@ -1,6 +1,5 @@
 """Decisions made in the browser. Each has an id of its own, so sending one twice stores it once."""
 
-from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
@@ -8,23 +7,25 @@ import msgspec
 import numpy as np
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from mlstrat import limits, words
-from mlstrat.api import proposals
+from mlstrat import formatting, limits
 from mlstrat.api.base import clean_name, rows_of
+from mlstrat.api.labels import proposals
+from mlstrat.api.labels.waiting import waiting_for_a_label
 from mlstrat.api.review import categories
-from mlstrat.api.review.answering import TAGGING, add_answers, add_note, full_review
-from mlstrat.api.review.cards import UNJUDGED_TAGS
+from mlstrat.api.review.answering import Seen, add_answers, add_note, add_review
 from mlstrat.api.review.tags import tagging_title
 from mlstrat.api.view import View
-from mlstrat.api.waiting import waiting_for_a_label
 from mlstrat.arrays import Ints
 from mlstrat.errors import MlstratError
 from mlstrat.store.catalog import MISLABELED
 from mlstrat.store.corrections import ACCEPTED, ProposalKey
 from mlstrat.store.events import About, Answered, Label, LabelsChecked
-from mlstrat.store.ledger import MISSING, NO, UNCHECKED, YES
+from mlstrat.store.ledger import CANT_TELL, MISSING, NO, REVIEWED, UNCHECKED, YES
 from mlstrat.store.state import State
 from mlstrat.store.store import Action, Store
+
+CANT_TELL_TAG, MISSING_TAG = ":cant-tell", ":image-missing"
+"""The browser sends these as tags, under ids that no category can have. The categories not ticked are then unknown."""
 
 _NewId = Annotated[str, Meta(pattern=r"^[0-9A-Za-z]{1,40}\Z")]
 _LAST_MOMENT = 2**47
@@ -58,27 +59,9 @@ class _Decision(Struct, tag_field="kind", kw_only=True):
     def position(self, state: State) -> int:
         return state.seq if self.shown is None else min(self.shown, state.seq)
 
-    def store_answers(
-        self,
-        action: Action,
-        rows: Ints,
-        answers: Mapping[str, Ints | int],
-        *,
-        sampled: bool,
-        labels: Ints | None = None,
-    ) -> None:
-        """Store answers with what the page showed. A position beyond the log's end is from before a restored backup."""
-        view, shown = self.view(action.state), self.position(action.state)
-        add_answers(
-            action,
-            view,
-            rows,
-            answers,
-            sampled=sampled,
-            shown=shown,
-            blind=shown != self.shown,
-            labels=labels,
-        )
+    def seen(self, state: State, labels: Ints | None = None) -> Seen:
+        """A position beyond the log's end is from before a backup was restored, and so has seen nothing since."""
+        return Seen(self.view(state), self.position(state), self.position(state) != self.shown, labels)
 
     def label(self, state: State, label: Label) -> Label:
         if label is not None and not 0 <= label < len(state.catalog.classes):
@@ -91,25 +74,29 @@ class _Review(_Decision, tag="review"):
 
     id: str
     answers: dict[str, bool]
-    """By category id. With one of UNJUDGED_TAGS set, the categories that are not ticked are unknown."""
+    """By category id."""
+    unknown: list[str] = []
+    """Categories that could not be judged before, and were left so."""
     seen_label: Label | UnsetType = UNSET
     fix: Label | UnsetType = UNSET
     """The label proposed along with "mislabeled"."""
     catch_up: bool = False
 
     def apply(self, action: Action) -> None:
-        state, shown = action.state, self.position(action.state)
-        unticked = max((value for value, tag in UNJUDGED_TAGS.items() if self.answers.get(tag)), default=NO)
-        answers = {id: YES if yes else unticked for id, yes in self.answers.items() if not id.startswith(":")}
+        state = action.state
+        unticked = (
+            MISSING if self.answers.get(MISSING_TAG) else CANT_TELL if self.answers.get(CANT_TELL_TAG) else NO
+        )
+        answers = {
+            id: YES if yes else CANT_TELL if id in self.unknown else unticked
+            for id, yes in self.answers.items()
+            if not id.startswith(":")
+        }
         labels = None
         if self.seen_label is not UNSET:
             labels = np.array([state.dataset.code_of(self.label(state, self.seen_label))])
-        given = answers if self.catch_up else full_review(answers)
-        self.store_answers(action, rows_of(state, [self.id]), given, sampled=True, labels=labels)
-        if answers.get(MISLABELED) == YES:
-            wanted = [] if self.fix is UNSET else [self.label(state, self.fix)]
-            proposals.answer_label(action, self.id, wanted, TAGGING, shown)
-        action.title = f"review of {self.id}"
+        fix = [] if self.fix is UNSET else [self.label(state, self.fix)]
+        add_review(action, self.seen(state, labels), self.id, answers, fix=fix, catch_up=self.catch_up)
 
 
 class _NewCategory(_Decision, tag="category"):
@@ -142,7 +129,7 @@ class _Tag(_Decision, tag="tag"):
         if self.name is not None and known is None:
             categories.create(action, self.name, about=self.about, id=category)
         rows, answers = rows_of(state, list(dict.fromkeys(self.ids))), {category: YES if yes else NO}
-        self.store_answers(action, rows, answers, sampled=False)
+        add_answers(action, self.seen(state), rows, answers, sampled=False)
         action.title = tagging_title(
             len(rows), known.name if known else self.name or "a removed category", yes
         )
@@ -158,7 +145,7 @@ class _Confirm(_Decision, tag="confirm"):
     def apply(self, action: Action) -> None:
         state, shown = action.state, self.position(action.state)
         view, rows = self.view(state), rows_of(state, list(self.tags))
-        missing = np.array([UNJUDGED_TAGS[MISSING] in tags for tags in self.tags.values()], bool)
+        missing = np.array([MISSING_TAG in tags for tags in self.tags.values()], bool)
         answers: dict[str, Ints] = {}
         for category in self.categories:
             ticked = np.array([category in tags for tags in self.tags.values()], bool)
@@ -167,11 +154,9 @@ class _Confirm(_Decision, tag="confirm"):
             now = view.answers(category)
             newer = np.isin(rows, now.votes.row[now.votes.seq > shown])
             answers[category] = np.select([now.sampled[rows], newer], [UNCHECKED, now.value[rows]], on_page)
-        reviewed = {
-            id: np.where(view.reviewed[rows], UNCHECKED, value) for id, value in full_review({}).items()
-        }
-        self.store_answers(action, rows, answers | reviewed, sampled=True)
-        action.title = f"confirming of {words.count(len(rows), 'review')}"
+        answers[REVIEWED] = np.where(view.reviewed[rows], UNCHECKED, YES)
+        add_answers(action, self.seen(state), rows, answers, sampled=True)
+        action.title = f"confirming of {formatting.count(len(rows), 'review')}"
 
 
 class _Note(_Decision, tag="note"):
@@ -235,7 +220,7 @@ class _Relabel(_Decision, tag="relabel"):
             )
         if state.dataset.code_of(label) == state.labels[rows[0]]:
             view = View(state, state.catalog.run(), "all", current=True)
-            add_answers(action, view, rows, {MISLABELED: NO}, sampled=False, shown=self.position(state))
+            add_answers(action, Seen(view, self.position(state)), rows, {MISLABELED: NO}, sampled=False)
             action.title = tagging_title(1, state.catalog.all_categories[MISLABELED].name, False)
         else:
             proposals.offer_twins(action, proposals.correct(action, self.id, label, "review"))
@@ -283,16 +268,22 @@ def _remark(decision: _Decision, state: State, event: Answered) -> str:
     view, rows = decision.view(state), state.dataset.rows(event.examples)
     if not state.dataset.same_input_since(rows, event.shown).all():
         return "An import has replaced the input meanwhile, so the queue will ask about it again."
-    for id, given in event.answers.items():
-        category = state.catalog.surviving_category(id)
-        if category is None and "y" in given and not id.startswith(":"):
-            return "One of those categories has been removed meanwhile, so its tag does not count."
-        answers = view.answers(category.id) if category else None
-        if category and answers and (differ := answers.some_yes[rows] & answers.some_no[rows]).any():
-            others = {
-                state.ledger.name(who) for who in answers.votes.who[np.isin(answers.votes.row, rows[differ])]
-            }
-            names = " and ".join(sorted(others - {decision.who})) or "Another tab"
-            example = event.examples[int(differ.argmax())]
-            return f'{names} answered {example} differently for "{category.name}". Both answers are kept.'
-    return ""
+    categories = {id: state.catalog.surviving_category(id) for id in event.answers if id != REVIEWED}
+    if any(category is None and "y" in event.answers[id] for id, category in categories.items()):
+        return "One of those categories has been removed meanwhile, so its tag does not count."
+    disputed = {
+        c.name: view.answers(c.id)
+        for c in categories.values()
+        if c and view.answers(c.id).disagreed[rows].any()
+    }
+    if not disputed:
+        return ""
+    row = next(rows[answers.disagreed[rows]][0] for answers in disputed.values())
+    voters = {
+        state.ledger.name(who)
+        for answers in disputed.values()
+        for who in answers.votes.who[answers.votes.row == row]
+    }
+    names = " and ".join(sorted(voters - {decision.who})) or "Another tab"
+    example = state.dataset.ids([row])[0]
+    return f"{names} answered {example} differently for {formatting.quoted(disputed)}. Both answers are kept."

@@ -5,14 +5,15 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from mlstrat import words
-from mlstrat.api.changes import Changes
-from mlstrat.api.procedure import audit_queue, checked_blind
-from mlstrat.api.suspects import suspect_rows
+from mlstrat.api.labels.audit_status import audit_queue, checked_blind
+from mlstrat.api.labels.suspects import suspect_rows
+from mlstrat.api.labels.waiting import waiting_for_a_label
+from mlstrat.api.models.changes import Changes
 from mlstrat.api.view import View
-from mlstrat.api.waiting import waiting_for_a_label
 from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import MlstratError
+from mlstrat.messages import UseOption
+from mlstrat.public import public, require_choice
 from mlstrat.store.corrections import ACCEPTED, PENDING
 from mlstrat.store.state import State
 
@@ -25,6 +26,7 @@ LABEL_POOLS = ("audit", "suspects", "pending", "accepted")
 """These ask about the label, and hide the model's output."""
 
 
+@public
 @dataclass(frozen=True)
 class Source:
     """Which examples a queue serves.
@@ -41,10 +43,9 @@ class Source:
     versus: str | None = None
 
     def __post_init__(self) -> None:
-        if self.pool not in get_args(Pool):
-            raise MlstratError(
-                f'There is no pool "{self.pool}". There are {words.quoted(get_args(Pool), 12)}.'
-            )
+        require_choice("pool", self.pool, get_args(Pool))
+        if self.pool == "changed" and self.versus is None:
+            raise MlstratError('"changed" compares two runs.', UseOption("Name the other", {"versus": None}))
 
     def view(self, state: State) -> View:
         return View.of(state, self.run, self.split, current=self.pool in ("changed", *LABEL_POOLS))

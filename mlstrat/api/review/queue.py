@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlstrat.api.base import Capability, rows_of
-from mlstrat.api.proposals import answer_label, label_before
-from mlstrat.api.review.answering import TAGGING, add_answers, add_note, full_review
+from mlstrat.api.base import Capability
+from mlstrat.api.labels.proposals import label_before
+from mlstrat.api.review.answering import Seen, add_note, add_review
 from mlstrat.api.review.cards import Card, add_proposals, blind_cards, cards
 from mlstrat.api.review.leases import Leases
 from mlstrat.api.review.pools import LABEL_POOLS, Lane, Source, lanes, waiting
 from mlstrat.api.view import View
 from mlstrat.arrays import Ints
-from mlstrat.store.catalog import MISLABELED, Category
+from mlstrat.store.catalog import Category
 from mlstrat.store.corrections import ACCEPTED, PENDING
 from mlstrat.store.ledger import NO, REVIEWED, YES
 from mlstrat.store.store import Store
@@ -50,6 +50,8 @@ class Batch:
 
 
 class Queue(Capability):
+    """Examples to review in the project's random order, so that their answers are a fair sample."""
+
     def __init__(self, store: Store, reviewer: str, served: Served) -> None:
         super().__init__(store, reviewer)
         self._served = served
@@ -78,20 +80,18 @@ class Queue(Capability):
         run that served the example, unless `run` names another. `label` is proposed along with "mislabeled".
         """
         example = str(example)
-        with self._action(f"review of {example}") as action:
+        with self._action("") as action:
             state, catalog = action.state, action.state.catalog
-            view, rows = View.of(state, run), rows_of(state, [example])
+            view = View.of(state, run)
             served_run, current = self._served.get(example, ("", False))
             if run is None and served_run in catalog.all_runs:
                 view = View(state, catalog.all_runs[served_run], "all", current)
             chosen = {catalog.category(name).id for name in ([yes] if isinstance(yes, str) else yes)}
             answers = {category.id: YES if category.id in chosen else NO for category in catalog.categories}
-            add_answers(action, view, rows, full_review(answers), sampled=True, blind=True)
+            fix = [] if label is None else [state.dataset.label_named(label)]
+            add_review(action, Seen.now(view, blind=True), example, answers, fix=fix)
             if note is not None:
                 add_note(action, example, note)
-            if MISLABELED in chosen:
-                wanted = [] if label is None else [state.dataset.label_named(label)]
-                answer_label(action, example, wanted, TAGGING, state.seq)
 
     def for_tab(
         self,
@@ -101,16 +101,21 @@ class Queue(Capability):
         leases: Leases,
         tab: str = "",
         in_hand: Sequence[str] = (),
+        put_off: Sequence[str] = (),
         first: str | None = None,
     ) -> Batch:
         """The next examples that no other tab holds.
 
-        `in_hand` names those that the tab shows, or has answered and not yet sent. The example `first` goes to the
-        front if it is waiting, as after an undo.
+        `in_hand` names those that the tab shows, or has answered and not yet sent. Those `put_off` are left to
+        others. The example `first` goes to the front if it is waiting, as after an undo.
         """
         state = self._state()
         found = lanes(source, state)
         rows, lane = waiting(found)
+        left = len(rows)
+        if put_off:
+            wanted = ~np.isin(rows, state.dataset.rows(put_off))
+            rows, lane = rows[wanted], lane[wanted]
         if first is not None:
             order = np.argsort(rows != state.dataset.rows([first])[0], kind="stable")
             rows, lane = rows[order], lane[order]
@@ -121,7 +126,7 @@ class Queue(Capability):
         shown = [] if source.pool in LABEL_POOLS else state.catalog.categories
         return Batch(
             self._cards(source, found, rows[chosen], lane[chosen]),
-            total - len(rows),
+            total - left,
             total,
             goal,
             others,

@@ -11,8 +11,8 @@ from mlstrat.api.review.sheet_export import ExportId
 from mlstrat.api.view import View
 from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import MlstratError
-from mlstrat.inputs.classes import class_key
 from mlstrat.inputs.sheets import Sheet, read_sheet
+from mlstrat.inputs.spellings import class_key
 from mlstrat.store.ledger import CANT_TELL, MISSING, NO, UNCHECKED, YES
 from mlstrat.store.notes import as_one_text
 from mlstrat.store.store import Store
@@ -111,6 +111,11 @@ def _edits(sheet: Sheet, chosen: Bools, exported: View | None, ids: list[str]) -
     for name, now in cells.items():
         category = exported.state.catalog.find_category(name)
         before = exported.answers(category.id).value[rows] if category else np.full(len(rows), UNCHECKED)
+        if category and not any(sheet.export_ids):
+            # Exports without ids had a 0 for what could not be judged, and kept "mislabeled" after a correction.
+            now = np.where((now == NO) & (unjudged != UNCHECKED) & (before != YES), UNCHECKED, now)
+            if category.about == "label":
+                now = np.where(exported.labels[rows] != exported.state.dataset.given[rows], before, now)
         answers[name] = _edited(before, now, was_unjudged, unjudged)
         filled[name] = (answers[name] != UNCHECKED) | (before != UNCHECKED)
     written = {example: as_one_text(exported.state.notes_on(example)) for example in notes}

@@ -2,12 +2,13 @@
 
 import re
 import zlib
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from mlstrat import words
+from mlstrat import formatting
+from mlstrat.api.base import input_columns
 from mlstrat.api.review.categories import UNJUDGED
 from mlstrat.api.view import View
 from mlstrat.arrays import Bools, Ints
@@ -54,13 +55,10 @@ def exported_rows(view: View) -> Ints:
 def sheet(store: Store, view: View, rows: Ints) -> pd.DataFrame:
     state, dataset = view.state, view.state.dataset
     ids = dataset.ids(rows)
-    columns: dict[str, Any] = {"id": ids}
-    for name in ("image", "text"):
-        if (dataset.column(name) != "").any():
-            columns[name] = dataset.column(name).array.take(rows)
+    columns = input_columns(state, rows)
     columns["split"] = dataset.splits[rows]
     columns["label"] = dataset.names(view.labels[rows])
-    columns["prediction"] = dataset.names(view.predictions.classes[rows])
+    columns["prediction"] = dataset.names(view.predictions.outputs[rows])
     columns["confidence"] = view.predictions.confidence[rows].astype(float).round(4)
     last = np.zeros(dataset.size, np.int32)
     for category in state.catalog.categories:
@@ -85,7 +83,7 @@ def _ticks(yes: Bools, no: Bools) -> pd.arrays.IntegerArray:
 def with_totals(sheet: pd.DataFrame, view: View) -> pd.DataFrame:
     """The sheet, with the tally's shares in a last row."""
     estimates = {c.name: view.marks(c.id, view.errors).estimate for c in view.state.catalog.categories}
-    shares = {name: words.percent(estimate.value) for name, estimate in estimates.items() if estimate}
+    shares = {name: formatting.percent(estimate.value) for name, estimate in estimates.items() if estimate}
     return pd.concat(
         [sheet.astype(object), pd.DataFrame([{"id": "% of total", **shares}])], ignore_index=True
     )

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.api.review import categories
-from mlstrat.api.review.answering import add_answers
+from mlstrat.api.review.answering import Seen, add_answers
 from mlstrat.api.review.categories import UNJUDGED
 from mlstrat.api.review.sheet_edits import Edits, LoadedSheet
 from mlstrat.api.view import View
@@ -16,12 +16,14 @@ from mlstrat.errors import MlstratError
 from mlstrat.store.catalog import Category
 from mlstrat.store.events import About, CategoryAdded, Noted
 from mlstrat.store.ledger import NO, REVIEWED, UNCHECKED, YES
-from mlstrat.store.notes import as_one_text
+from mlstrat.store.notes import as_one_text, edited_cell
 from mlstrat.store.store import Action
+from mlstrat.store.votes import Votes
 
 _ANSWER_NAMES = {YES: "yes", NO: "no", UNCHECKED: "not checked"} | UNJUDGED
 _CHANGE_COLUMNS = ["id", "column", "now", "in the sheet", "outcome"]
-_APPLIED, _DISAGREES, _BOTH_NOTES = "applied", "kept as a disagreement", "both notes are kept"
+_APPLIED, _DISAGREES, _BOTH_NOTES = "takes effect", "kept as a disagreement", "kept beside another note"
+_OUTDATED = "no effect: its input or label has changed"
 
 
 @dataclass(frozen=True)
@@ -57,32 +59,32 @@ class SheetImported:
 
     @property
     def headline(self) -> str:
-        changed = (
-            f"{words.count(self.answers_changed, 'answer')} and {words.count(self.notes_changed, 'note')}"
-        )
+        changed = f"{formatting.count(self.answers_changed, 'answer')} and {formatting.count(self.notes_changed, 'note')}"
         verb = "changed" if self.stored else "would change"
         said = [
-            f'The sheet has {words.count(self.examples, "example")} of the run "{self.run}". It {verb} {changed}.'
+            f'The sheet has {formatting.count(self.examples, "example")} of the run "{self.run}". It {verb} {changed}.'
         ]
         for about in ("input", "output"):
             if names := [name for name, its in self.new_categories.items() if its == about]:
-                said.append(f"New, and about the {about}: {words.quoted(names)}.")
+                said.append(f"New, and about the {about}: {formatting.quoted(names)}.")
         if self.disagreements:
-            answers = words.count(self.disagreements, "answer contradicts", "answers contradict")
+            answers = formatting.count(self.disagreements, "answer contradicts", "answers contradict")
             said.append(f"{answers} one that the sheet does not show. Both are kept, as a disagreement.")
         if self.not_sampled:
             said.append(
-                f"The sheet does not answer every error for {words.quoted(self.not_sampled)}, so its new tags are "
+                f"The sheet does not answer every error for {formatting.quoted(self.not_sampled)}, so its new tags are "
                 "pre-filled in the queue and count once confirmed there."
             )
         if self.ignored:
-            said.append(f"Ignored columns: {words.quoted(self.ignored, 20)}.")
+            said.append(f"Ignored columns: {formatting.quoted(self.ignored, 20)}.")
         return " ".join([*said, *self.remarks])
 
 
 def apply_sheet(action: Action, loaded: LoadedSheet, options: SheetOptions, *, stored: bool) -> SheetImported:
     """Add the events that the sheet amounts to."""
-    action.tab = f"sheet {action.id}"
+    # Each import of one export counts as coming from one tab, so that editing the file again changes one's own edits.
+    exported = loaded.edits[0].exported
+    action.tab = f"export {exported.state.seq}" if exported else ""
     categories.allowed_about(options.about)
     importer = _Importer(action, loaded, options)
     for edits in loaded.edits:
@@ -93,8 +95,19 @@ def apply_sheet(action: Action, loaded: LoadedSheet, options: SheetOptions, *, s
     applied = answers[answers["outcome"] == _APPLIED]
     remarks = [loaded.sheet.blanks, *importer.remarks]
     if labels := sum(edits.labels_edited for edits in loaded.edits):
+        edited = formatting.count(labels, "edited label is", "edited labels are")
+        remarks.append(f"{edited} left out: labels are corrected by proposals.")
+    if outdated := int((answers["outcome"] == _OUTDATED).sum()):
+        stale = formatting.count(outdated, "edit is", "edits are")
+        remarks.append(f"{stale} about an input or a label that has changed since, and will not count.")
+    if importer.put_back:
         remarks.append(
-            f"{words.count(labels, 'label was', 'labels were')} edited, but a sheet of tags corrects none."
+            f"{formatting.count(importer.put_back, 'cell')} that an earlier import of this export changed "
+            "will stay changed. To change one back, export again."
+        )
+    if (run := importer.view(loaded.edits[0]).run).removed:
+        remarks.append(
+            f'That run "{run.name}" has been removed or replaced since. Its answers count where they still hold.'
         )
     return SheetImported(
         stored=stored,
@@ -103,7 +116,7 @@ def apply_sheet(action: Action, loaded: LoadedSheet, options: SheetOptions, *, s
         examples=len(loaded.sheet.rows),
         answers_changed=len(applied),
         overruled=int((applied["now"] != _ANSWER_NAMES[UNCHECKED]).sum()),
-        disagreements=len(answers) - len(applied),
+        disagreements=int((answers["outcome"] == _DISAGREES).sum()),
         notes_changed=len(changes) - len(answers),
         categories=list(loaded.sheet.answers),
         new_categories={
@@ -125,6 +138,8 @@ class _Importer:
         self._notes: dict[str, str] = {}
         self.not_sampled: list[str] = []
         self.remarks: list[str] = []
+        self.put_back = 0
+        """Cells that are as exported, although an earlier import changed them. This may be another copy of the file."""
 
     def view(self, edits: Edits) -> View:
         """The run that these rows describe, as it is now."""
@@ -153,7 +168,13 @@ class _Importer:
                 )
             standing = self._state.catalog.surviving_category(category.id) or category
             now = view.answers(standing.id)
-            new = (values != UNCHECKED) & ~self._already_said(view, standing, rows, values)
+            said = self._said_before(edits, view, category)
+            new = (values != UNCHECKED) & ~np.isin(_pairs(rows, values), _pairs(said.row, said.value))
+            if edits.exported:
+                untouched = rows[values == UNCHECKED]
+                self.put_back += self._changed_earlier(
+                    edits.exported, category, said.where(np.isin(said.row, untouched))
+                )
             differs = new & (values != now.value[rows])
             self._answers.append((view, standing, rows[differs], values[differs]))
             whole = np.zeros(len(rows), bool)
@@ -171,18 +192,9 @@ class _Importer:
         sampled[REVIEWED] = np.where(reviewed & ~view.answers(REVIEWED).sampled[rows], YES, UNCHECKED)
         then = edits.exported if self._options.run is None else None
         labels = self._state.dataset.codes(_ids(then, rows)) if then else None
-        shown = edits.exported.state.seq if edits.exported else None
-        for answers, in_sample in ((sampled, True), (picked, False)):
-            add_answers(
-                self._action,
-                view,
-                rows,
-                answers,
-                sampled=in_sample,
-                shown=shown,
-                blind=not edits.exported,
-                labels=labels,
-            )
+        seen = Seen(view, (edits.exported or view).state.seq, blind=not edits.exported, labels=labels)
+        add_answers(self._action, seen, rows, sampled, sampled=True)
+        add_answers(self._action, seen, rows, picked, sampled=False)
 
     def _category(self, name: str, edits: Edits, view: View) -> Category | None:
         """The category that a column means, made if need be. None for one that was removed after the export."""
@@ -193,8 +205,11 @@ class _Importer:
             if (edits.answers[name] != UNCHECKED).any():
                 self.remarks.append(f'"{name}" was removed after the export, so its edits are left out.')
             return None
-        if known := catalog.category_once_named(name) or self._created.get(name.casefold()):
+        if known := catalog.find_category(name) or self._created.get(name.casefold()):
             return known
+        renamed = catalog.category_once_named(name)
+        if renamed and not any(catalog.find_category(other) is renamed for other in edits.answers):
+            return renamed
         answers_correct = any(
             (each.filled[name] & ~self.view(each).wrong[each.rows]).any() for each in self._loaded.edits
         )
@@ -204,15 +219,19 @@ class _Importer:
         )
         return self._created[name.casefold()]
 
-    def _already_said(self, view: View, category: Category, rows: Ints, values: Ints) -> Bools:
-        """Where this reviewer has given that very answer, so that importing a sheet again changes nothing."""
-        votes = view.answers(category.id).votes
-        own = votes.where(votes.who == self._state.ledger.numbers.get(self._action.who, -1))
-        if (
-            category.merged
-        ):  # its votes are those of its parts, and a no for one part is no answer for the whole
-            own = own.where(own.value == view.answers(category.id).value[own.row])
-        return np.isin(rows.astype(np.int64) * 8 + values, own.row.astype(np.int64) * 8 + own.value)
+    def _said_before(self, edits: Edits, view: View, category: Category) -> Votes:
+        """What need not be stored again, so that importing a sheet twice changes nothing."""
+        if edits.exported:
+            return self._state.reader(view.run.id, view.labels).last_said(
+                category.id, self._action.who, self._action.tab
+            )
+        votes = view.answers((self._state.catalog.surviving_category(category.id) or category).id).votes
+        return votes.where(votes.who == self._state.ledger.numbers.get(self._action.who, -1))
+
+    def _changed_earlier(self, exported: View, category: Category, said: Votes) -> int:
+        return (
+            int((said.value != exported.answers(category.id).value[said.row]).sum()) if len(said.row) else 0
+        )
 
     def _in_whole_groups(self, view: View, category: Category, rows: Ints, filled: Bools) -> Bools:
         """The rows of each group that the sheet answers in full: a run's errors, or its correct examples, in a split."""
@@ -226,32 +245,50 @@ class _Importer:
         return whole[rows]
 
     def add_notes(self, edits: Edits) -> None:
-        state, notes = self._state, {}
-        for example, text in edits.notes.items():
+        state, action = self._state, self._action
+        by_keeping: dict[tuple[str, ...], dict[str, str]] = {}
+        for example, cell in edits.notes.items():
             standing = state.notes_on(example)
-            if text != as_one_text(standing) and text not in [note.text for note in standing]:
-                notes[example] = text
-        if notes:
-            shown = edits.exported.state.seq if edits.exported else state.seq
-            self._action.add(Noted(notes, shown, replaces_others=edits.exported is not None))
-            self._notes |= notes
+            if edits.exported:
+                text, keeping = edited_cell(edits.exported.state.notes_on(example), cell, action.who)
+                earlier = [
+                    n
+                    for n in state.notes.live(example, state.undos)
+                    if (n.who, n.tab) == (action.who, action.tab)
+                ]
+                is_known = bool(earlier) and (earlier[-1].text, earlier[-1].keeping) == (text, keeping)
+            else:
+                text, keeping, is_known = cell, [], cell in [note.text for note in standing]
+            if not is_known and cell != as_one_text(standing):
+                by_keeping.setdefault(tuple(keeping), {})[example] = text
+                self._notes[example] = cell
+        shown = edits.exported.state.seq if edits.exported else state.seq
+        for kept, notes in by_keeping.items():
+            action.add(Noted(notes, shown, replaces_others=edits.exported is not None, keeping=list(kept)))
 
     def changes(self) -> pd.DataFrame:
         """Each cell that differs from the project, and what comes of it."""
         outcome, frames = self._action.outcome(), []
         for view, category, rows, values in self._answers:
             after = View(outcome, outcome.catalog.all_runs[view.run.id], "all").answers(category.id)
-            applied = (after.value[rows] == values) & ~after.disagreed[rows]
+            outcomes = np.select(
+                [after.disagreed[rows], after.value[rows] == values], [_DISAGREES, _APPLIED], _OUTDATED
+            )
             before = view.answers(category.id).value[rows]
             named = (pd.Series(answers).map(_ANSWER_NAMES) for answers in (before, values))
-            cells = outcome.dataset.ids(rows), category.name, *named, np.where(applied, _APPLIED, _DISAGREES)
+            cells = outcome.dataset.ids(rows), category.name, *named, outcomes
             frames.append(pd.DataFrame(dict(zip(_CHANGE_COLUMNS, cells, strict=True))))
         notes = []
         for example, text in self._notes.items():
-            kept = _APPLIED if as_one_text(outcome.notes_on(example)) == text else _BOTH_NOTES
+            kept = _APPLIED if all(note.text in text for note in outcome.notes_on(example)) else _BOTH_NOTES
             notes.append((example, "note", as_one_text(self._state.notes_on(example)), text, kept))
         frames.append(pd.DataFrame(notes, columns=_CHANGE_COLUMNS))
         return pd.concat([frame.astype("str") for frame in frames], ignore_index=True)
+
+
+def _pairs(rows: Ints, values: Ints) -> Ints:
+    """Each row with its answer, as one number."""
+    return rows.astype(np.int64) * (YES + 1) + values
 
 
 def _ids(view: View, rows: Ints) -> Ints:

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from mlstrat import words
+from mlstrat import formatting
 from mlstrat.api.base import Capability, id_list, rows_of
 from mlstrat.api.review import categories, sheet_export
-from mlstrat.api.review.answering import add_answers, add_note
+from mlstrat.api.review.answering import Seen, add_answers, add_note
 from mlstrat.api.review.sheet_edits import load_sheet
 from mlstrat.api.review.sheet_import import SheetImported, SheetOptions, apply_sheet
 from mlstrat.api.view import View
@@ -20,10 +20,12 @@ from mlstrat.store.store import Action
 
 
 def tagging_title(examples: int, category: str, value: bool) -> str:
-    return f'{"tagging" if value else "untagging"} of {words.count(examples, "example")} as "{category}"'
+    return f'{"tagging" if value else "untagging"} of {formatting.count(examples, "example")} as "{category}"'
 
 
 class Tags(Capability):
+    """Tags and notes on examples that you pick, and the spreadsheet."""
+
     def add(
         self, ids: Iterable[object] | str, category: str, value: bool = True, *, run: str | None = None
     ) -> None:
@@ -35,7 +37,7 @@ class Tags(Capability):
         with self._action(tagging_title(len(examples), category, value)) as action:
             view, rows = View.of(action.state, run), rows_of(action.state, examples)
             answers = {categories.create(action, category): YES if value else NO}
-            add_answers(action, view, rows, answers, sampled=False)
+            add_answers(action, Seen.now(view), rows, answers, sampled=False)
 
     def note(self, example: str, text: str) -> None:
         """Write your note on an example, or delete it with "". Other people's notes stay."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlstrat.analysis.cause import Causes, cause
 from mlstrat.analysis.tally import Tally, tally
-from mlstrat.api.features import assisted_estimates
+from mlstrat.api.browse.features import assisted_estimates
 from mlstrat.api.review.categories import UNJUDGED
 from mlstrat.api.view import View
 

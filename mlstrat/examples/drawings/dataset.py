@@ -15,7 +15,7 @@ _WILD_SCENES = {"savanna": 34, "jungle": 24, "studio": 14, "garden": 12, "snow":
 
 
 @dataclass(frozen=True)
-class Source:
+class Origin:
     """Where pictures come from, and the share of them that has each defect."""
 
     name: str
@@ -24,8 +24,8 @@ class Source:
     mislabeled: float
 
 
-WEB = Source("web", blurry=0.02, night=0.03, mislabeled=0)
-APP = Source("app", blurry=0.2, night=0.17, mislabeled=0.03)
+WEB = Origin("web", blurry=0.02, night=0.03, mislabeled=0)
+APP = Origin("app", blurry=0.2, night=0.17, mislabeled=0.03)
 
 
 @dataclass(frozen=True)

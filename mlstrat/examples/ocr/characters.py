@@ -86,7 +86,7 @@ def character_set(scenes: Sequence[Scene], times: int, rng: np.random.Generator)
     return np.concatenate(patches), np.array(labels)
 
 
-class Reader:
+class CharacterReader:
     def __init__(self, scenes: Sequence[Scene], rng: np.random.Generator) -> None:
         self.network = fit(*character_set(scenes, 2, rng), units=96, epochs=20)
 

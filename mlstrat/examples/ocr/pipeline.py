@@ -8,7 +8,7 @@ import pandas as pd
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from mlstrat.analysis.pipeline import Stage, substitute
-from mlstrat.examples.ocr.characters import Reader, Segmenter
+from mlstrat.examples.ocr.characters import CharacterReader, Segmenter
 from mlstrat.examples.ocr.detection import Detector
 from mlstrat.examples.ocr.scenes import Box, Scene, training_scenes, unseen_scenes
 from mlstrat.progress import track
@@ -21,7 +21,7 @@ _MARK = (255, 196, 0)
 class PhotoOcr:
     detector: Detector
     segmenter: Segmenter
-    reader: Reader
+    reader: CharacterReader
 
     def detect(self, scene: Scene) -> tuple[Image.Image, list[Box]]:
         return scene.image, self.detector.boxes(scene.image)
@@ -79,7 +79,7 @@ class PhotoOcr:
 def train(seed: int = 0, scenes: int = 700) -> PhotoOcr:
     rng = np.random.default_rng([seed, 0])
     examples = training_scenes(scenes, rng)
-    stages: list[Any] = [Detector, Segmenter, Reader]
+    stages: list[Any] = [Detector, Segmenter, CharacterReader]
     return PhotoOcr(*(stage(examples, rng) for stage in track(stages, "Training")))
 
 

@@ -1,6 +1,7 @@
 // The panel for checking a label blind: it is told nothing about the prediction.
 
 import { action, button, className, fill, h, kbd } from "./dom.js";
+import { targetRows } from "./fields.js";
 import { pickClass } from "./picker.js";
 
 export class Checking {
@@ -25,7 +26,7 @@ export class Checking {
 
   show(card) {
     const answered = card?.answer && [h("dt", {}, "You said"), h("dd", {}, className(this.data.classes.find(({ id }) => id === card.answer.label)?.name))];
-    fill(this.head, card && h("dl.verdict", {}, h("dt", {}, "Label"), h("dd", {}, className(card.label)), answered));
+    fill(this.head, card && h("dl.verdict", {}, targetRows(card), answered));
   }
 
   update() {}

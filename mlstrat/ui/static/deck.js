@@ -1,11 +1,11 @@
 // The line of examples in a queue: those answered, the one on show, and those fetched ahead.
 
 import { afterPaint, newId } from "./dom.js";
-import { loadFace } from "./face.js";
+import { loadMedia } from "./media.js";
 import { outboxOf, post } from "./outbox.js";
 
 const SIDE = 1280;
-const KEPT_FACES = 6;
+const KEPT_MEDIA = 6;
 const HEARTBEAT = 2000;
 const IDLE = 30000; // after this long without a key, the tab stops renewing its hold on its examples
 
@@ -29,7 +29,7 @@ export class Deck {
   #stale = false;
   #tab = newId();
 
-  /** `view.show(card, face)` puts a card up; `view.update()` redraws the counts. */
+  /** `view.show(card, media)` puts a card up; `view.update()` redraws the counts. */
   constructor(data, source, view, signal) {
     Object.assign(this, { data, source, view, signal, outbox: outboxOf(data.api) });
     this.outbox.addEventListener("stored", () => this.sync(), { signal });
@@ -58,6 +58,10 @@ export class Deck {
     return this.#exhausted && this.at >= this.line.length;
   }
 
+  get putOff() {
+    return this.#passed.size;
+  }
+
   async sync() {
     this.#stale = true;
     if (this.#syncing) return;
@@ -81,12 +85,12 @@ export class Deck {
   async #fetch() {
     const [started, restarts] = [(this.#synced = performance.now()), this.#restarts];
     const unsent = this.outbox.waiting.filter((decision) => decision.kind !== "note").map(({ id }) => id);
-    const keep = [...unsent, ...this.#passed, this.line[this.front]?.id].filter(Boolean);
+    const keep = [...unsent, this.line[this.front]?.id].filter(Boolean);
     // Fast hands get a longer line. A short one leaves a second reviewer close behind, which keeps the sample whole.
     this.#recent = this.#recent.filter((time) => time > started - 2000);
     const want = Math.min(64, 12 + 3 * this.#recent.length);
     const first = !this.batch;
-    const body = { source: this.source, who: this.data.who, tab: this.#tab, want, keep, earlier: first, first: this.#wanted };
+    const body = { source: this.source, who: this.data.who, tab: this.#tab, want, keep, put_off: [...this.#passed], earlier: first, first: this.#wanted };
     const { cards, earlier, ...batch } = await post(`${this.data.api}/queue`, body, { signal: this.signal });
     if (restarts !== this.#restarts) return;
     if (first) {
@@ -97,7 +101,7 @@ export class Deck {
     const held = this.line.slice(0, this.front + 1);
     const taken = new Set(held.filter((card, i) => i === this.front || card.answered >= started).map(({ id }) => id));
     const ahead = new Map(this.line.slice(this.front + 1).map((card) => [card.id, card]));
-    const fresh = cards.filter(({ id }) => !taken.has(id) && !this.#passed.has(id)).map((card) => ({ ...card, ...faceOf(ahead.get(card.id)) }));
+    const fresh = cards.filter(({ id }) => !taken.has(id) && !this.#passed.has(id)).map((card) => ({ ...card, ...mediaOf(ahead.get(card.id)) }));
     this.line = [...held, ...fresh];
     this.#exhausted = cards.length < want;
     // Progress is counted here as keys are pressed. The server's count takes over once it has seen every answer.
@@ -110,7 +114,8 @@ export class Deck {
     this.#restarts += 1;
     [this.line, this.front, this.at, this.batch, this.#wanted] = [[], 0, 0, null, example];
     this.#painted = this.#exhausted = false;
-    this.#passed.delete(example);
+    if (example === null) this.#passed.clear();
+    else this.#passed.delete(example);
     this.sync();
   }
 
@@ -124,8 +129,8 @@ export class Deck {
     }
   }
 
-  #face(card) {
-    card.loading ??= loadFace(this.data, card, SIDE, this.signal).then((face) => (card.face = face));
+  #media(card) {
+    card.loading ??= loadMedia(this.data, card, SIDE, this.signal).then((media) => (card.media = media));
     return card.loading;
   }
 
@@ -133,16 +138,16 @@ export class Deck {
     const card = this.line[this.at] ?? null;
     if (card !== this.#shown || !card) {
       this.#painted = false;
-      if (card && !card.face) {
-        this.#face(card).then((face) => {
-          for (const same of this.line) if (same.id === card.id) same.face ??= face;
+      if (card && !card.media) {
+        this.#media(card).then((media) => {
+          for (const same of this.line) if (same.id === card.id) same.media ??= media;
           this.#present();
         });
         this.#shown = null;
         return;
       }
       this.#shown = card;
-      this.view.show(card, card?.face);
+      this.view.show(card, card?.media);
       // A frame callback runs just before the paint, and no key event comes between the two.
       requestAnimationFrame(() => (this.#painted = card !== null && this.#shown === card && this.line[this.at] === card));
     }
@@ -151,9 +156,9 @@ export class Deck {
 
   #fetchAhead() {
     for (const next of this.line.slice(this.at + 1, this.at + Math.min(25, 9 + this.#recent.length))) {
-      if (!next.face) this.#face(next).then((face) => (next.face = face));
+      if (!next.media) this.#media(next).then((media) => (next.media = media));
     }
-    for (const old of this.line.slice(0, Math.max(0, this.at - KEPT_FACES)).slice(-50)) old.face = old.loading = undefined;
+    for (const old of this.line.slice(0, Math.max(0, this.at - KEPT_MEDIA)).slice(-50)) old.media = old.loading = undefined;
   }
 
   send(decision) {
@@ -192,4 +197,4 @@ export class Deck {
   }
 }
 
-const faceOf = (card) => (card ? { face: card.face, loading: card.loading } : {});
+const mediaOf = (card) => (card ? { media: card.media, loading: card.loading } : {});

@@ -41,6 +41,16 @@ export const className = (label) => label ?? "excluded";
 /** Requests wait for the frame, which they would slow on a machine that also runs the server. */
 export const afterPaint = (work) => requestAnimationFrame(() => setTimeout(work, 10));
 
+/** This page's address with these parameters changed. null removes one. */
+export function addressWith(changes) {
+  const url = new URL(location.href);
+  for (const [name, value] of Object.entries(changes)) {
+    if (value === null) url.searchParams.delete(name);
+    else url.searchParams.set(name, value);
+  }
+  return url;
+}
+
 export function newId() {
   const bytes = crypto.getRandomValues(new Uint8Array(12));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");

@@ -1,8 +1,9 @@
 // A page of examples as a grid, for tagging many at once.
 
-import { addressWith, showDetail } from "./detail.js";
-import { action, button, className, counted, fill, fillWindow, h, kbd, newId, number, onKeys, showHelp, toaster } from "./dom.js";
-import { loadFace } from "./face.js";
+import { showDetail } from "./detail.js";
+import { action, addressWith, button, counted, fill, fillWindow, h, kbd, newId, number, onKeys, showHelp, toaster } from "./dom.js";
+import { loadMedia } from "./media.js";
+import { targetChip } from "./fields.js";
 import { historyButtons, historyOf, historyVerb } from "./history.js";
 import { outboxOf, post, saveIndicator } from "./outbox.js";
 import { pickCategory } from "./picker.js";
@@ -90,7 +91,7 @@ class Grid {
     } catch (error) {
       return fill(this.cells, h("p.empty", {}, error.status ? error.message : "The server is not answering."));
     }
-    this.tiles = new Map(this.page.cards.map((card) => [card.id, this.tiles.get(card.id) ?? this.#tile(card)]));
+    this.tiles = new Map(this.page.cards.map((card) => [card.id, this.#tileFor(card)]));
     fill(this.cells, this.page.cards.length ? [...this.tiles.values()] : h("p.empty", {}, this.data.empty));
     this.cursor = Math.max(0, Math.min(this.cursor, this.page.cards.length - 1));
     this.draw();
@@ -101,15 +102,18 @@ class Grid {
     this.outbox.addEventListener("stored", () => this.load(), { once: true, signal: this.signal });
   }
 
+  /** A tile is kept, with its picture, unless its label or output now reads otherwise. */
+  #tileFor(card) {
+    const kept = this.tiles.get(card.id);
+    return kept?.title === tileTitle(card) ? kept : this.#tile(card);
+  }
+
   #tile(card) {
     const frame = h(".frame");
-    const guess = card.prediction !== null && card.prediction !== card.label && h("span.guess", {}, `→ ${card.prediction}`);
-    const confidence = card.confidence !== null && h("span.hint", {}, `${Math.round(card.confidence * 100)}%`);
-    const title = `${card.id}\nLabel: ${className(card.label)}\nPredicted: ${card.prediction ?? "hidden"}`;
-    const tile = h(".tile", { role: "gridcell", title }, frame, h(".marks"), h(".chip", {}, h("span", {}, className(card.label)), guess, confidence));
+    const tile = h(".tile", { role: "gridcell", title: tileTitle(card) }, frame, h(".marks"), h(".chip", {}, targetChip(card)));
     tile.onclick = (event) => this.#click(this.page.cards.findIndex(({ id }) => id === card.id), event.shiftKey);
     tile.ondblclick = () => showDetail(this, card.id);
-    loadFace(this.data, card, 256, this.signal).then((face) => frame.append(face));
+    loadMedia(this.data, card, 256, this.signal).then((media) => frame.append(media));
     return tile;
   }
 
@@ -131,12 +135,12 @@ class Grid {
     fill(this.bar, categories.slice(0, 9).map(chip), button(".action", () => this.#other(), { disabled }, kbd("A"), "Other"));
     const turn = (text, by, label) => button(".action", () => this.#turn(by), { disabled: this.#canTurn(by) ? null : "", "aria-label": label }, text);
     fill(this.foot,
-      total > 0 && action("Ctrl+A", `Select all ${number(total)}`, () => this.#selectAll(), ".quiet"),
+      total > chosen && action("Ctrl+A", `Select all ${number(total)}`, () => this.#selectAll(), ".quiet"),
       chosen > 0 && action("Esc", "Clear", () => this.#clear(), ".quiet"),
       chosen === 1 && action("M", "More like this", () => this.moreLike([...this.selected.keys()][0]), ".quiet"),
       this.turns,
       h(".grow"),
-      this.page.is_queue && total > 0 && action("Shift+Enter", "Confirm page as reviewed", () => this.#confirm()),
+      this.page.is_queue && total > 0 && !chosen && action("Shift+Enter", "Confirm page as reviewed", () => this.#confirm()),
       total > 0 && h("span.hint", {}, `${number(this.start + 1)}–${number(this.start + cards.length)} of ${number(total)}`),
       turn("‹", -1, "Previous page"), turn("›", 1, "Next page"));
   }
@@ -191,7 +195,7 @@ class Grid {
   }
 
   async #selectAll() {
-    if (this.page.total > this.data.most) return this.toast.say(`At most ${number(this.data.most)} at once. Narrow the filter.`);
+    if (this.page.total > this.data.rules.largestSelection) return this.toast.say(`At most ${number(this.data.rules.largestSelection)} at once. Narrow the filter.`);
     await this.outbox.sent();
     const { ids, tagged } = await this.ask("selection");
     this.selected = new Map(ids.map((id) => [id, []]));
@@ -240,9 +244,9 @@ class Grid {
   /** The selection's commonest note is offered as the name of a new category. */
   #other() {
     if (!this.selected.size) return this.toast.say("Select some pictures first");
-    const notes = this.page.cards.filter(({ id }) => this.selected.has(id)).map((card) => noteOf(card).slice(0, 80)).filter(Boolean);
+    const notes = this.page.cards.filter(({ id }) => this.selected.has(id)).map((card) => noteOf(card).slice(0, this.data.rules.nameLength)).filter(Boolean);
     const times = (note) => notes.filter((other) => other === note).length;
-    pickCategory(this.root, this.page.categories, this.data.reserved, (choice) => {
+    pickCategory(this.root, this.page.categories, this.data.rules, (choice) => {
       if (!choice) return;
       const id = choice.id ?? newId();
       if (choice.name) this.page.categories.push({ id, name: choice.name });
@@ -254,7 +258,7 @@ class Grid {
     const { cards, categories, is_queue } = this.page;
     if (!is_queue) return this.toast.say("Only an unfiltered page in queue order is a random sample");
     if (this.confirming || !cards.length || ![...this.tiles.values()].every((tile) => tile.firstChild.firstChild)) return;
-    const missing = (card) => (this.tiles.get(card.id).querySelector(".missing") ? [":image-missing"] : []);
+    const missing = (card) => (this.tiles.get(card.id).querySelector(".missing") ? [this.data.rules.imageMissing] : []);
     const tags = Object.fromEntries(cards.map((card) => [card.id, [...card.tags, ...missing(card)]]));
     this.send({ kind: "confirm", tags, categories: categories.map(({ id }) => id) });
     this.toast.say(`Confirmed ${counted(cards.length, "review")}`);
@@ -269,5 +273,7 @@ class Grid {
     if (done) this.load();
   }
 }
+
+const tileTitle = (card) => [card.id, ...card.targets.map(({ name, value }) => `${name}: ${value}`)].join("\n");
 
 const noteOf = (card) => card.note || (card.other_notes[0]?.[1] ?? "");

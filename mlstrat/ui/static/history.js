@@ -63,27 +63,28 @@ class History extends EventTarget {
   }
 }
 
-/** Undo, with the name of its step, and redo while there is one. `turn(verb)` is called for a click. */
+/** Undo, with the name of its step, and redo. Both keep their places, so that a second click does the same again. */
 export function historyButtons(history, turn, signal, { keys = true } = {}) {
-  const make = (verb, key, text) => {
-    const title = h("span.step");
-    const node = button(`.action.turn.${verb}`, () => turn(verb), {}, keys && kbd(key), h("span.words-of-turn", {}, text, title));
-    const draw = () => {
-      const step = history.steps[verb];
-      refill(title, step && ` ${step.title}`);
-      if (node.disabled !== !step) node.disabled = !step;
-      if (node.title !== node.lastChild.textContent) node.title = node.lastChild.textContent;
-    };
-    history.addEventListener("named", draw, { signal });
-    draw();
-    return node;
+  const title = h("span.step");
+  const buttons = {
+    undo: button(".action.turn.undo", () => turn("undo"), {}, keys && kbd("U"), h("span", {}, "Undo", title)),
+    redo: button(".action.turn.redo", () => turn("redo"), {}, "↷"),
   };
+  const draw = () => {
+    refill(title, history.steps.undo && ` ${history.steps.undo.title}`);
+    for (const [verb, node] of Object.entries(buttons)) {
+      const step = history.steps[verb];
+      const name = `${verb === "undo" ? "Undo" : "Redo"} ${step?.title ?? ""}`.trim();
+      if (node.ariaLabel !== name) Object.assign(node, { ariaLabel: name, title: name + (keys && verb === "redo" ? " (Shift+U)" : ""), disabled: !step });
+    }
+  };
+  history.addEventListener("named", draw, { signal });
   const poll = setInterval(() => document.hidden || history.refresh(), 2000);
   const count = (by) => ((history.keyed += keys ? by : 0), history.dispatchEvent(new Event("named")));
   signal.addEventListener("abort", () => (clearInterval(poll), count(-1)));
   count(1);
   history.refresh();
-  return [make("undo", "U", "Undo"), make("redo", "⇧U", "Redo")];
+  return Object.values(buttons);
 }
 
 /** Which of the two a key asks for, if any. */

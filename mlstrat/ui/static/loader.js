@@ -24,7 +24,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     mounted.set(parentElement, (current = mine));
     preload(data.modules);
     import(new URL(data.module, location.href)).then((module) => {
-      if (!life.signal.aborted) mine.refresh = module.mount(root, data, life.signal, () => mine.trigger("rerun", Date.now()));
+      if (!life.signal.aborted) mine.refresh = module.mount(root, data, life.signal, (outcome) => mine.trigger("rerun", { ...outcome, at: Date.now() }));
     });
   }
   current.trigger = setTriggerValue;

@@ -7,10 +7,10 @@ export class NoteBox {
   #edited = false;
 
   /** `send(decision)` stores a note; `done()` is called when Enter or Escape ends the typing. */
-  constructor(send, done, signal) {
+  constructor(rules, send, done, signal) {
     this.send = send;
     this.others = h(".others");
-    this.input = h("textarea.note", { placeholder: "Note", "aria-label": "Note", maxlength: 10000, rows: 1 });
+    this.input = h("textarea.note", { placeholder: "Note", "aria-label": "Note", maxlength: rules.noteLength, rows: 1 });
     this.input.oninput = () => (this.#edited = true);
     this.input.onblur = () => this.save();
     this.input.onkeydown = (event) => {

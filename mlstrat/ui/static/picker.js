@@ -5,10 +5,10 @@ import { fill, h, kbd, modal } from "./dom.js";
 const SHOWN = 9;
 
 /** `options` are {text, hint, value}; `extra(typed)` gives those that always close the list. */
-export function pick(parent, { title, placeholder, options, extra = () => [], dismiss = "cancel", typed = "" }, chosen) {
+export function pick(parent, { title, placeholder, options, extra = () => [], dismiss = "cancel", typed = "", longest }, chosen) {
   let [matches, at] = [[], 0];
   const list = h("ul.options", { role: "listbox" });
-  const input = h("input", { placeholder, "aria-label": title, maxlength: 80, autocomplete: "off" });
+  const input = h("input", { placeholder, "aria-label": title, maxlength: longest, autocomplete: "off" });
   const foot = h("p.hint", {}, kbd("↑"), kbd("↓"), kbd("Enter"), " choose ", kbd("Esc"), ` ${dismiss}`);
   const dialog = modal(parent, ".picker", h(".sheet", {}, h("h2", {}, title), input, list, foot));
   let done = false;
@@ -56,7 +56,7 @@ export function pickClass(parent, classes, card, dismiss, chosen) {
   const names = new Map(classes.map(({ id, name }) => [id, name]));
   const ordered = [...new Set([...card.likely, ...names.keys()])].filter((id) => names.has(id));
   ordered.sort((a, b) => (a === card.label_id) - (b === card.label_id));
-  const hint = (id) => (id === card.label_id ? "the label now" : names.get(id) === card.prediction && "predicted");
+  const hint = (id) => (id === card.label_id ? "the label now" : id === card.output_id && "predicted");
   const options = ordered.map((id) => ({ text: names.get(id), hint: hint(id), value: { label: id } }));
   // A typo leaves only this option, which Enter must not then take.
   const extra = (typed) => [
@@ -66,10 +66,10 @@ export function pickClass(parent, classes, card, dismiss, chosen) {
 }
 
 /** Pick a category, or name a new one. The value is {id} or {name, about}. */
-export function pickCategory(parent, categories, reserved, chosen, typed = "") {
+export function pickCategory(parent, categories, rules, chosen, typed = "") {
   const options = categories.map(({ id, name }) => ({ text: name, value: { id } }));
   const taken = (typed) => categories.some(({ name }) => name.toLowerCase() === typed.toLowerCase());
-  const isColumn = (name) => reserved.includes(name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, ""));
+  const isColumn = (name) => rules.reservedNames.includes(name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, ""));
   const extra = (name) => {
     if (!name || taken(name)) return [];
     if (isColumn(name)) return [{ text: name, hint: "taken by a spreadsheet column" }];
@@ -78,5 +78,5 @@ export function pickCategory(parent, categories, reserved, chosen, typed = "") {
       { text: name, hint: "new, about the input", detail: "Holds under every run, as “blurry” does", value: { name, about: "input" } },
     ];
   };
-  pick(parent, { title: "Find or add a category", placeholder: "Type a name", options, extra, typed }, chosen);
+  pick(parent, { title: "Find or add a category", placeholder: "Type a name", options, extra, typed, longest: rules.nameLength }, chosen);
 }

@@ -36,14 +36,14 @@ export class Reviewing {
       h(".option", {},
         button(".category", this.press(String(i + 1)), {}, this.pending && kbd(String(i + 1)), h("span.name", {}, `→ ${className(name)}`)),
         proposals.map(why));
-    const hint = this.#waiting ? "Tagged as mislabeled. What should the label be?"
+    const hint = this.#waiting ? "Tagged as mislabeled, with no new label yet. Leaving the label takes the tag off."
       : this.options.length > 1 && "The proposals disagree. Choose one by its number.";
     fill(this.body,
       h("dl.verdict", {}, h("dt", {}, this.pending ? "Label" : "Was"), h("dd", {}, className(this.pending ? card.label : card.reverts_to)),
         card.verdict && [h("dt", {}, "Now"), h("dd", {}, card.verdict)]),
       hint && h("p.hint", {}, hint),
       this.options.map(option));
-    const [yes, no] = !this.pending ? ["Keep", "Revert"] : this.#waiting ? ["Correct", "Label is right"] : ["Accept", "Reject"];
+    const [yes, no] = !this.pending ? ["Keep", "Revert"] : this.#waiting ? ["Change it", "Leave it"] : ["Accept", "Reject"];
     fill(this.buttons,
       this.pending && action("L", this.#waiting ? "Find a class, or exclude" : "Propose another class", this.press("l"), ".quiet"),
       this.pending && action("S", "Decide later", this.press("s"), ".quiet"),
@@ -63,7 +63,7 @@ export class Reviewing {
   update() {}
 
   #answer(decision, verdict) {
-    if (this.card.verdict) this.say(`Already ${this.card.verdict}. Press U to undo.`);
+    if (this.card.verdict) this.say(`Already ${this.card.verdict}. The Log can change that.`);
     else this.deck.answer(decision, { verdict });
   }
 

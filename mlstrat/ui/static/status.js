@@ -7,13 +7,15 @@ import { outboxOf, saveIndicator } from "./outbox.js";
 export function mount(root, data, signal, rerunPage) {
   rememberName(data.cookie, data.typedName, signal);
   const history = historyOf(data);
-  const said = h("p.hint", { role: "status" });
+  let asking = false; // the page tells the outcome of a click here; the tagger and the grid tell their own
   const turn = async (verb) => {
+    asking = true;
     const outcome = await history.turn(verb);
-    said.textContent = outcome.done ? "" : outcome.said;
+    asking = false;
+    rerunPage(outcome);
   };
-  history.addEventListener("turned", rerunPage, { signal });
-  const buttons = h(".turns", {}, historyButtons(history, turn, signal, { keys: false }), said);
+  history.addEventListener("turned", () => asking || rerunPage(), { signal });
+  const buttons = h(".turns", {}, historyButtons(history, turn, signal, { keys: false }));
   root.append(saveIndicator(outboxOf(data.api), signal, { quiet: true }));
   // The tagger and the grid have their own buttons, with keys.
   const place = () => (history.keyed ? buttons.remove() : buttons.isConnected || root.append(buttons));

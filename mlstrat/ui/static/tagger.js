@@ -2,8 +2,9 @@
 
 import { Checking } from "./checking.js";
 import { Deck } from "./deck.js";
-import { action, button, fill, fillWindow, h, kbd, number, onKeys, refill, showHelp, toaster } from "./dom.js";
-import { stage } from "./face.js";
+import { action, addressWith, button, fill, fillWindow, h, kbd, number, onKeys, refill, showHelp, toaster } from "./dom.js";
+import { otherInputs } from "./fields.js";
+import { stage } from "./media.js";
 import { historyButtons, historyOf, historyVerb } from "./history.js";
 import { outboxOf, saveIndicator } from "./outbox.js";
 import { Reviewing } from "./reviewing.js";
@@ -41,31 +42,32 @@ export function mount(root, data, signal) {
     if (done) deck.restart(verb === "undo" ? example : null);
     else if (deck.batch) frame.node.classList.remove("between");
   });
-  const [undoButton, redoButton] = historyButtons(history, turn, signal);
+  const turns = historyButtons(history, turn, signal);
   outboxOf(data.api).addEventListener("notice", ({ detail }) => toast.say(detail), { signal });
   const back = () => deck.step(-1) || toast.say("This is the first one");
 
   function start(source) {
     running?.abort();
     running = new AbortController();
+    // The address follows, so that a reload does not go back into a catch-up that was left.
+    if (data.source.category && !source.category) window.history.replaceState(window.history.state, "", addressWith({ catch_up: null }));
     const life = AbortSignal.any([signal, running.signal]);
     deck = new Deck(data, source, { show, update }, life);
-    const common = h(".buttons", {}, redoButton, h(".row.back", {}, action("←", "Back", back), undoButton));
+    const common = h(".row.back", {}, button(".action", back, { "aria-label": "Back", title: "Back to the previous answer" }, kbd("←")), turns);
     panel = new (PANELS[source.pool] ?? Tagging)({ root, shell, deck, data, common, start, signal: life, say: toast.say });
     fill(side, panel.node);
   }
 
-  function show(card, face) {
+  function show(card, media) {
     side.classList.toggle("idle", !card);
     frame.node.classList.remove("between");
     panel.show(card);
     if (card) {
-      frame.show(face);
+      frame.show(media);
       const details = Object.entries(card.details).map(([name, value]) => `${name}: ${value}`);
-      const words = card.has_picture && card.text ? [card.text] : [];
-      fill(caption, deck.at < deck.front && h("b", {}, `${deck.front - deck.at} back · `), [card.id, ...words, ...details].join(" · "));
+      fill(caption, deck.at < deck.front && h("b", {}, `${deck.front - deck.at} back · `), [card.id, ...otherInputs(card), ...details].join(" · "));
     } else {
-      frame.show(h(".face.words.end", {}, deck.finished ? ending() : h("p", {}, deck.error || "Loading…")));
+      frame.show(h(".media.words.end", {}, deck.finished ? ending() : h("p", {}, deck.error || "Loading…")));
       fill(caption);
     }
   }
@@ -73,6 +75,9 @@ export function mount(root, data, signal) {
   function ending() {
     const others = deck.batch.held_by_others;
     if (others) return [h("strong", {}, "Nothing is free right now"), h("p", {}, `The last ${number(others)} are open in another tab. They come here if it is closed or idle.`)];
+    if (deck.putOff && deck.source.pool === "pending") {
+      return [h("strong", {}, `${number(deck.putOff)} left for later`), button(".action.primary", () => deck.restart(), {}, "Go through them")];
+    }
     if (deck.source.category) {
       const resume = () => start({ ...deck.source, category: null });
       return [h("strong", {}, "Caught up"), button(".action.primary", resume, {}, kbd("Enter"), "Back to the queue")];
@@ -84,6 +89,8 @@ export function mount(root, data, signal) {
 
   function update() {
     if (!deck.batch) return;
+    const { category } = deck.source;
+    if (category && !deck.batch.categories.some(({ id }) => id === category)) return start({ ...deck.source, category: null });
     const { done, goal, total } = deck.batch;
     const max = done < goal ? goal : total || 1;
     if (bar.max !== max || bar.value !== done) Object.assign(bar, { max, value: done });

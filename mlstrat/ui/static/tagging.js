@@ -1,13 +1,9 @@
 // The panel for tagging an example with its causes.
 
-import { remarks, verdictList } from "./context.js";
+import { askedAgain, dispute, verdictList } from "./context.js";
 import { action, button, counted, fill, h, kbd, newId, number, refill } from "./dom.js";
 import { NoteBox } from "./notes.js";
 import { pickCategory, pickClass } from "./picker.js";
-
-const MISLABELED = "mislabeled";
-const CANT_TELL = ":cant-tell";
-const IMAGE_MISSING = ":image-missing";
 
 export class Tagging {
   help = [
@@ -29,12 +25,13 @@ export class Tagging {
 
   constructor(context) {
     Object.assign(this, context);
+    this.rules = this.data.rules;
     this.draftKey = `mlstrat:draft:${this.data.api}`;
     this.head = h(".head");
     this.list = h(".categories", { role: "group", "aria-label": "Categories" });
     this.proposal = h(".proposal");
     this.late = h(".late");
-    this.notes = new NoteBox((note) => this.deck.send(note), () => this.shell.focus({ preventScroll: true }), this.signal);
+    this.notes = new NoteBox(this.rules, (note) => this.deck.send(note), () => this.shell.focus({ preventScroll: true }), this.signal);
     const press = (key) => () => this.deck.card && this.keys(key, {})();
     this.node = h(".panel", {}, this.head, this.list,
       !this.deck.source.category && action("A", "Add or find a category", press("a"), ".quiet"),
@@ -67,13 +64,11 @@ export class Tagging {
     const draft = card?.draft ?? JSON.parse(sessionStorage.getItem(this.draftKey));
     const mine = card?.proposals.findLast(({ who }) => who === this.data.who);
     const drafted = card && draft?.id === card.id && draft.run === card.run && !this.#answered;
-    // A catch-up asks afresh, whatever could not be told about the other categories.
-    const tags = this.deck.source.category && !card?.answered ? card?.tags.filter((id) => id !== CANT_TELL) : card?.tags;
-    const start = drafted ? draft : { tags, fix: mine && { label: mine.new } };
+    const start = drafted ? draft : { tags: card?.tags, fix: mine && { label: mine.new } };
     this.#tags = new Set(start.tags);
     this.#fix = start.fix;
     this.notes.show(card);
-    fill(this.head, card && verdictList(card, this.deck.source.pool === "changed"), card && remarks(card));
+    fill(this.head, card && verdictList(card, this.deck.source.pool === "changed"), card && askedAgain(card));
     this.update();
   }
 
@@ -86,15 +81,17 @@ export class Tagging {
       this.#rows = new Map(asked.map((category) => [category.id, this.#row(category, all.indexOf(category))]));
       fill(this.list, [...this.#rows.values()]);
     }
+    const unknown = this.#unknown();
     for (const { id, count } of asked) {
       const row = this.#rows.get(id);
       if (row.ariaPressed !== String(this.#tags.has(id))) row.ariaPressed = this.#tags.has(id);
-      refill(row.lastChild, count !== null && number(count));
+      refill(row.querySelector(".tally"), unknown.includes(id) ? "?" : count !== null && number(count));
+      refill(row.querySelector(".dispute"), dispute(this.#card, id));
     }
     const relabel = () => this.deck.card && this.#chooseLabel();
-    const proposing = this.#tags.has(MISLABELED) && this.#rows.has(MISLABELED);
+    const proposing = this.#tags.has(this.rules.mislabeled) && this.#rows.has(this.rules.mislabeled);
     const what = !this.#fix ? "Right label: decide later" : this.#fix.label === null ? "Proposes to exclude it" : `Proposes: ${this.data.classes.find(({ id }) => id === this.#fix.label)?.name}`;
-    refill(this.proposal, proposing && action("L", what, relabel, ".quiet"), this.#tags.has(CANT_TELL) && h("p.hint", {}, "Answered: can't tell. X takes that back."));
+    refill(this.proposal, proposing && action("L", what, relabel, ".quiet"), unknown.length > 0 && h("p.hint", {}, "? stands for can't tell. X takes that back."));
     const behind = this.#behind();
     if (this.deck.source.category) refill(this.late, action("Esc", "Back to the queue", () => this.#catchUp(null), ".quiet"));
     else refill(this.late, behind && action("G", `Check ${counted(behind.behind, "earlier review")} for “${behind.name}”`, () => this.#catchUp(behind.id), ".quiet"));
@@ -111,7 +108,7 @@ export class Tagging {
   #row({ id, name, description }, position) {
     const click = (event) => this.deck.card && this.#toggle(id, event.shiftKey);
     return button(".category", click, { title: description || name },
-      position < 9 ? kbd(String(position + 1)) : h("span.nokey"), h("span.name", {}, name), h("span.tally", { title: "Its count in the tally" }));
+      position < 9 ? kbd(String(position + 1)) : h("span.nokey"), h("span.name", {}, name), h("span.tally", { title: "Its count in the tally" }), h("span.dispute"));
   }
 
   keys(key, event) {
@@ -122,10 +119,10 @@ export class Tagging {
     return {
       Enter: () => this.#save(),
       " ": () => this.#save(),
-      x: () => this.#save({ unclear: !this.#tags.has(CANT_TELL) }),
+      x: () => this.#save({ cantTell: !this.#unknown().length, unknown: [] }),
       n: () => this.notes.input.focus(),
       a: () => !this.deck.source.category && this.#findCategory(),
-      l: () => this.#rows.has(MISLABELED) && this.#chooseLabel(),
+      l: () => this.#rows.has(this.rules.mislabeled) && this.#chooseLabel(),
       g: () => this.#behind() && this.#catchUp(this.#behind().id),
     }[key];
   }
@@ -134,7 +131,8 @@ export class Tagging {
     const turningOn = !this.#tags.has(id);
     if (turningOn || advance) this.#tags.add(id);
     else this.#tags.delete(id);
-    if (id === MISLABELED && turningOn) {
+    if (!advance) this.#rows.get(id)?.scrollIntoView({ block: "nearest" });
+    if (id === this.rules.mislabeled && turningOn) {
       const others = this.data.classes.filter((other) => other.id !== this.#card.label_id);
       if (others.length > 1) return this.#chooseLabel(advance);
       this.#fix = others.length ? { label: others[0].id } : undefined;
@@ -147,8 +145,8 @@ export class Tagging {
     const card = this.#card;
     pickClass(this.root, this.data.classes, card, "decide later", (fix) => {
       if (card !== this.deck.card) return;
-      if (fix?.label === card.label_id) this.#tags.delete(MISLABELED);
-      else this.#tags.add(MISLABELED);
+      if (fix?.label === card.label_id) this.#tags.delete(this.rules.mislabeled);
+      else this.#tags.add(this.rules.mislabeled);
       this.#fix = fix;
       if (advance) this.#save();
       else this.#changed();
@@ -156,7 +154,7 @@ export class Tagging {
   }
 
   #findCategory() {
-    pickCategory(this.root, this.categories, this.data.reserved, (choice) => {
+    pickCategory(this.root, this.categories, this.rules, (choice) => {
       if (!choice || !this.deck.card) return;
       const id = choice.id ?? newId();
       if (choice.name) {
@@ -176,24 +174,31 @@ export class Tagging {
     this.update();
   }
 
-  /** An earlier "can't tell" stands until a category is given, or X takes it back. */
-  #save({ unclear = this.#stillUnclear(), stay = false } = {}) {
-    const card = this.#card;
-    this.notes.save();
-    const answers = Object.fromEntries(this.asked.map(({ id }) => [id, this.#tags.has(id)]));
-    answers[CANT_TELL] = unclear;
-    answers[IMAGE_MISSING] = card.face.classList.contains("missing");
-    const fix = answers[MISLABELED] ? this.#fix : undefined;
-    const tags = [...card.tags.filter((id) => !(id in answers)), ...Object.keys(answers).filter((id) => answers[id])];
-    if (!this.#answered) sessionStorage.removeItem(this.draftKey);
-    if (this.notes.input.matches(":focus")) this.shell.focus({ preventScroll: true });
-    if (stay) this.#tags = new Set(tags);
-    const review = { kind: "review", answers, seen_label: card.label_id, fix: fix?.label, catch_up: Boolean(this.deck.source.category) };
-    const proposals = fix ? [{ who: this.data.who, new: fix.label }] : [];
-    this.deck.answer(review, { tags, proposals, draft: undefined }, stay);
+  /** The categories that could not be judged before, and stay so. Tagging an example that nobody could judge ends that. */
+  #unknown() {
+    const { unknown = [], tags = [] } = this.#card ?? {};
+    const open = this.asked.map(({ id }) => id).filter((id) => !this.#tags.has(id));
+    const judgedNow = [...this.#tags].some((id) => !tags.includes(id)) && open.every((id) => unknown.includes(id));
+    return judgedNow ? [] : open.filter((id) => unknown.includes(id));
   }
 
-  #stillUnclear() {
-    return this.#tags.has(CANT_TELL) && [...this.#tags].every((id) => this.#card.tags.includes(id));
+  #save({ cantTell = false, unknown = this.#unknown(), stay = false } = {}) {
+    const [card, asked] = [this.#card, this.asked.map(({ id }) => id)];
+    this.notes.save();
+    const answers = Object.fromEntries(asked.map((id) => [id, this.#tags.has(id)]));
+    const fix = answers[this.rules.mislabeled] ? this.#fix : undefined;
+    const notAsked = (ids) => ids.filter((id) => !asked.includes(id));
+    const onCard = {
+      tags: [...notAsked(card.tags), ...asked.filter((id) => answers[id])],
+      unknown: [...notAsked(card.unknown), ...(cantTell ? asked.filter((id) => !answers[id]) : unknown)],
+      proposals: fix ? [{ who: this.data.who, new: fix.label }] : [],
+      draft: undefined,
+    };
+    answers[this.rules.cantTell] = cantTell;
+    answers[this.rules.imageMissing] = card.media.classList.contains("missing");
+    if (!this.#answered) sessionStorage.removeItem(this.draftKey);
+    if (this.notes.input.matches(":focus")) this.shell.focus({ preventScroll: true });
+    const catchUp = Boolean(this.deck.source.category);
+    this.deck.answer({ kind: "review", answers, unknown, seen_label: card.label_id, fix: fix?.label, catch_up: catchUp }, onCard, stay);
   }
 }

@@ -1,0 +1,1 @@
+"""Finding examples: by filter, by slice and by likeness."""

@@ -1,0 +1,154 @@
+"""Which examples a filter matches, and in which order."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+import numpy as np
+
+from mlstrat.analysis.sample import union
+from mlstrat.analysis.tally import NO_CATEGORY
+from mlstrat.api.browse import suggestions
+from mlstrat.api.pipelines.ceilings import blamed_on
+from mlstrat.api.review.categories import UNJUDGED
+from mlstrat.api.view import View
+from mlstrat.arrays import Bools, Ints
+from mlstrat.caching import cached
+from mlstrat.errors import MlstratError
+from mlstrat.messages import UseOption
+from mlstrat.public import public, require_choice
+from mlstrat.store.dataset import Dataset
+from mlstrat.store.ledger import NO, UNCHECKED, YES
+
+_Plain = Literal["errors", "correct", "all"]
+_Change = Literal["fixed", "broken", "still wrong"]
+Sort = Literal["queue order", "most confident", "least confident"]
+Answer = Literal["yes", "no", "not checked"]
+SHOWS, CHANGES, SORTS = get_args(_Plain), get_args(_Change), get_args(Sort)
+ANSWERS = {"yes": YES, "no": NO, "not checked": UNCHECKED}
+
+
+@public
+@dataclass(frozen=True)
+class Filter:
+    """Which examples to list. By default: the newest run's dev errors, in the order of the queue.
+
+    >>> Filter(show="all", label="cat", sort="least confident").is_queue
+    False
+    """
+
+    run: str | None = None
+    split: str | None = None
+    show: Literal[_Plain, _Change] = "errors"
+    versus: str | None = None
+    """The earlier run, for "fixed", "broken" and "still wrong"."""
+    label: str | None = None
+    prediction: str | None = None
+    tag: str | None = None
+    answer: Answer = "yes"
+    """The answer to `tag`."""
+    reviewed: bool | None = None
+    low: float = 0
+    high: float = 1
+    """The range of confidence."""
+    note: str = ""
+    """Text in the note, or "*" for any note."""
+    column: str | None = None
+    value: str | None = None
+    ceiling: str | None = None
+    stage: str | None = None
+    """The errors that a saved ceiling analysis blames on this stage."""
+    sort: Sort = "queue order"
+    like: str | None = None
+    """Suggest: order by likeness to this example."""
+    probably: str | None = None
+    """Suggest: those not yet checked for this category, likeliest first."""
+    group: int | None = None
+    """Suggest: this group of look-alike errors without a tag, counting from 1."""
+    near_duplicates: bool = False
+
+    def __post_init__(self) -> None:
+        require_choice("show", self.show, (*SHOWS, *CHANGES))
+        require_choice("sort", self.sort, SORTS)
+        require_choice("answer", self.answer, ANSWERS)
+        if self.show in CHANGES and self.versus is None:
+            raise MlstratError(
+                f'"{self.show}" compares two runs.', UseOption("Name the other", {"versus": None})
+            )
+        if not (0 <= self.low <= 1 and 0 <= self.high <= 1):
+            raise MlstratError("low and high are confidences, between 0 and 1.")
+
+    @property
+    def is_queue(self) -> bool:
+        """Whether it lists the random queue itself, so that a page of it can be confirmed as reviewed."""
+        if self.show not in ("errors", "correct") or self.reviewed:
+            return False
+        return replace(self, reviewed=None) == Filter(self.run, self.split, self.show)
+
+
+def _shown(view: View, wanted: Filter) -> Bools:
+    if wanted.show == "all":
+        return view.covered
+    if wanted.show in SHOWS:
+        return view.wrong if wanted.show == "errors" else view.right
+    other = View.of(view.state, wanted.versus, view.split, current=True)
+    before, after = {"fixed": (True, False), "broken": (False, True), "still wrong": (True, True)}[
+        wanted.show
+    ]
+    return view.covered & other.covered & (other.wrong == before) & (view.wrong == after)
+
+
+def _tagged(view: View, tag: str, answer: str) -> Bools:
+    catalog = view.state.catalog
+    if tag == NO_CATEGORY and catalog.categories:
+        rows = np.arange(view.state.dataset.size)
+        return union([view.marks(category.id, rows) for category in catalog.categories]).no
+    for value, name in UNJUDGED.items():
+        if tag == name:
+            return view.unjudged == value if answer == "yes" else view.reviewed & (view.unjudged != value)
+    return view.answers(catalog.category(tag).id).value == ANSWERS[answer]
+
+
+def matching(view: View, wanted: Filter) -> Ints:
+    state, dataset = view.state, view.state.dataset
+    keep, confidence = _shown(view, wanted).copy(), view.predictions.confidence
+    if wanted.label is not None:
+        keep &= view.labels == dataset.code_of(dataset.label_named(wanted.label))
+    if wanted.prediction is not None:
+        keep &= view.predictions.outputs == dataset.code_of(dataset.label_named(wanted.prediction))
+    if wanted.tag:
+        keep &= _tagged(view, wanted.tag, wanted.answer)
+    if wanted.reviewed is not None:
+        keep &= view.reviewed == wanted.reviewed
+    if (wanted.low, wanted.high) != (0, 1):
+        keep &= (confidence >= np.float32(wanted.low)) & (confidence <= np.float32(wanted.high))
+    if wanted.note:
+        text = "" if wanted.note == "*" else wanted.note.casefold()
+        noted = [
+            id for id, notes in state.all_notes.items() if any(text in note.text.casefold() for note in notes)
+        ]
+        keep &= dataset.among(noted)
+    if wanted.column and wanted.value is not None:
+        keep &= np.asarray(view.levels(wanted.column) == wanted.value)
+    if wanted.ceiling and wanted.stage:
+        keep &= blamed_on(state, wanted.ceiling, wanted.stage)
+    if wanted.near_duplicates:
+        return suggestions.near_duplicates(view)
+    if wanted.group:
+        rows = np.concatenate(
+            [np.zeros(0, int), *suggestions.look_alikes(view)[wanted.group - 1 : wanted.group]]
+        )
+        return rows[keep[rows]]
+    if wanted.like:
+        return suggestions.like(view, dataset.shuffled(keep), wanted.like)
+    if wanted.probably:
+        return suggestions.probably(view, dataset.shuffled(keep), wanted.probably)
+    if wanted.sort == "queue order":
+        return dataset.shuffled(keep)
+    order = _by_confidence(dataset, view.run.id, wanted.sort == "most confident")
+    return order[keep[order]]
+
+
+@cached(most=4)
+def _by_confidence(dataset: Dataset, run: str, falling: bool) -> Ints:
+    confidence = dataset.predictions(run).confidence
+    return np.argsort(-confidence if falling else confidence).astype(np.int32)

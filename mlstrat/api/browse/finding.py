@@ -1,0 +1,110 @@
+"""Finding examples by filter, by confusion and by metadata."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mlstrat import formatting
+from mlstrat.analysis.slices import Slices, find_slices
+from mlstrat.api.base import Capability, rows_of
+from mlstrat.api.browse import suggestions
+from mlstrat.api.browse.filters import CHANGES, Filter, matching
+from mlstrat.api.review.cards import Card, cards
+from mlstrat.api.view import View, column_levels
+from mlstrat.arrays import Bools
+from mlstrat.caching import cached
+from mlstrat.store.dataset import Column, Dataset
+
+
+@dataclass(frozen=True)
+class Page:
+    cards: list[Card]
+    total: int
+    is_queue: bool
+    categories: list[dict[str, str]]
+    shown: int
+    """The log position that the page shows."""
+    run: str
+    """The id of the run that it shows."""
+    current: bool
+    """Whether it shows the current labels."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """All that a filter matches."""
+
+    ids: list[str]
+    tagged: dict[str, list[int]]
+    """By category id, the positions of the examples that have the tag."""
+
+
+@cached(most=8)
+def _slices(
+    dataset: Dataset, columns: tuple[tuple[str, Column], ...], covered: Bools, wrong: Bools
+) -> Slices:
+    return find_slices(
+        {title: column_levels(dataset, column)[covered] for title, column in columns}, wrong[covered]
+    )
+
+
+def worst_confusion(cells: pd.DataFrame) -> str:
+    mistakes = cells[cells["wrong"]]
+    if mistakes.empty:
+        return "No class is taken for another."
+    label, prediction, count = mistakes.iloc[0][["label", "prediction", "count"]]
+    errors = formatting.count(mistakes["count"].sum(), "error")
+    return f'The commonest mistake is "{label}" taken for "{prediction}": {count:,} of {errors}.'
+
+
+class Browse(Capability):
+    """Finding examples by filter, by confusion and by metadata."""
+
+    def _view(self, wanted: Filter) -> View:
+        return View.of(self._state(), wanted.run, wanted.split, current=wanted.show in CHANGES)
+
+    def ids(self, wanted: Filter | None = None, *, limit: int | None = None) -> list[str]:
+        """The ids of the examples that a filter matches, in its order; by default the newest run's dev errors."""
+        view = self._view(wanted or Filter())
+        return view.state.dataset.ids(matching(view, wanted or Filter())[:limit])
+
+    def page(self, wanted: Filter, start: int = 0, size: int = 60) -> Page:
+        view = self._view(wanted)
+        rows = matching(view, wanted)
+        categories = [
+            {"id": category.id, "name": category.name} for category in view.state.catalog.categories
+        ]
+        shown = cards(view, rows[start : start + size], self._reviewer)
+        return Page(shown, len(rows), wanted.is_queue, categories, view.state.seq, view.run.id, view.current)
+
+    def selection(self, wanted: Filter, limit: int) -> Selection:
+        view = self._view(wanted)
+        rows = matching(view, wanted)[:limit]
+        tagged = {
+            c.id: np.flatnonzero(view.marks(c.id, rows).yes).tolist() for c in view.state.catalog.categories
+        }
+        return Selection(view.state.dataset.ids(rows), tagged)
+
+    def card(self, wanted: Filter, example: str) -> Card:
+        view = self._view(wanted)
+        return cards(view, rows_of(view.state, [example]), self._reviewer)[0]
+
+    def confusion(self, run: str | None = None, split: str | None = None) -> pd.DataFrame:
+        """The confusion matrix's non-empty cells, largest first."""
+        view = View.of(self._state(), run, split)
+        return view.class_abilities("A confusion matrix").confusion(*view.values(view.covered))
+
+    def groups(self, run: str | None = None, split: str | None = None) -> list[int]:
+        """The sizes of the groups of look-alike errors without a tag."""
+        return [len(rows) for rows in suggestions.look_alikes(View.of(self._state(), run, split))]
+
+    def values(self, column: str, run: str | None = None) -> list[str]:
+        """The groups that a metadata column is cut into."""
+        return list(View.of(self._state(), run).levels(column).categories)
+
+    def slices(self, run: str | None = None, split: str | None = None) -> Slices:
+        """The metadata slices with more errors than chance explains, by excess errors."""
+        view = View.of(self._state(), run, split)
+        view.need_correct_rows("An error rate by slice")
+        return _slices(view.state.dataset, tuple(view.columns.items()), view.covered, view.wrong)

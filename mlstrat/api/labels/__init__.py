@@ -1,0 +1,1 @@
+"""Correcting labels: proposals, the audit, and what wrong labels cost."""

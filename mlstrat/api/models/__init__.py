@@ -1,0 +1,1 @@
+"""Scoring, comparing and diagnosing models, and making data for the next one."""

@@ -1,0 +1,173 @@
+"""Scoring runs, comparing two, and choosing one. All against the current labels."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from mlstrat import formatting
+from mlstrat.analysis.choose import Choice, Limit, choose
+from mlstrat.analysis.compare import Comparison, category_change
+from mlstrat.analysis.intervals import ALPHA, Estimate, paired_difference, sign_test, weighted_error
+from mlstrat.api.base import Capability
+from mlstrat.api.models.changes import Changes
+from mlstrat.api.models.goals import Goal, Weights, example_weights, restored_goal, stored_goal
+from mlstrat.api.view import View, current_labels
+from mlstrat.errors import MlstratError
+from mlstrat.split_names import split_name
+from mlstrat.tasks.base import Metrics
+
+
+@dataclass(frozen=True)
+class Scoreboard:
+    split: str
+    labels: str
+    metrics: dict[str, Metrics]
+    weighted: dict[str, Estimate]
+    attached: dict[str, dict[str, float]]
+    notes: list[str]
+
+    @property
+    def headline(self) -> str:
+        examples = formatting.count(next(iter(self.metrics.values())).examples, f"{self.split} example")
+        remark = next(iter(self.metrics.values())).remark()
+        return " ".join(filter(None, [f"On {examples}, against the {self.labels}.", remark, *self.notes]))
+
+    def figures(self) -> dict[str, dict[str, float]]:
+        """Everything that a goal can name, by run."""
+        return {
+            run: self.attached[run]
+            | scored.figures()
+            | {"weighted_error": self.weighted.get(run, scored.error).value}
+            for run, scored in self.metrics.items()
+        }
+
+    def _estimates(self, run: str) -> dict[str, Estimate]:
+        return self.metrics[run].estimates() | (
+            {"weighted_error": self.weighted[run]} if self.weighted else {}
+        )
+
+    def frame(self) -> pd.DataFrame:
+        rows = [
+            {"run": run, "metric": name, **vars(estimate), "labels_used": self.labels}
+            for run in self.metrics
+            for name, estimate in self._estimates(run).items()
+        ]
+        return pd.DataFrame(rows)
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            [{"run": run} | {n: str(e) for n, e in self._estimates(run).items()} for run in self.metrics]
+        )
+
+
+class Models(Capability):
+    """The runs' scores, and the goal that one is chosen by."""
+
+    def scores(self, split: str | None = None, weights: Weights | None = None) -> Scoreboard:
+        """Every run's metrics, on the examples that they all cover."""
+        state = self._state()
+        split = split_name(split) if split else View.of(state).split
+        views = [
+            View(state, run, split, current=True)
+            for run in state.catalog.runs
+            if split in ("all", *run.splits)
+        ]
+        views = views or [View.of(state, None, split)]  # which says what splits there are
+        complete = [view for view in views if not view.errors_only]
+        if not complete:
+            views[-1].need_correct_rows("A score")
+        notes = [f'"{v.run.name}" is left out: its file lists errors only.' for v in views if v.errors_only]
+        shared = np.logical_and.reduce([view.covered for view in complete])
+        if not shared.any():
+            raise MlstratError(
+                f"The runs share no {split} example, so they cannot be ranked. Remove those on other examples."
+            )
+        if apart := int(np.logical_or.reduce([view.covered for view in complete]).sum() - shared.sum()):
+            notes.append(f"Only the runs' overlap is scored: {apart:,} that some run lacks are left out.")
+        weighted = {}
+        if weights:
+            values, caveats = example_weights(complete, shared, weights)
+            weighted = {view.run.name: weighted_error(view.wrong[shared], values) for view in complete}
+            notes += caveats
+        scored = {view.run.name: view.task.metrics(*view.values(shared)) for view in complete}
+        return Scoreboard(
+            split,
+            current_labels(state),
+            scored,
+            weighted,
+            {v.run.name: v.run.figures for v in complete},
+            notes,
+        )
+
+    def goal(self) -> Goal:
+        """The saved goal; the lowest error if there is none."""
+        catalog = self._state().catalog
+        return restored_goal(catalog.goal, catalog) if catalog.goal else Goal()
+
+    def choose(
+        self, goal: Goal | None = None, split: str | None = None, *, scores: Scoreboard | None = None
+    ) -> Choice:
+        """Name the winner. A goal given here is saved with the project."""
+        chosen = goal or self.goal()
+        scores = scores or self.scores(split, chosen.weights)
+        choice = choose(
+            scores.figures(),
+            chosen.optimize,
+            [Limit.parse(text) for text in chosen.limits],
+            maximize=chosen.maximize,
+        )
+        if goal is not None:
+            with self._action("change to the goal") as action:
+                if (stored := stored_goal(goal, action.state.catalog)) != action.state.catalog.goal:
+                    action.add(stored)
+        caveat, catalog = scores.headline, self._state().catalog
+        if catalog.goal and not all(map(catalog.surviving_category, catalog.goal.category_weights)):
+            caveat = (
+                f"The goal weighs a category that has been removed, and that weight is left out. {caveat}"
+            )
+        if choice.winner and (second := choice.runner_up) and chosen.optimize in ("error", "accuracy"):
+            p = self.compare(second, choice.winner, scores.split).p_value
+            if p >= ALPHA:
+                caveat = f'Its lead over "{second}" could be chance (p = {formatting.p_value(p)}). {caveat}'
+        return replace(choice, caveat=caveat)
+
+    def usual_pair(self, run: str, winner: str | None) -> tuple[str, str]:
+        """The comparison to open on: from the run in hand to the winner, or else the latest step."""
+        *_, before, latest = (other.name for other in self._state().catalog.runs)
+        return (run, winner) if winner and winner != run else (before, latest)
+
+    def compare(self, first: str, second: str, split: str | None = None) -> Comparison:
+        """What `second` fixed and broke, against `first`."""
+        state = self._state()
+        after = View.of(state, second, split, current=True)
+        before = View.of(state, first, after.split, current=True)
+        for view in (before, after):
+            view.need_correct_rows("Telling fixed from broken")
+        shared = before.covered & after.covered
+        if not (examples := int(shared.sum())):
+            raise MlstratError(
+                f'"{first}" and "{second}" share no {after.split} example, so there is nothing to compare.'
+            )
+        changes = Changes(before, after)
+        fixed, broken, to_review = changes.fixed, changes.broken, changes.to_review()
+        counts = [view.answer_counts(rows) for view, rows in to_review]
+        return Comparison(
+            first=first,
+            second=second,
+            split=after.split,
+            labels=current_labels(state),
+            examples=examples,
+            left_out=int((before.covered ^ after.covered).sum()),
+            fixed=len(fixed),
+            broken=len(broken),
+            still_wrong=len(changes.still_wrong),
+            p_value=sign_test(len(fixed), len(broken)),
+            difference=paired_difference(len(broken), len(fixed), examples),
+            unreviewed=sum(int((~view.reviewed[rows]).sum()) for view, rows in to_review),
+            categories=[
+                category_change(c.name, changes.groups(c), examples) for c in state.catalog.categories
+            ],
+            disagreements=sum(count["disagreements"] for count in counts),
+            from_other_runs=sum(count["from_other_runs"] for count in counts),
+        )

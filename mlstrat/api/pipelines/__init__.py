@@ -1,0 +1,1 @@
+"""Ceiling and spill analyses, as a project keeps them."""

@@ -1,0 +1,116 @@
+"""Spill analyses: from a table or from the project's runs, and kept with the project."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import isfinite
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlstrat import formatting
+from mlstrat.analysis.spill.figures import Classifier, optimum
+from mlstrat.analysis.spill.result import Spill
+from mlstrat.analysis.spill.trace import Node
+from mlstrat.api.pipelines.saved_analyses import SavedAnalyses
+from mlstrat.api.view import View, current_labels
+from mlstrat.arrays import Bools
+from mlstrat.errors import MlstratError
+from mlstrat.inputs.analyses.cascades import read_cascade
+from mlstrat.public import public
+from mlstrat.store.analyses import SavedSpill
+
+
+def _classifiers(rows: pd.DataFrame, parent: str) -> tuple[Classifier, ...]:
+    own = rows[rows["parent"] == parent].drop(columns="parent").rename(columns={"node": "name"})
+    return tuple(
+        Classifier(**row, children=_classifiers(rows, row["name"])) for row in own.to_dict("records")
+    )
+
+
+def trace_tree(rows: pd.DataFrame) -> tuple[Node, Bools, Bools]:
+    """A checked trace's tree, and which of its examples are dev and which test."""
+    groups = dict(
+        iter(rows.sort_values("score", ascending=False, kind="stable").groupby("node", observed=True))
+    )
+    parents = {name: group["parent"].iloc[0] for name, group in groups.items()}
+
+    def nodes(parent: str) -> tuple[Node, ...]:
+        columns = ("examples", "score", "correct", "stop_cost", "branch_cost")
+        return tuple(
+            Node(
+                name,
+                int(group["level"].iloc[0]),
+                children=nodes(name),
+                **{column: group[column].to_numpy() for column in columns},
+            )
+            for name, group in groups.items()
+            if parents[name] == parent
+        )
+
+    splits = rows.loc[rows["level"] == 0, "split"]
+    dev, test = (splits == "dev").to_numpy(), (splits == "test").to_numpy()
+    if not dev.any() and not test.any():
+        raise MlstratError(
+            f"The trace has no dev examples to choose thresholds on. Its splits are {formatting.quoted(splits.unique())}."
+        )
+    return (nodes("")[0], dev, test) if dev.any() else (nodes("")[0], test, dev)
+
+
+@public
+def spill(source: Any) -> Spill:
+    """The frontier of a cascade, from a table of p, P, t and T or from a per-example trace."""
+    from mlstrat.analysis.spill.frontier import frontier
+
+    cascade = read_cascade(source)
+    return (
+        frontier(*trace_tree(cascade.rows))
+        if cascade.is_trace
+        else optimum(_classifiers(cascade.rows, "")[0])
+    )
+
+
+class Spills(SavedAnalyses[Spill]):
+    """The project's spill analyses, by name."""
+
+    kind = "spill"
+    _result, _encoding = Spill, SavedSpill
+
+    def of_runs(self, runs: Sequence[str], costs: Sequence[float]) -> Spill:
+        """The cascade in which a cheap run answers when it is sure, and spills the rest to a dearer one."""
+        from mlstrat.analysis.spill.frontier import chain
+
+        if not 2 <= len(set(runs)) == len(runs) == len(costs) <= 8:
+            raise MlstratError("Name 2 to 8 different runs, and give one cost for each.")
+        if not all(isfinite(cost) and cost > 0 for cost in costs):
+            raise MlstratError("Each run's cost must be above 0.")
+        state = self._state()
+        costs, runs = zip(*sorted(zip(costs, runs, strict=True)), strict=True)
+        tuning = View.of(state, runs[0]).split
+        views = [View.of(state, run, "all", current=True) for run in runs]
+        for view in views:
+            replace(view, split=tuning).need_correct_rows("A cascade")
+        dev, test = state.dataset.in_split(tuning), state.dataset.in_split("test") & (tuning != "test")
+        test &= not any(view.run.errors_only("test") for view in views)
+        rows = np.flatnonzero(np.logical_and.reduce([dev | test, *(view.covered for view in views)]))
+        if not dev[rows].any():
+            raise MlstratError(f"{formatting.quoted(runs)} share no {tuning} example.")
+        confidence = np.array([view.predictions.confidence[rows] for view in views])
+        for run, known in zip(runs[:-1], confidence, strict=False):
+            if np.isnan(known).any():
+                raise MlstratError(
+                    f'"{run}" needs a confidence for every example, to know when to spill. Import it with one.'
+                )
+        result = chain(
+            runs,
+            costs,
+            np.nan_to_num(confidence),
+            np.array([~view.wrong[rows] for view in views]),
+            dev[rows],
+            test[rows],
+        )
+        return replace(result, notes=[*result.notes, f"Against the {current_labels(state)}."])
+
+    def save(self, name: str, result: Spill) -> None:
+        """Keep a result of `mlstrat.spill` or `of_runs` with the project, for its page and the report."""
+        self._put(name, result)

@@ -1,0 +1,1 @@
+"""Getting predictions into a project, and looking after its runs."""

@@ -1,0 +1,394 @@
+"""Storing a predictions file as a run: all of it, or nothing."""
+
+import os
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlstrat import formatting
+from mlstrat.api.base import clean_name
+from mlstrat.api.labels.proposals import drop_corrections
+from mlstrat.api.runs.join import Join, join
+from mlstrat.api.runs.other_inputs import OtherInputs, other_inputs, replacement
+from mlstrat.arrays import Bools, Floats, Ints
+from mlstrat.errors import MlstratError
+from mlstrat.inputs.embeddings import read_embeddings
+from mlstrat.inputs.predictions.fields import READERS
+from mlstrat.inputs.predictions.file import PredictionFile
+from mlstrat.inputs.spellings import renamed
+from mlstrat.inputs.tables.table import as_text
+from mlstrat.media.fields import PICTURE_FIELD
+from mlstrat.media.locate import Located, locate
+from mlstrat.messages import Message, UseOption
+from mlstrat.store import events
+from mlstrat.store.catalog import Run
+from mlstrat.store.dataset import NONE, Column, Dataset
+from mlstrat.store.store import Action, Store
+
+
+@dataclass(frozen=True)
+class Imported:
+    run: str
+    examples: int
+    errors: int
+    missing_images: int
+    unchanged: bool
+    """The project already had this run, exactly."""
+    notes: list[str]
+    effects: list[str]
+    """Those of the notes that tell what the import did to earlier work."""
+
+    @property
+    def headline(self) -> str:
+        verb = "Already imported" if self.unchanged else "Imported"
+        return f'{verb} "{self.run}": {formatting.count(self.examples, "example")}, {formatting.count(self.errors, "error")}.'
+
+
+def picture_folder(images: str | Path) -> Path:
+    folder = Path(images).expanduser().resolve()
+    if not folder.is_dir():
+        raise MlstratError(
+            f"{images}: no such folder.", UseOption("Name the one that holds the pictures", {"images": None})
+        )
+    return folder
+
+
+def find_pictures(file: PredictionFile, images: str | Path | None) -> Located:
+    root = picture_folder(images) if images else file.folder or Path.cwd()
+    has_other_input = not images and any(
+        (cells != "").any() for name, cells in file.inputs.items() if name != PICTURE_FIELD
+    )
+    by_id = file.keyed_by == "id" and not has_other_input and (images or file.folder)
+    return locate(file.images, file.ids if by_id else None, root, named=bool(images))
+
+
+def store_run(
+    store: Store,
+    who: str,
+    file: PredictionFile,
+    *,
+    run: str | None,
+    images: str | Path | None,
+    total: int | None,
+    embeddings: Any,
+    replace: bool,
+) -> Imported:
+    name = clean_name(
+        run or ("run" if file.table.name == "the table" else Path(file.table.name).stem[:80]), "run"
+    )
+    wrong = file.wrong
+    _check_total(file, total, errors_only=bool(wrong.all()))
+    vectors = None if embeddings is None else read_embeddings(embeddings, file.rows_read)[file.kept]
+    located = find_pictures(file, images)
+    notes = [*file.said, *located.said]
+    if wrong.all() and total is None:
+        notes.append(
+            Message(
+                "every row is an error, so the error rate is unknown.",
+                UseOption("Give the number of examples", {"total": None}),
+            )
+        )
+    store.create()
+    with store.action(who, title="") as action:
+        state = action.state
+        if state.catalog.is_demo:
+            raise MlstratError(
+                f"{store.folder}: this is the demo.",
+                UseOption("Give your own data a folder", {"project": None}),
+            )
+        if state.catalog.task not in (None, file.task):
+            raise file.table.error(
+                f'is read for the task "{file.task}", but the project is for "{state.catalog.task}".',
+                UseOption("Give it its own folder", {"project": None}),
+            )
+        existing = next((other for other in state.catalog.runs if other.name == name), None)
+        joined = join(state, file, same_run=existing is not None, replace=replace)
+        if not images and (file.images == "").all():
+            located = _filling_gaps(state.dataset, located, joined.rows)
+        other = other_inputs(state.dataset, file, located, joined.rows)
+        if other.any.any() and not replace:
+            raise _other_inputs_refusal(state.dataset, file, located, joined.rows, other)
+        same_run = existing is not None and _is_same(action, existing, file, joined)
+        if existing and not same_run and not _adds_split(action, existing, file, joined):
+            if not replace:
+                raise file.table.error(
+                    f'the project has a different run named "{name}".',
+                    UseOption("Give this one another name", {"run": None}),
+                    UseOption("Or take it in the other's place", {"replace": True}),
+                )
+            action.add(events.RunRemoved(existing.id))
+            existing = None
+        classes = state.catalog.classes.ids_for(_class_names(file, joined))
+        rows = _add_examples(store, action, file, joined, classes)
+        effects = _replace_inputs(store, action, file, located, joined.rows, other)
+        run_id = existing.id if existing else uuid.uuid4().hex[:12]
+        splits = _splits(action, file, joined)
+        new_inputs = set(state.dataset.ids(rows[other.any]))
+        corrections = existing.corrections if existing else state.corrections.accepted
+        still_apply = {example: label for example, label in corrections.items() if example not in new_inputs}
+        if not existing:
+            action.add(events.RunAdded(run_id, name, still_apply))
+        elif still_apply != corrections:
+            action.add(events.RunRebased(run_id, still_apply))
+        if not same_run:
+            action.add(_write_predictions(store, run_id, file, joined, rows, splits, classes))
+        effects += _propose_differences(action, file, joined, other.any, classes, name, is_known=same_run)
+        if total is not None:
+            action.add(events.TotalsSet(run_id, {str(splits.index[0]): int(total)}))
+        add_pictures(store, action, rows, located, replaced=other.picture)
+        if vectors is not None:
+            add_embeddings(store, action, rows, vectors, "imported")
+    return Imported(
+        name,
+        len(rows),
+        int(wrong.sum()),
+        located.missing,
+        same_run and not other.any.any(),
+        notes + effects,
+        effects,
+    )
+
+
+def _filling_gaps(dataset: Dataset, located: Located, rows: Ints) -> Located:
+    """Pictures that were only found beside the file, by id, go to the examples that have none."""
+    found = np.flatnonzero(located.found & (rows >= 0))
+    has_one = np.zeros(len(rows), bool)
+    has_one[found] = [os.path.isfile(file or "") for file in dataset.picture_files(rows[found])]
+    return Located(located.root, located.files.mask(has_one, ""), located.found & ~has_one, located.said)
+
+
+def _other_inputs_refusal(
+    dataset: Dataset, file: PredictionFile, located: Located, rows: Ints, other: OtherInputs
+) -> MlstratError:
+    first = int(other.any.argmax())
+    if other.picture[first]:
+        kind = "pictures"
+        new, old = located.root / located.files.iloc[first], dataset.picture_files(rows[[first]])[0]
+    else:
+        field = next(name for name, differs in other.differs.items() if differs[first])
+        kind = f"{field}s"
+        new, old = file.input(field).iloc[first][:80], dataset.input(field).iloc[rows[first]][:80]
+    examples = formatting.count(int(other.any.sum()), "example")
+    return file.table.error(
+        f'the file has other {kind} than the project for {examples}. "{file.ids.iloc[first]}" is "{new}" here, and '
+        f'"{old}" in the project, which is what earlier tags describe. If the ids are wrong, correct them.',
+        UseOption("If this is another data set, give it its own folder", {"project": None}),
+        UseOption("Or take the new inputs, which the queue will then ask about again,", {"replace": True}),
+        position=first,
+    )
+
+
+def _replace_inputs(
+    store: Store, action: Action, file: PredictionFile, located: Located, rows: Ints, other: OtherInputs
+) -> list[str]:
+    if (other.any | other.added).any():
+        table, names = replacement(action.state.dataset, file, located, rows, other)
+        action.add(
+            events.InputsReplaced(
+                store.snapshots.write_table(table), {name: READERS[name].kind for name in names}
+            )
+        )
+    if not other.any.any():
+        return []
+    drop_corrections(action, action.state.dataset.ids(rows[other.any]))
+    return [
+        f"took the new input of {formatting.count(int(other.any.sum()), 'example')}, which the queue will ask about again"
+    ]
+
+
+def _check_total(file: PredictionFile, total: int | None, *, errors_only: bool) -> None:
+    if total is None:
+        return
+    if not errors_only:
+        raise file.table.error(
+            "a total is for a file of errors only, but this one has correct rows too. Leave it out."
+        )
+    if len(file.splits.categories) > 1:
+        raise file.table.error(
+            "a total is one split's size, but the file has several.",
+            UseOption("Import each", {"split": None}, list(file.splits.categories)),
+        )
+    if total < len(file.ids):
+        raise file.table.error(
+            f"a total of {total:,} is less than the {len(file.ids):,} errors that it lists."
+        )
+
+
+def _is_same(action: Action, run: Run, file: PredictionFile, joined: Join) -> bool:
+    dataset = action.state.dataset
+    sizes = [sum(part.split_sizes.values()) for part in run.parts]
+    if (joined.rows < 0).any() or len(joined.rows) not in (*sizes, sum(sizes)):
+        return False
+    stored = dataset.predictions(run.id)
+    proposals = action.state.corrections.proposals
+    codes = np.array([dataset.code(joined.classes.get(name, name)) for name in file.outputs.categories])
+    return (
+        np.array_equal(stored.outputs[joined.rows], codes[file.outputs.codes])
+        and np.array_equal(stored.confidence[joined.rows], file.confidence, equal_nan=True)
+        and _same_extras(dataset, run, file, joined)
+        and all(example in proposals for example in dataset.ids(joined.rows[joined.relabelled]))
+    )
+
+
+def _same_extras(dataset: Dataset, run: Run, file: PredictionFile, joined: Join) -> bool:
+    """Whether the run already has the file's probabilities and metadata."""
+    if not set(file.metadata) <= set(run.columns):
+        return False
+    for name, values in file.metadata.items():
+        if not as_text(
+            dataset.metadata(Column(name, run.id)).iloc[joined.rows].reset_index(drop=True)
+        ).equals(as_text(values)):
+            return False
+    if file.probabilities is None:
+        return True
+    codes = np.array([dataset.code(joined.classes.get(name, name)) for name in file.probability_classes])
+    apart = (codes >= 0) & (np.bincount(codes + 1)[codes + 1] == 1)  # merged classes have their sum stored
+    stored = dataset.probabilities(run.id, joined.rows)[:, codes[apart]]
+    return bool((codes >= 0).all()) and np.array_equal(stored, file.probabilities[:, apart], equal_nan=True)
+
+
+def _adds_split(action: Action, run: Run, file: PredictionFile, joined: Join) -> bool:
+    predicted = action.state.dataset.predictions(run.id).outputs[joined.rows[joined.rows >= 0]] != NONE
+    return file.states_split and not predicted.any() and not set(file.splits.categories) & set(run.splits)
+
+
+def _splits(action: Action, file: PredictionFile, joined: Join) -> pd.Series:
+    """How many of the file's rows each split has. Known examples keep the split that they have."""
+    known = joined.rows >= 0
+    counts = pd.Series(file.splits[~known]).value_counts()
+    if known.any():
+        counts = counts.add(
+            pd.Series(action.state.dataset.splits[joined.rows[known]]).value_counts(), fill_value=0
+        )
+    return counts[counts > 0].astype(int)
+
+
+def _class_names(file: PredictionFile, joined: Join) -> list[str]:
+    """The file's classes, as the project spells those that it has."""
+    names = {*file.labels.categories, *file.outputs.categories, *file.probability_classes}
+    return sorted({joined.classes.get(name, name) for name in names})
+
+
+def _add_examples(
+    store: Store, action: Action, file: PredictionFile, joined: Join, classes: dict[str, int]
+) -> Ints:
+    new = joined.rows < 0
+    rows = joined.rows.copy()
+    rows[new] = action.state.dataset.size + np.arange(new.sum())
+    if new.any():
+        ids = file.ids[new]
+        taken = np.zeros(len(rows), bool)
+        taken[new] = action.state.dataset.rows(ids) >= 0
+        file.table.require(
+            ~taken,
+            lambda i: f'another example of the project has the id "{file.ids.iloc[i]}". Add an id column.',
+        )
+        _, seed = store.read(lambda log: log.identity())
+        examples = {
+            "id": ids.array,
+            "order": pd.util.hash_array(ids.to_numpy(object), hash_key=seed, categorize=False),
+            "split": file.splits[new].remove_unused_categories(),
+            "label": renamed(file.labels, joined.classes)[new],
+        } | {name: cells[new].array for name, cells in file.inputs.items()}
+        snapshot = store.snapshots.write_table(pd.DataFrame(examples))
+        fields: dict[str, str] = {name: READERS[name].kind for name in file.inputs}
+        action.add(events.ExamplesAdded(snapshot, len(ids), file.keyed_by, classes, file.task, fields))
+    return rows
+
+
+def _write_predictions(
+    store: Store,
+    run: str,
+    file: PredictionFile,
+    joined: Join,
+    rows: Ints,
+    splits: pd.Series,
+    classes: dict[str, int],
+) -> events.PredictionsAdded:
+    predictions = renamed(file.outputs, joined.classes)
+    frame = pd.DataFrame(
+        {"row": rows.astype(np.int32), "prediction": predictions, "confidence": file.confidence}
+    )
+    return events.PredictionsAdded(
+        run=run,
+        snapshot=store.snapshots.write_table(pd.concat([frame, file.metadata.add_prefix("meta:")], axis=1)),
+        classes=classes,
+        split_sizes={str(split): int(size) for split, size in splits.items()},
+        errors_only=bool(file.wrong.all()),
+        metadata=list(file.metadata.columns),
+        probabilities=None
+        if file.probabilities is None
+        else store.snapshots.write_matrix(file.probabilities),
+        probability_classes=[classes[joined.classes.get(name, name)] for name in file.probability_classes],
+        source=str(file.table.path) if file.table.path else None,
+    )
+
+
+def _propose_differences(
+    action: Action,
+    file: PredictionFile,
+    joined: Join,
+    new_input: Bools,
+    classes: dict[str, int],
+    run: str,
+    *,
+    is_known: bool,
+) -> list[str]:
+    """Propose the file's labels that differ from the project's. A known file's were proposed when it first came."""
+    positions = (
+        np.flatnonzero(new_input) if is_known else np.union1d(joined.relabelled, np.flatnonzero(new_input))
+    )
+    dataset, rows = action.state.dataset, joined.rows[positions]
+    current = np.where(new_input[positions], dataset.given[rows], action.state.labels[rows])
+    proposals, listed = [], []
+    for example, old, name in zip(
+        dataset.ids(rows), dataset.labels_of(current), file.labels[positions], strict=True
+    ):
+        name = joined.classes.get(name, name)
+        if old is None or dataset.code(name) != dataset.code_of(old):
+            proposals.append(events.Proposing(example, old, classes[name], f'the label in the run "{run}"'))
+            listed.append(f"{example}: {dataset.name_of(old)} -> {name}")
+    if not proposals:
+        return []
+    action.add(events.Proposed(proposals, "import"))
+    return [
+        f"{formatting.count(len(listed), 'label')} differ from the project's and became proposals: {formatting.quoted(listed, 5)}"
+    ]
+
+
+def add_pictures(
+    store: Store, action: Action, rows: Ints, located: Located, replaced: Bools | None = None
+) -> None:
+    """Record where pictures are. A path that was only tried replaces an earlier one only if the input is `replaced`."""
+    dataset = action.state.dataset
+    known = rows < dataset.size
+    if replaced is not None:
+        known &= ~replaced
+    chosen = (located.files != "").to_numpy() & (located.found | ~known)
+    probe = np.flatnonzero(chosen)[:: max(1, int(chosen.sum()) // 50)]
+    if (
+        known[chosen].all()
+        and dataset.picture_files(rows[probe])
+        == [(located.root / name).as_posix() for name in located.files.iloc[probe]]
+        and located.found.sum() <= max((layer.found for _, layer in action.state.catalog.pictures), default=0)
+    ):
+        return
+    try:
+        from_project = Path(os.path.relpath(located.root, store.folder)).as_posix()
+    except ValueError:  # on another Windows drive
+        from_project = located.root.as_posix()
+    frame = pd.DataFrame({"row": rows[chosen].astype(np.int32), "file": located.files[chosen].array})
+    probe_file = located.files.iloc[int(located.found.argmax())]
+    snapshot, found = store.snapshots.write_table(frame), int(located.found.sum())
+    action.add(events.PicturesLocated(snapshot, located.root.as_posix(), from_project, probe_file, found))
+
+
+def add_embeddings(store: Store, action: Action, rows: Ints, vectors: Floats, model: str) -> None:
+    snapshot = store.snapshots.write_table(pd.DataFrame({"row": rows.astype(np.int32)}))
+    action.add(
+        events.EmbeddingsAdded(snapshot, store.snapshots.write_matrix(vectors), model, vectors.shape[1])
+    )

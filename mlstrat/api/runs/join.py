@@ -1,0 +1,155 @@
+"""Matching a file's rows to the project's examples, or refusing it as another data set."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mlstrat import formatting
+from mlstrat.arrays import Bools, Ints
+from mlstrat.errors import MlstratError
+from mlstrat.inputs.predictions.file import PredictionFile
+from mlstrat.media.fields import PICTURE_FIELD
+from mlstrat.media.locate import stems
+from mlstrat.messages import UseOption
+from mlstrat.store.state import State
+from mlstrat.tasks import task_named
+
+_MOST_RELABELLED = 0.3
+_OWN_FOLDER = UseOption("Give it its own folder", {"project": None})
+
+
+@dataclass(frozen=True)
+class Join:
+    rows: Ints
+    """The project's row for each of the file's; -1 for a new example."""
+    classes: dict[str, str]
+    """The file's spellings of classes that the project already has."""
+    relabelled: Ints
+    """Positions in the file whose label is neither the given nor the current one."""
+
+
+def join(state: State, file: PredictionFile, *, same_run: bool, replace: bool) -> Join:
+    dataset = state.dataset
+    if not dataset.size:
+        return Join(np.full(len(file.ids), -1), {}, np.zeros(0, int))
+    names = {*file.labels.categories, *file.outputs.categories, *file.probability_classes}
+    respell, spellings = task_named(file.task).respell, list(state.catalog.classes.spellings)
+    classes = respell(names, spellings) | respell(names, dataset.classes)
+    classes |= {name: name for name in names if name in state.catalog.classes.spellings}
+    # The file may tell apart spellings that the project has one of.
+    if len(set(classes.values())) < len(classes):
+        classes = {name: name for name in names}
+    rows = _rows(state, file)
+    shared = np.flatnonzero(rows >= 0)
+    codes = np.array([dataset.code(classes.get(name, name)) for name in file.labels.categories])
+    labels = np.where(codes < 0, -2, codes)[file.labels.codes][shared]
+    differs = (labels != dataset.given[rows[shared]]) & (labels != state.labels[rows[shared]])
+
+    afresh = "" if state.catalog.runs else " To start afresh, delete this project's folder."
+
+    def refuse(cause: str) -> MlstratError:
+        return file.table.error(f"looks like another data set: {cause}.{afresh}", _OWN_FOLDER)
+
+    if not len(shared):
+        splits = list(file.splits.categories)
+        complete = [r for r in state.catalog.runs for s in splits if s in r.splits and not r.errors_only(s)]
+        if (codes < 0).all():
+            raise refuse(
+                f"none of its ids and classes ({formatting.quoted(file.labels.categories, 3)}) are in this project"
+            )
+        if complete or (same_run and any(split in dataset.splits.categories for split in splits)):
+            raise refuse(
+                f'none of its ids (like "{file.ids.iloc[0]}") are in this project (like "{dataset.ids([0])[0]}")'
+            )
+    if (
+        file.keyed_by == "row"
+        and len(shared)
+        and _other_texts(state, file, rows, shared).any()
+        and not replace
+    ):
+        raise refuse("it has no ids, and its examples have other texts than they do in this project")
+    if file.keyed_by == "row" and differs.any():
+        raise refuse(
+            f"it has no ids, and row by row {formatting.count(differs.sum(), 'label')} differ from the project's"
+        )
+    if differs.sum() > max(2, _MOST_RELABELLED * len(shared)) or (len(shared) > 1 and differs.all()):
+        raise refuse(
+            f"{differs.sum():,} of the {len(shared):,} examples that it shares with this project have another label"
+        )
+    if len(shared):
+        _same_splits(state, file, rows, shared)
+    return Join(rows, classes, shared[differs])
+
+
+def _other_texts(state: State, file: PredictionFile, rows: Ints, shared: Ints) -> Bools:
+    mine, theirs = file.input("text").array.take(shared), state.dataset.input("text").array.take(rows[shared])
+    return (mine != theirs) & (mine != "") & (theirs != "")
+
+
+def _rows(state: State, file: PredictionFile) -> Ints:
+    """By id; else by picture or text; else by row number."""
+    dataset = state.dataset
+    if file.keyed_by == "row":
+        texts = dataset.input("text")
+        if (
+            (file.input("text") != "").all()
+            and texts.is_unique
+            and file.input("text").is_unique
+            and file.input("text").isin(texts).all()
+        ):
+            return pd.Index(texts).get_indexer(file.input("text"))
+        return _by_position(state, file)
+    rows = dataset.rows(file.ids)
+    ours_by_id = all(batch.keyed_by == "id" for batch in state.catalog.examples)
+    if (rows >= 0).all() or (file.keyed_by == "id" and ours_by_id):
+        return rows
+    images, ids = dataset.input(PICTURE_FIELD), dataset.id_column
+    paths = file.images if (file.images != "").any() else file.ids
+    names = stems(paths)
+    pairs = [(paths, images), (names, stems(images)), (names, ids)]
+    # Bare names are trusted only where full paths found nothing, and within the splits that the project has.
+    familiar = not file.states_split or set(file.splits.categories) <= set(dataset.splits.categories)
+    for number, (mine, theirs) in enumerate(pairs):
+        if number and ((rows >= 0).any() or not familiar):
+            break
+        named = np.flatnonzero(theirs != "")
+        if len(named) and theirs.iloc[named].is_unique and mine.is_unique:
+            found = pd.Index(theirs.iloc[named]).get_indexer(mine)
+            rows = np.where(rows >= 0, rows, np.where(found >= 0, named[found], -1))
+    return rows
+
+
+def _by_position(state: State, file: PredictionFile) -> Ints:
+    dataset = state.dataset
+    splits = list(file.splits.categories)
+    theirs = np.flatnonzero(np.asarray(dataset.splits.isin(splits)))
+    if len(file.ids) == dataset.size and not file.states_split:
+        return np.arange(dataset.size)
+    if not len(theirs):
+        return np.full(len(file.ids), -1)
+    if len(theirs) != len(file.ids):
+        raise file.table.error(
+            f"has no ids, and its {len(file.ids):,} rows do not match the project's {len(theirs):,} in "
+            f"{formatting.quoted(splits)}.",
+            UseOption("Add an id column, or give it its own folder", {"project": None}),
+        )
+    return theirs
+
+
+def _same_splits(state: State, file: PredictionFile, rows: Ints, shared: Ints) -> None:
+    splits = state.dataset.splits
+    agree = np.ones(len(rows), bool)
+    if file.states_split:
+        agree[shared] = (
+            splits.categories.get_indexer(file.splits.categories)[file.splits.codes[shared]]
+            == splits.codes[rows[shared]]
+        )
+    file.table.require(
+        agree,
+        lambda i: (
+            f'"{file.ids.iloc[i]}" is in {file.splits[i]} here, but in {splits[rows[i]]} in the project. '
+            "An example keeps its split."
+        ),
+        UseOption("Give each example an id of its own, or the file its own folder", {"project": None}),
+    )

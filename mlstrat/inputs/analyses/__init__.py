@@ -1,0 +1,1 @@
+"""The tables of ceiling analyses, spill analyses and learning curves."""

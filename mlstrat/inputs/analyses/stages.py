@@ -1,0 +1,89 @@
+"""The two tables of a ceiling analysis: a metric a stage, or a result an example and stage."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlstrat import formatting
+from mlstrat.arrays import Bools
+from mlstrat.inputs.tables.formats import UNNAMED, read_table
+from mlstrat.inputs.tables.layout import Layout
+from mlstrat.inputs.tables.table import Table, key, tokens
+
+_STAGE = ("stage", "component", "step", "module")
+_HIGHER = {"accuracy", "acc", "f1", "precision", "recall", "auc", "map"}
+_LOWER = {"error", "err", "loss", "wer", "cer"}
+_MOST_STAGES = 100
+
+
+@dataclass(frozen=True)
+class StageMetrics:
+    names: list[str]
+    metrics: list[float]
+    lower_is_better: bool
+    efforts: dict[str, float]
+
+
+@dataclass(frozen=True)
+class StageResults:
+    names: list[str]
+    ids: pd.Series
+    right: Bools
+    failures: list[str]
+
+
+def read_stages(source: Any) -> StageMetrics | StageResults:
+    known = {*_STAGE, "id", "metric", "score", "effort", *_HIGHER, *_LOWER}
+    table = read_table(source, Layout(lambda cell: bool(known.intersection(tokens(cell)))))
+    example = table.find("id", "example", "image")
+    return _results(table, example) if example and not table.find(*_STAGE) else _metrics(table)
+
+
+def _metrics(table: Table) -> StageMetrics:
+    stage, effort = table.find(*_STAGE) or table.columns[0], table.find("effort")
+    others = [
+        name
+        for name in table.columns
+        if name not in (stage, effort) and not key(name).startswith(("gain", "blamed"))
+    ]
+    named = [name for name in others if {"metric", *_HIGHER, *_LOWER}.intersection(tokens(name))]
+    candidates = named or list(filter(table.is_numeric, others)) or others
+    if len(candidates) != 1:
+        raise table.error(
+            f'needs the columns "stage" and "metric", but has {formatting.quoted(table.columns)}.'
+        )
+    names = table.filled(stage, "stage")
+    table.require(~names.duplicated(), lambda i: f'the stage "{names.iloc[i]}" is listed twice.')
+    if not 2 <= len(table) <= _MOST_STAGES:
+        raise table.error(
+            f"needs a row for the system as it is, then one for each of 1 to {_MOST_STAGES} stages made perfect."
+        )
+    metrics, about = table.rates(candidates)[:, 0], set(tokens(candidates[0]))
+    lower = bool(about & _LOWER) or (not about & _HIGHER and bool(metrics[-1] < metrics[0]))
+    efforts = table.numbers(effort, blanks=True) if effort else np.full(len(table), np.nan)
+    table.require(np.r_[True, ~(efforts[1:] <= 0)], lambda _: "an effort must be above 0.")
+    priced = {name: value for name, value in zip(names[1:], efforts[1:].tolist(), strict=True) if value > 0}
+    return StageMetrics(names.tolist(), metrics.tolist(), lower, priced)
+
+
+def _results(table: Table, example: str) -> StageResults:
+    failure = table.find("failure")
+    names = [
+        name for name in table.columns if name not in (example, failure) and not name.startswith(UNNAMED)
+    ]
+    if not 2 <= len(names) <= _MOST_STAGES:
+        raise table.error("needs a 1/0 column for the system as it is, then one for each stage made perfect.")
+    ids = table.filled(example, "id")
+    table.require(~ids.duplicated(), lambda i: f'the id "{ids.iloc[i]}" is listed twice.')
+    failed = table.text(failure) if failure else ids[:0]
+    stages = (
+        failed[failed != ""].str.partition(": ") if (failed != "").any() else pd.DataFrame(columns=[0, 2])
+    )
+    failures = [
+        f'"{stage}" raised on {formatting.count(len(group), "example")}, which count as wrong. The first: '
+        f"{group[2].iloc[0][:200]}"
+        for stage, group in stages.groupby(0)
+    ]
+    return StageResults(names, ids, np.column_stack([table.flags(name) for name in names]), failures)

@@ -1,0 +1,52 @@
+"""One reader for each kind of input: it finds the columns that could hold one."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mlstrat.inputs.predictions.roles import Roles
+from mlstrat.inputs.tables.table import is_nested, key
+from mlstrat.media.fields import PICTURE_ENDING, PICTURE_FIELD, FieldKind
+
+
+class FieldReader(NamedTuple):
+    kind: FieldKind
+    candidates: Callable[[Roles], list[str]]
+
+
+def _picture_columns(roles: Roles) -> list[str]:
+    frame = roles.table.frame
+
+    def names_pictures(column: str) -> bool:
+        cells = [cell.strip() for cell in frame[column].iloc[:50] if isinstance(cell, str) and cell]
+        return sum(bool(re.search(PICTURE_ENDING, cell, re.IGNORECASE)) for cell in cells) > len(cells) / 2
+
+    textual = [name for name in roles.free("image", "id", None) if frame[name].dtype.kind == "O"]
+    by_content = [name for name in textual if names_pictures(name)]
+    by_header = [name for name in roles.free("image") if not is_nested(frame[name])]
+    candidates = [name for name in by_content if name in by_header] or by_content or by_header
+    file_names = {
+        tuple(roles.sample.text(name).str.replace(r".*[\\/]", "", regex=True)) for name in candidates
+    }
+    if len(candidates) > 1 and len(file_names) == 1:  # a file name beside its full path
+        return [max(candidates, key=lambda name: roles.sample.text(name).str.len().sum())]
+    return candidates
+
+
+def _text_columns(roles: Roles) -> list[str]:
+    candidates = roles.free("text")
+    return [name for name in candidates if key(name) == "text"] or candidates
+
+
+READERS = {
+    PICTURE_FIELD: FieldReader("picture", _picture_columns),
+    "text": FieldReader("text", _text_columns),
+}
+"""By the name of the field, in the order in which a card shows them."""
+
+
+def with_fields(roles: Roles) -> Roles:
+    for name, reader in READERS.items():
+        if name not in roles.taken:
+            roles = roles.taking(name, reader.candidates(roles))
+    return roles

@@ -1,0 +1,145 @@
+"""A predictions file in one clean form, with an account of what was taken for what."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlstrat import formatting
+from mlstrat.arrays import Bools, Floats, Ints
+from mlstrat.inputs.predictions.examples import Examples, distinct_rows
+from mlstrat.inputs.predictions.fields import READERS
+from mlstrat.inputs.predictions.options import ImportOptions
+from mlstrat.inputs.predictions.roles import Roles
+from mlstrat.inputs.tables.formats import UNNAMED
+from mlstrat.inputs.tables.table import Table, is_nested
+from mlstrat.media.fields import PICTURE_FIELD
+from mlstrat.split_names import split_name
+
+
+@dataclass(frozen=True)
+class Targets:
+    """What a task reads from a table: a label and an output for each row, both as text."""
+
+    roles: Roles
+    """With the columns that they came from."""
+    labels: pd.Categorical
+    outputs: pd.Categorical
+    summary: Sequence[str] = ()
+    """What the import says about them, such as how many classes there are."""
+    confidence: Floats | None = None
+    probabilities: Floats | None = None
+    probability_classes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class PredictionFile:
+    """Each column has an entry for every row that was kept."""
+
+    task: str
+    table: Table
+    """Those rows, for naming a place in a message."""
+    kept: Ints
+    """Their positions among the file's rows."""
+    rows_read: int
+    keyed_by: str
+    ids: pd.Series
+    inputs: dict[str, pd.Series]
+    splits: pd.Categorical
+    states_split: bool
+    labels: pd.Categorical
+    outputs: pd.Categorical
+    wrong: Bools
+    confidence: Floats
+    probabilities: Floats | None
+    probability_classes: list[str]
+    metadata: pd.DataFrame
+    columns: dict[str, str]
+    """The column taken for each role."""
+    said: list[str]
+
+    @property
+    def folder(self) -> Path | None:
+        return self.table.path.parent if self.table.path else None
+
+    def input(self, name: str) -> pd.Series:
+        """The cells of an input field, all empty if the file lacks it."""
+        return self.inputs[name] if name in self.inputs else pd.Series("", self.ids.index, dtype="str")
+
+    @property
+    def images(self) -> pd.Series:
+        return self.input(PICTURE_FIELD)
+
+
+def assemble(
+    task: str, examples: Examples, targets: Targets, wrong: Bools, options: ImportOptions
+) -> PredictionFile:
+    """Keep each example once, and only those of the wanted split. The columns left over become metadata."""
+    roles, table = targets.roles, targets.roles.table
+    metadata = pd.DataFrame(
+        {name: _metadata(table, name) for name in roles.free() if not is_nested(table.frame[name])}
+    )
+    facts = [
+        targets.labels,
+        targets.outputs,
+        examples.splits,
+        *(cells.array for cells in examples.inputs.values()),
+    ]
+    kept = distinct_rows(table, examples.ids, facts)
+    if repeats := len(table) - len(kept):
+        roles = roles.saying(f"left out as repeats: {formatting.count(repeats, 'row')}")
+    if len(metadata.columns):
+        roles = roles.saying(f"kept as metadata: {formatting.quoted(metadata)}")
+    if options.split and "split" in roles.taken:
+        kept = _in_split(examples, kept, options.split)
+    is_whole = len(kept) == len(table)
+
+    def cut(values: Any) -> Any:
+        if isinstance(values, pd.Series | pd.DataFrame):
+            return (values if is_whole or values.empty else values.iloc[kept]).reset_index(drop=True)
+        return values if is_whole or values is None else values[kept]
+
+    unknown = np.full(len(table), np.nan, np.float32)
+    shown_roles = [role for role in ("id", *READERS, "split", "label", "prediction") if role in roles.taken]
+    taken = "; ".join(f'{role}: "{roles.taken[role]}"' for role in shown_roles)
+    return PredictionFile(
+        task=task,
+        table=table if is_whole else replace(table, frame=table.frame.iloc[kept]),
+        kept=kept,
+        rows_read=len(table),
+        keyed_by=examples.keyed_by,
+        ids=cut(examples.ids),
+        inputs={name: cut(cells) for name, cells in examples.inputs.items()},
+        splits=examples.splits if is_whole else cut(examples.splits).remove_unused_categories(),
+        states_split="split" in roles.taken or options.split is not None,
+        labels=cut(targets.labels),
+        outputs=cut(targets.outputs),
+        wrong=cut(wrong),
+        confidence=cut(unknown if targets.confidence is None else targets.confidence),
+        probabilities=cut(targets.probabilities),
+        probability_classes=list(targets.probability_classes),
+        metadata=cut(metadata),
+        columns=dict(roles.taken),
+        said=[line for line in (taken, *targets.summary, *roles.said) if line],
+    )
+
+
+def _in_split(examples: Examples, rows: Ints, split: str) -> Ints:
+    rows = rows[np.asarray(examples.splits == split_name(split))[rows]]
+    if not len(rows):
+        has = formatting.quoted(examples.splits.categories)
+        raise examples.roles.table.error(f'no row is in the split "{split}". It has {has}.')
+    return rows
+
+
+def _metadata(table: Table, name: str) -> pd.Series:
+    """As numbers, unless that would lose a leading zero or the last digits of a long one."""
+    text = table.head(200, name).text(name)
+    if table.is_numeric(name) and not text.str.match(r"0\d|\d{16}").any() and not name.startswith(UNNAMED):
+        values, readable = replace(table, decimal_comma=bool(table.decimal_comma)).parse_numbers(name)
+        if readable.all():
+            return pd.Series(values, index=table.frame.index)
+    return table.text(name).replace("", None)

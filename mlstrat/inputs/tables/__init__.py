@@ -1,0 +1,1 @@
+"""Stage one of reading: any file or Python object, into a `Table` of cells."""

@@ -1,0 +1,1 @@
+"""Examples' inputs: the kinds of field, and finding, decoding and embedding pictures."""

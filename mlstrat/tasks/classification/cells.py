@@ -1,0 +1,88 @@
+"""Cells that hold a class, without the wrappers that printing puts around them. One that holds several is refused."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from mlstrat import limits
+from mlstrat.inputs.spellings import WHOLE_NUMBER, class_key, is_number, renamed
+from mlstrat.inputs.tables.table import Table, tidy, unwrap
+
+_MULTI_LABEL = "Multi-label data is not supported yet: keep one class an example, or import one yes/no label."
+
+
+def read_classes(table: Table, column: str, what: str) -> pd.Categorical:
+    codes, found = pd.factorize(table.filled(column, what))
+    if len(found) > limits.CLASSES:
+        raise table.error(
+            f'"{column}" holds {len(found):,} different values; the limit is {limits.CLASSES:,} classes.'
+        )
+    names = [_bare(cell) for cell in unwrap(pd.Series(found, dtype="str"))]
+    several = _several(names)
+    table.require(
+        ~several[codes], lambda i: f'the {what} "{found[codes[i]]}" is a set of classes. {_MULTI_LABEL}'
+    )
+    return renamed(pd.Categorical.from_codes(codes, found), dict(zip(found, names, strict=True)))
+
+
+def one_hot_classes(table: Table, columns: Sequence[str]) -> pd.Categorical:
+    """Labels given as a 1/0 column a class."""
+    hot = np.column_stack([table.flags(column) for column in columns])
+    table.require(hot.sum(axis=1) == 1, lambda i: f"the example has {hot[i].sum()} labels. {_MULTI_LABEL}")
+    return pd.Categorical.from_codes(
+        hot.argmax(axis=1), [re.split(r"[_ .]", name, maxsplit=1)[1] for name in columns]
+    )
+
+
+def _bare(cell: str) -> str:
+    name = tidy(cell)
+    if name.startswith(("[", "{", "(")) and name.endswith(("]", "}", ")")):
+        items = re.findall(r"""'[^']*'|"[^"]*"|[^\s,\[\]{}()]+""", name)
+        keys = [class_key(item) for item in items]
+        if len(items) > 1 and keys.count("1") == 1 and keys.count("0") == len(keys) - 1:
+            return str(keys.index("1"))
+        if len(items) == 1 and (is_number(items[0]) or items[0][0] in "'\""):
+            name = items[0]
+    if quoted := re.fullmatch(r"""b?(['"])([^'"]+)\1""", name):
+        name = quoted[2]
+    whole = WHOLE_NUMBER.fullmatch(name)
+    return whole[1] if whole else name
+
+
+def _several(names: Sequence[str]) -> np.ndarray:
+    """Which names are lists of classes. "tench, Tinca tinca" is not: its parts occur nowhere else."""
+    alone = set(names)
+    parts = [list(filter(None, re.split(r"\s*[|;,+]\s*", name))) for name in names]
+    uses = Counter(part for split in parts for part in set(split))
+    listed = [
+        bool(
+            re.fullmatch(r"""\[\]|[\[{(]\s*(['"].*['"]|[\d\s.,]+|[^\]]*,[^\]]*)\s*[\]})]""", name)
+            and not re.fullmatch(r"\(.*\]|\[.*\)", name)
+        )
+        or (len(split) > 1 and any(p in alone for p in split) and all(uses[p] > 1 for p in split))
+        or ("|" in name and len(split) > 1 and any(uses[p] > 1 for p in split))
+        for name, split in zip(names, parts, strict=True)
+    ]
+    spaced = np.array([" " in name and set(name.split()) <= alone for name in names])
+    return np.array(listed) | (spaced if spaced.sum() > max(1, len(names) // 10) else False)
+
+
+def commonest_spellings(
+    labels: pd.Categorical, predicted: Iterable[str], others: Iterable[str] = ()
+) -> dict[str, str]:
+    """Map each spelling to its class's commonest one among the labels.
+
+    Where labels and predictions both tell `a` from `A`, spelling matters, and nothing is merged.
+    """
+    by_use = list(pd.Series(labels).value_counts(sort=True).index)
+    guesses = list(predicted)
+    groups: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for name in [*by_use, *guesses, *others]:
+        groups[class_key(name)][name] = None
+    both = set(by_use) & set(guesses)
+    if any(len(both.intersection(group)) > 1 for group in groups.values()):
+        return {}
+    return {name: next(iter(group)) for group in groups.values() for name in group}

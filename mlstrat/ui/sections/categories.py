@@ -1,0 +1,77 @@
+"""The dialog for renaming, describing, merging and removing categories."""
+
+import streamlit as st
+
+from mlstrat import formatting, limits
+from mlstrat.api.view import View
+from mlstrat.project import Project
+from mlstrat.store.catalog import Category
+from mlstrat.store.events import About
+from mlstrat.ui.text import explained, flash, say
+
+ABOUT: dict[About, str] = {"output": "The model's output", "input": "The input"}
+_ABOUT_CAPTIONS = [
+    'Such as "taken for a dog". Asked again when a run makes another mistake.',
+    'Such as "blurry". Answers hold under every run.',
+]
+
+
+@st.dialog("Categories", width="medium")
+def manage(project: Project, view: View) -> None:
+    categories = {category.name: category for category in project.categories.all()}
+    chosen = st.selectbox("Category", [*categories, None], format_func=lambda name: name or "New category…")
+    left, right = st.columns(2, gap="medium")
+    with left:
+        _edit(project, categories.get(chosen or ""))
+    if chosen is None:
+        return
+    with right, explained():
+        _merge(project, view, chosen, [other for other in categories if other != chosen])
+        st.divider()
+        with st.container(horizontal=True):
+            if st.button("Give it key 1", icon=":material/vertical_align_top:"):
+                project.categories.reorder([chosen])
+                flash(f'"{chosen}" now has the key 1.')
+            if st.button("Remove", icon=":material/delete:"):
+                project.categories.remove(chosen)
+                flash(f'Removed "{chosen}". Undo brings it back, with its tags.')
+
+
+def _edit(project: Project, category: Category | None) -> None:
+    with st.form(f"category {category and category.id}", border=False), explained():
+        name = st.text_input("Name", category.name if category else "", limits.NAME_LENGTH)
+        description = st.text_input("What counts as this", category.description if category else "")
+        about = None
+        if category is None or category.about != "label":
+            position = int(category is not None and category.about == "input")
+            about = st.radio(
+                "It is about", list(ABOUT), position, ABOUT.__getitem__, captions=_ABOUT_CAPTIONS
+            )
+        if st.form_submit_button("Save", type="primary"):
+            if category:
+                project.categories.edit(category.name, name=name, description=description, about=about)
+            else:
+                project.categories.add(name, description, about=about)
+            flash(f'Saved the category "{name}".')
+
+
+def _merge(project: Project, view: View, category: str, others: list[str]) -> None:
+    run, split = view.run.name, view.split
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    into = row.selectbox("Merge into", others, None)
+    lost = project.categories.lost_by_merging(category, into, run, split) if into else 0
+    rest_are_no = False
+    if lost:
+        unchecked = formatting.count(lost, "reviewed error was", "reviewed errors were")
+        say(
+            f"{unchecked} checked for only one of the two, and would leave the sample until checked again.",
+            "notice",
+        )
+        with st.container(horizontal=True):
+            rest_are_no = st.button("The rest don't have it: merge", type="primary")
+            merging = st.button("Merge, and check later") or rest_are_no
+    else:
+        merging = row.button("Merge", disabled=into is None)
+    if merging and into:
+        project.categories.merge(category, into, rest_are_no=rest_are_no, run=run, split=split)
+        flash(f'Merged "{category}" into "{into}".')

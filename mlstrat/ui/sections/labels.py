@@ -1,0 +1,223 @@
+"""The sections of the Labels page."""
+
+from functools import partial
+from math import ceil
+
+import streamlit as st
+
+from mlstrat import formatting
+from mlstrat.api.labels.corrections import Listing
+from mlstrat.api.labels.proposals import DECIDED_FROM
+from mlstrat.api.review.pools import Source
+from mlstrat.api.view import View
+from mlstrat.project import Project
+from mlstrat.store.corrections import ACCEPTED, PENDING, REJECTED, REVERTED, Proposal
+from mlstrat.store.events import ProposalState
+from mlstrat.ui import address, components, widgets
+from mlstrat.ui.text import announce_outcome, answer, explained, flash, say
+
+_LOG_ROWS = 2000
+_VERDICTS: dict[str, ProposalState] = {"Accept": ACCEPTED, "Reject": REJECTED, "Revert": REVERTED}
+
+
+def overview(project: Project, view: View) -> None:
+    impact, status = project.audit.worth(view.run.name, view.split), project.labels.check()
+    answer(impact.headline)
+    if impact.cost and impact.cost.error_rate is not None:
+        overall, labels, other = st.columns(3)
+        overall.metric("Overall error", formatting.percent(impact.cost.error_rate))
+        labels.metric("From wrong labels", formatting.percent(impact.cost.from_labels))
+        other.metric("From other causes", formatting.percent(impact.cost.from_other_causes))
+        say(
+            f"Their share of the errors is {impact.cost.share}, from the tally, against the {view.labels_used}.",
+            "hint",
+        )
+    say(impact.answer_notes(), "hint")
+    widgets.table(impact.table())
+    say(impact.ranking)
+    if view.is_behind_labels:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            say(
+                "The tally keeps the labels that this run was imported with, so that corrections do not shrink its sample.",
+                "hint",
+            )
+            if st.button("Rebase the tally on current labels"):
+                project.runs.rebase(view.run.name)
+                flash("The tally now uses the current labels.")
+    st.subheader("Were dev and test treated alike?", anchor=False)
+    say(status.headline, "good" if status.consistent else "notice")
+    widgets.table(status.table())
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.download("Corrected labels", "labels.csv", project.labels.export)
+        widgets.download("Correction log", "corrections.csv", project.labels.log)
+        pending = project.labels.counts()["pending"]
+        if pending and st.button(f"Review {formatting.count(pending, 'proposal')}", type="primary"):
+            address.show(section="Review")
+        if (
+            not pending
+            and status.waiting
+            and st.button(f"Give {formatting.count(status.waiting, 'example')} a new label", type="primary")
+        ):
+            address.show(section="Review")
+        if st.button("Continue the audit" if status.audit_left else "Start an audit"):
+            address.show(section="Audit")
+
+
+def review(project: Project, view: View) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        accepted = st.toggle("Show accepted")
+        st.space("stretch")
+        with st.popover("Propose from a file", icon=":material/upload:"), explained():
+            file = widgets.upload("A table of id, label and, if you like, reason", "proposals")
+            if file and st.button("Propose", type="primary"):
+                flash(f"Added {formatting.count(project.labels.propose(file), 'proposal')}.")
+        if st.button("All at once…", shortcut="Shift+A"):
+            _in_bulk(project, project.labels.listing())
+    components.tagger(
+        project,
+        Source("accepted" if accepted else "pending", view.run.name),
+        noun="accepted" if accepted else "waiting for a decision",
+        title="Nothing to review",
+        text='Proposals come from tagging "mislabeled", from audits and suspects, and from files.',
+        link="See the overview",
+        page=components.page_url("labels"),
+    )
+
+
+def _decide(project: Project, verdict: ProposalState, chosen: list[Proposal], shown: int) -> str:
+    return project.labels.decide_shown(verdict, [proposal.key for proposal in chosen], shown).headline
+
+
+@st.dialog("All at once")
+def _in_bulk(project: Project, listing: Listing) -> None:
+    """Acts on the proposals that there were when the dialog was opened."""
+    listed, shown = listing.proposals, listing.position
+    pending = [proposal for proposal in listed if proposal.state == PENDING]
+    counts = {state: len({p.example for p in listed if p.state == state}) for state in (PENDING, ACCEPTED)}
+    for verb, verdict in list(_VERDICTS.items())[:2]:
+        if st.button(f"{verb} all {counts[PENDING]:,} pending", disabled=not pending, width="stretch"):
+            with explained(), widgets.working("Storing"):
+                flash(_decide(project, verdict, pending, shown))
+    if st.button(f"Revert all {counts[ACCEPTED]:,} accepted", disabled=not counts[ACCEPTED], width="stretch"):
+        with explained(), widgets.working("Storing"):
+            flash(project.labels.revert_shown(shown).headline)
+    if st.button(
+        "Propose the accepted for identical pictures", disabled=not counts["accepted"], width="stretch"
+    ):
+        with explained(), widgets.working("Looking for identical pictures in other splits"):
+            flash(f"Added {formatting.count(project.labels.twins(), 'proposal')}.")
+
+
+def audit(project: Project, view: View) -> None:
+    status = project.labels.check()
+    if status.audit_left and not st.session_state.get("another audit"):
+        components.tagger(
+            project,
+            Source("audit", view.run.name),
+            noun="audit examples",
+            title="The audit is finished",
+            text="The labels that you changed are now proposals.",
+            link="Review the proposals",
+            page=components.page_url("labels", section="Review"),
+        )
+        st.sidebar.button(
+            "Start another audit",
+            on_click=st.session_state.update,
+            args=[{"another audit": True}],
+            width="stretch",
+        )
+        return
+    answer("Check a random part of dev and test in the same way, without seeing the predictions.")
+    say(
+        "Checking only what the model got wrong flatters it: some of what it got right has a wrong label too."
+    )
+    if status.audit_left == 0:
+        say("The last audit is finished. Its answers carry over to a larger one.", "good")
+    left, middle, right = st.columns(3)
+    wrong = left.number_input("Model-wrong examples, %", 0, 100, 100)
+    correct = middle.number_input("Model-right examples, %", 0, 100, max(10, ceil(status.needed_right * 100)))
+    top = right.number_input("Top suspects a split", 0, 10_000, 0, disabled=not view.has_probabilities)
+    with explained():
+        say(
+            f"That is up to {project.audit.size(view.run.name, wrong / 100, correct / 100, top):,} examples.",
+            "hint",
+        )
+        if st.button("Start the audit", type="primary"):
+            project.audit.start(view.run.name, wrong=wrong / 100, right=correct / 100, suspects=top)
+            st.session_state["another audit"] = False
+            st.rerun()
+
+
+def suspects(project: Project, view: View) -> None:
+    with explained("notice"):
+        project.labels.suspects(view.run.name, view.split, limit=1)
+        say(
+            "The labels that the model doubts most. They are no random sample, so they enter no estimate.",
+            "hint",
+        )
+        components.tagger(
+            project,
+            Source("suspects", view.run.name, view.split),
+            noun="top suspects",
+            title="The top suspects are checked",
+            text="The labels that you changed are now proposals.",
+            link="Review the proposals",
+            page=components.page_url("labels", section="Review"),
+        )
+
+
+def log(project: Project, view: View) -> None:
+    key = f"log {st.session_state.get('flashes', 0)}"
+    # While rows are selected the list holds still, or other people's work would shift the selection.
+    if key not in st.session_state or not st.session_state[key].selection.rows:
+        st.session_state["log"] = project.labels.listing()
+    listed, position = st.session_state["log"].proposals[::-1][:_LOG_ROWS], st.session_state["log"].position
+    frame = project.labels.log(listed)
+    if frame.empty:
+        answer("No correction has been proposed yet.")
+        say('Tag an error as "mislabeled", check the suspects, or start an audit.')
+        return
+    say(
+        f"The latest {len(frame):,} proposals. Select rows to act on them, or one to see its history.", "hint"
+    )
+    shown = frame.drop(columns=["decided_at"]).assign(
+        when=frame["when"].str.slice(0, 16).str.replace("T", " ")
+    )
+    shown.columns = shown.columns.str.replace("_", " ")
+    if view.has_pictures:
+        shown.insert(0, " ", [components.picture_url(project, example, 96) for example in frame["id"]])
+    picked = widgets.table(
+        shown,
+        on_select="rerun",
+        row_height=48,
+        column_config={" ": st.column_config.ImageColumn(width=64)},
+        key=key,
+    )
+    chosen = [listed[row] for row in picked.selection.rows]
+    with st.container(horizontal=True):
+        for verb, verdict in _VERDICTS.items():
+            fitting = [proposal for proposal in chosen if proposal.state == DECIDED_FROM[verdict]]
+            act = partial(_decide, project, verdict, fitting, position)
+            st.button(
+                f"{verb} {len(fitting):,}",
+                disabled=not fitting,
+                key=verb,
+                on_click=announce_outcome,
+                args=[act],
+            )
+        widgets.download("Correction log", "corrections.csv", project.labels.log)
+    if len(chosen) == 1:
+        widgets.table(project.history.of(chosen[0].example))
+
+
+def classes(project: Project, view: View) -> None:
+    answer("Rename a class, or merge two, in every split and run at once.")
+    left, right = st.columns(2)
+    old = left.selectbox("Class", project.labels.classes())
+    new = right.text_input("New name, or the class to merge it into").strip()
+    with explained(), st.container(horizontal=True):
+        if st.button(
+            "Merge" if new in project.labels.classes() else "Rename", type="primary", disabled=not new
+        ):
+            project.labels.rename_class(old, new)
+            flash(f'"{old}" is now "{new}".')

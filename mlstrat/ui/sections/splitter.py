@@ -1,0 +1,43 @@
+"""Splitting a table of examples in the page."""
+
+import streamlit as st
+
+from mlstrat.api.models.splits import read_example_table, split
+from mlstrat.messages import Message
+from mlstrat.ui import widgets
+from mlstrat.ui.text import answer, explained, say
+from mlstrat.ui.wording import CONTROLS
+
+
+def show() -> None:
+    answer("Cut a table of examples into train, train-dev, dev and test.")
+    file = widgets.upload("A table with a row an example", "examples")
+    if not file:
+        return
+    with explained():
+        table = read_example_table(file)
+        first, second = st.columns(4), st.columns(4)
+        label = first[0].selectbox(CONTROLS["label"], table.columns, None, placeholder="found by name")
+        group = first[1].selectbox("Keep together", table.columns, None, placeholder="such as a patient")
+        source = first[2].selectbox(CONTROLS["source"], table.columns, None, placeholder="all alike")
+        target = first[3].selectbox(CONTROLS["target"], table.text(source).unique()[:200] if source else [])
+        sizes = {
+            name: column.number_input(
+                f"{name.replace('_', '-').capitalize()} examples", 0, value=None, placeholder="automatic"
+            )
+            for name, column in zip(("dev", "test", "train_dev"), second, strict=False)
+        }
+        result = split(
+            table,
+            label=label,
+            group=group,
+            source=source,
+            target=target,
+            seed=second[3].number_input("Seed", 0),
+            **sizes,
+        )
+        say(result.headline, "good")
+        say(Message(*result.notes), "hint")
+        if source:
+            widgets.table(result.table())
+        widgets.download("The table with its splits", "splits.csv", result.frame)

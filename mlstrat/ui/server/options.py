@@ -1,0 +1,35 @@
+"""What mlstrat adds to Streamlit's server: the guard, the routes, and a head start on the project."""
+
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from mlstrat.errors import MlstratError
+from mlstrat.ui.server import access, workspace
+from mlstrat.ui.server.guard import Guard
+from mlstrat.ui.server.routes import routes
+
+
+def _warm_up() -> None:
+    """Load the project while the browser is loading Streamlit."""
+    import mlstrat.ui.navigation  # noqa: F401
+
+    with suppress(MlstratError):  # the page will say what is wrong
+        workspace.current().queue.next()
+
+
+@asynccontextmanager
+async def _lifespan(_: st.App) -> AsyncIterator[None]:
+    address = st.get_option("server.address")
+    # The welcome message is on only under `streamlit run`.
+    if not access.is_loopback(address) and not st.get_option("logger.hideWelcomeMessage"):
+        print(f"Use this link: {access.link(address, st.get_option('server.port'))}", flush=True)
+    threading.Thread(target=_warm_up, daemon=True).start()
+    yield
+
+
+OPTIONS: dict[str, Any] = {"routes": routes(), "middleware": [Middleware(Guard)], "lifespan": _lifespan}

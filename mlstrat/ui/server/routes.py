@@ -1,0 +1,232 @@
+"""The HTTP routes that the browser components use. Pictures are served by example id, never by path.
+
+A request that is not valid gets a 4xx answer. A fault of ours is left to give a 500, which makes the browser keep
+its decisions and send them again.
+"""
+
+import json
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import BaseRoute, Route
+
+from mlstrat import limits
+from mlstrat.errors import MlstratError, StoreError
+from mlstrat.locations import STATIC
+from mlstrat.messages import worded
+from mlstrat.ui.server import workspace
+from mlstrat.ui.wording import as_control
+
+if TYPE_CHECKING:
+    from mlstrat.api.browse.filters import Filter
+    from mlstrat.project import Project
+
+_API = "/{base:path}api"  # Streamlit does not put its base path before our routes
+_PROJECT_GONE = (
+    "This page's project was moved, deleted or replaced by another. Put it back, or a backup of it."
+)
+_LARGEST_BODY = 64 * 2**20
+
+_Count = Annotated[int, Meta(ge=0)]
+
+
+class _Picture(Struct):
+    id: str
+    side: int = 1280
+
+
+class _Signed(Struct):
+    who: str
+
+
+class _Tab(Struct):
+    tab: str
+
+
+class _Queue(_Signed):
+    source: dict[str, Any]
+    tab: str
+    want: _Count
+    keep: list[str]
+    put_off: list[str]
+    earlier: bool
+    first: str | None
+
+
+class _Turn(_Signed):
+    step: str
+
+
+class _Filtered(_Signed):
+    filter: dict[str, Any]
+
+    def wanted(self) -> "Filter":
+        from mlstrat.api.browse.filters import Filter
+
+        return _parsed(self.filter, Filter)
+
+
+class _Page(_Filtered):
+    start: _Count
+    size: _Count
+
+
+class _Example(_Filtered):
+    id: str
+
+
+def _parsed(sent: Any, shape: Any, *, strict: bool = True) -> Any:
+    try:
+        return msgspec.convert(sent, shape, strict=strict)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise MlstratError(f"Not a valid request ({error}).") from error
+
+
+def _picture(project: "Project", query: _Picture) -> Response:
+    from mlstrat.media.pictures import for_browser
+
+    try:
+        content, media_type = for_browser(
+            project.picture_file(query.id) or "", min(4096, max(32, query.side))
+        )
+    except StoreError:
+        raise
+    except MlstratError as error:
+        return PlainTextResponse(str(error).encode(errors="replace"), 404)
+    return Response(content, media_type=media_type, headers={"Cache-Control": "private, max-age=600"})
+
+
+def _decisions(project: "Project", decisions: list[Any]) -> Any:
+    refused, notices = [], []
+    for position, decision in enumerate(decisions):
+        try:
+            notices.append(project.record(decision))
+        except MlstratError as error:
+            if isinstance(error, StoreError) or not project.exists:
+                raise StoreError(error.message) from error  # the browser keeps it, and tries again
+            refused.append({"position": position, "reason": worded(error.message, as_control)})
+    return {"refused": refused, "notices": [notice for notice in notices if notice]}
+
+
+def _queue(project: "Project", body: _Queue) -> Any:
+    from mlstrat.api.review.pools import Source
+
+    source, queue, leases = (
+        _parsed(body.source, Source),
+        project.signed(body.who).queue,
+        workspace.leases(project.id),
+    )
+    batch = queue.for_tab(
+        source,
+        want=min(100, body.want),
+        leases=leases,
+        tab=body.tab,
+        in_hand=body.keep,
+        put_off=body.put_off,
+        first=body.first,
+    )
+    return vars(batch) | {"earlier": queue.earlier(source) if body.earlier else []}
+
+
+def _release(project: "Project", body: _Tab) -> Any:
+    workspace.leases(project.id).release(body.tab)
+    return {}
+
+
+def _history(project: "Project", body: _Signed) -> Any:
+    history = project.signed(body.who).history
+    return {"undo": history.next_undo(), "redo": history.next_redo()}
+
+
+def _undo(project: "Project", body: _Turn) -> Any:
+    return project.signed(body.who).history.undo(body.step)
+
+
+def _redo(project: "Project", body: _Turn) -> Any:
+    return project.signed(body.who).history.redo(body.step)
+
+
+def _page(project: "Project", body: _Page) -> Any:
+    return project.signed(body.who).browse.page(body.wanted(), body.start, min(400, body.size))
+
+
+def _selection(project: "Project", body: _Filtered) -> Any:
+    return project.browse.selection(body.wanted(), limit=limits.SELECTION)
+
+
+def _example(project: "Project", body: _Example) -> Any:
+    card = project.signed(body.who).browse.card(body.wanted(), body.id)
+    return {"card": card, "history": project.history.of(card.id).to_dict("records")}
+
+
+_POSTS: dict[str, tuple[Callable[["Project", Any], Any], Any]] = {
+    "decisions": (_decisions, list),
+    "queue": (_queue, _Queue),
+    "release": (_release, _Tab),
+    "history": (_history, _Signed),
+    "undo": (_undo, _Turn),
+    "redo": (_redo, _Turn),
+    "page": (_page, _Page),
+    "selection": (_selection, _Filtered),
+    "example": (_example, _Example),
+}
+"""Each route's handler, and the shape of its JSON body."""
+
+
+def _sent(request: Request, body: bytes, shape: Any) -> Any:
+    if request.method != "POST":
+        return _parsed(dict(request.query_params), shape, strict=False)
+    try:
+        sent = json.loads(body)
+    except (ValueError, RecursionError) as error:
+        raise MlstratError(f"Not a valid request ({error}).") from error
+    return _parsed(sent, shape)
+
+
+def _endpoint(
+    handle: Callable[["Project", Any], Any], shape: Any
+) -> Callable[[Request], Awaitable[Response]]:
+    def answer(request: Request, body: bytes) -> Response:
+        try:
+            project = workspace.by_id(request.path_params["project"])
+            if project is None:
+                return PlainTextResponse(_PROJECT_GONE, 409)
+            result = handle(project, _sent(request, body, shape))
+        except MlstratError as error:
+            said = worded(error.message, as_control).encode(errors="replace")
+            return PlainTextResponse(said, 503 if isinstance(error, StoreError) else 400)
+        if isinstance(result, Response):
+            return result
+        return Response(json.dumps(result, default=vars), media_type=JSONResponse.media_type)
+
+    async def endpoint(request: Request) -> Response:
+        body = bytearray()
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > _LARGEST_BODY:
+                return PlainTextResponse("The request is too large.", 413)
+        return await run_in_threadpool(answer, request, bytes(body))
+
+    return endpoint
+
+
+def routes() -> list[BaseRoute]:
+    scripts = {path.name: path.read_bytes() for path in STATIC.glob("*.js")}
+
+    async def script(request: Request) -> Response:
+        content = scripts.get(request.path_params["name"])
+        return Response(content, 200 if content else 404, {"Cache-Control": "no-cache"}, "text/javascript")
+
+    return [
+        Route(_API + "/static/{name}", script),
+        Route(_API + "/{project}/picture", _endpoint(_picture, _Picture)),
+        *(
+            Route(f"{_API}/{{project}}/{name}", _endpoint(*post), methods=["POST"])
+            for name, post in _POSTS.items()
+        ),
+    ]

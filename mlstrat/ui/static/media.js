@@ -1,0 +1,58 @@
+// What stands for an example on the stage or in a tile: its first input, or failing that its other columns.
+
+import { h } from "./dom.js";
+import { pictureUrl, RENDERERS } from "./fields.js";
+
+export function detailList(details) {
+  return h("dl.details", {}, Object.entries(details).flatMap(([k, v]) => [h("dt", {}, k), h("dd", {}, v)]));
+}
+
+/** Resolves once it can be painted at once. */
+export async function loadMedia(data, card, side, signal) {
+  const [field] = card.inputs;
+  const node = field
+    ? await RENDERERS[field.kind](field, { data, id: card.id, side, signal })
+    : h(".media.words", {}, detailList({ id: card.id, ...card.details }));
+  node.dataset.exampleId = card.id;
+  return node;
+}
+
+/** A frame that shows one media, and zooms into a picture by click, wheel or key. */
+export function stage(data) {
+  const node = h(".stage");
+  let scale = 1;
+  const picture = () => node.querySelector("img");
+  const zoom = (to) => {
+    const image = picture();
+    if (!image) return;
+    scale = Math.min(12, Math.max(1, to));
+    image.style.scale = scale;
+    node.classList.toggle("zoomed", scale > 1);
+    const full = pictureUrl(data, image.dataset.exampleId, 4096);
+    if (scale > 1 && Math.max(image.naturalWidth, image.naturalHeight) >= 1280) image.src = full;
+  };
+  const aim = (x, y) => picture()?.style.setProperty("transform-origin", `${x * 100}% ${y * 100}%`);
+  node.onpointermove = (event) => {
+    const box = node.getBoundingClientRect();
+    aim((event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height);
+  };
+  const toggle = () => zoom(scale > 1 ? 1 : 3);
+  node.onclick = toggle;
+  node.onwheel = (event) => {
+    if (!picture() || (scale === 1 && !event.ctrlKey)) return;
+    event.preventDefault();
+    zoom(scale * Math.exp(-event.deltaY / 400));
+  };
+  const pan = (key) => {
+    const step = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[key];
+    if (scale === 1 || !step) return false;
+    const [x, y] = (picture().style.transformOrigin || "50% 50%").split(" ").map(parseFloat);
+    aim(...[x, y].map((at, axis) => Math.min(1, Math.max(0, at / 100 + step[axis] / 4))));
+    return true;
+  };
+  const show = (media) => {
+    if (scale > 1) zoom(1);
+    node.replaceChildren(media);
+  };
+  return { node, show, toggle, pan };
+}

@@ -1,0 +1,45 @@
+"""How a page words a remedy: as the control that carries it out."""
+
+from mlstrat.messages import DoFirst, Operation, Remedy
+
+CONTROLS = {
+    "id": "Id",
+    "image": "Image",
+    "text": "Text",
+    "label": "Label",
+    "prediction": "Prediction",
+    "score": "Score",
+    "sheet": "Sheet",
+    "positive": "The score is the probability of",
+    "classes": "Names of classes 0, 1, 2…",
+    "labels": "Path of a file with labels",
+    "split": "Split",
+    "threshold": "Threshold",
+    "images": "Folder with the pictures",
+    "run": "Name of this run",
+    "project": "Project folder",
+    "total": "Examples in all",
+    "replace": "Replace",
+    "source": "Source",
+    "target": "The source that matters",
+}
+"""The label of the control for each option. Pages take their labels from here, so that remedies cannot name others."""
+
+_PLACES: dict[Operation, str] = {
+    "import": "on the Data page",
+    "point at pictures": "under Data → Runs",
+    "attach figures": "on the Models page",
+    "start audit": "under Labels → Audit",
+    "offer twins": "under Labels → Review → All at once",
+    # No page does these.
+    "embed": "with the command mlstrat embed",
+    "baseline": "with the command mlstrat baseline",
+    "synthesize": "with the command mlstrat synthesize",
+}
+
+
+def as_control(remedy: Remedy) -> str:
+    if isinstance(remedy, DoFirst):
+        return _PLACES[remedy.operation]
+    controls = " and ".join(f'"{CONTROLS.get(option, option.capitalize())}"' for option in remedy.options)
+    return f"with {controls}" if remedy.options[remedy.option] is True else f"under {controls}"
