@@ -103,7 +103,8 @@ def test_two_tabs_on_one_example(pictured, serve, visit):
     ann = sign(visit(server.url), "ann")
     example = on_show(ann)
     assert "ann" not in ann.url
-    ann.wait_for_timeout(1000)  # for the next pictures to arrive
+    pictures = "performance.getEntriesByType('resource').filter(({name}) => name.includes('/picture?'))"
+    ann.wait_for_function(f"{pictures}.length > 8")  # the next ones, which she needs once offline
     ann.context.set_offline(True)
     server.kill(), server.start()  # which forgets that she holds it
     bob = visit(ann.url + "?reviewer=ann")
