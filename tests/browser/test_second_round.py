@@ -99,6 +99,11 @@ def test_two_rounds_on_pets(empty, shared, serve, visit):
 
 
 def test_two_tabs_on_one_example(pictured, serve, visit):
+    def review(page, note, key):
+        press(page, "n")
+        page.keyboard.type(note)
+        answer(page, "Enter", key)
+
     server = serve(pictured)
     ann = sign(visit(server.url), "ann")
     example = on_show(ann)
@@ -106,14 +111,12 @@ def test_two_tabs_on_one_example(pictured, serve, visit):
     pictures = "performance.getEntriesByType('resource').filter(({name}) => name.includes('/picture?'))"
     ann.wait_for_function(f"{pictures}.length > 8")  # the next ones, which she needs once offline
     ann.context.set_offline(True)
+    review(ann, "a wolf", "Shift+Digit3")
     server.kill(), server.start()  # which forgets that she holds it
     bob = visit(ann.url + "?reviewer=ann")
     expect(bob.get_by_role("textbox", name="Reviewer")).to_have_value("")
     assert on_show(sign(bob, "bob")) == example
-    for page, note, key in ((ann, "a wolf", "Shift+Digit3"), (bob, "a husky", "Shift+Digit2")):
-        press(page, "n")
-        page.keyboard.type(note)
-        answer(page, "Enter", key)
+    review(bob, "a husky", "Shift+Digit2")
     saved(bob)
     ann.context.set_offline(False)
     expect(ann.get_by_text(f"bob answered {example} differently")).to_be_visible()

@@ -1,8 +1,8 @@
 // The line of examples in a queue: those answered, the one on show, and those fetched ahead.
 
-import { afterPaint, newId } from "./dom.js";
+import { afterPaint } from "./dom.js";
 import { loadMedia } from "./media.js";
-import { outboxOf, post } from "./outbox.js";
+import { outboxOf, post, TAB } from "./outbox.js";
 
 const SIDE = 1280;
 const KEPT_MEDIA = 6;
@@ -27,7 +27,6 @@ export class Deck {
   #recent = [];
   #syncing = false;
   #stale = false;
-  #tab = newId();
 
   /** `view.show(card, media)` puts a card up; `view.update()` redraws the counts. */
   constructor(data, source, view, signal) {
@@ -43,7 +42,7 @@ export class Deck {
       const due = !document.hidden && now - this.#active < IDLE && now - this.#synced > HEARTBEAT;
       if (due || this.error || !this.line[this.front]) this.sync();
     }, 700);
-    const leave = () => post(`${data.api}/release`, { tab: this.#tab }, { keepalive: true }).catch(() => {});
+    const leave = () => post(`${data.api}/release`, { tab: TAB }, { keepalive: true }).catch(() => {});
     addEventListener("pagehide", leave, { signal });
     signal.addEventListener("abort", () => (clearInterval(beat), leave()));
     this.sync();
@@ -90,7 +89,7 @@ export class Deck {
     this.#recent = this.#recent.filter((time) => time > started - 2000);
     const want = Math.min(64, 12 + 3 * this.#recent.length);
     const first = !this.batch;
-    const body = { source: this.source, who: this.data.who, tab: this.#tab, want, keep, put_off: [...this.#passed], earlier: first, first: this.#wanted };
+    const body = { source: this.source, who: this.data.who, tab: TAB, want, keep, put_off: [...this.#passed], earlier: first, first: this.#wanted };
     const { cards, earlier, ...batch } = await post(`${this.data.api}/queue`, body, { signal: this.signal });
     if (restarts !== this.#restarts) return;
     if (first) {

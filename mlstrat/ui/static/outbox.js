@@ -4,7 +4,9 @@
 import { afterPaint, button, counted, fill, h, newId } from "./dom.js";
 
 const outboxes = new Map();
-const TAB = newId(); // a tab may change its own answers, but not those of another that it has not seen
+
+/** A tab holds one line of examples at a time. It may change its own answers, but not another's that it has not seen. */
+export const TAB = newId();
 
 export function outboxOf(api) {
   if (!outboxes.has(api)) outboxes.set(api, new Outbox(api));
