@@ -1,6 +1,7 @@
 """Every page, from a checkout and from installed copies."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -11,9 +12,11 @@ import pytest
 from playwright.sync_api import expect
 
 import mlstrat
+from mlstrat.tasks import TASKS
 from mlstrat.ui.navigation import PAGES
 from tests.browser.driving import FACE, answer, download, go, on_show, press, saved, settled
 from tests.helpers import ROOT, animals, review, with_pictures
+from tests.near_enough import NearEnough, import_ages
 from tests.server import Server, free_port
 
 HOSTILE = "=<img src=x onerror=alert(1)>![](x)__a__ :red[$1$]"
@@ -171,3 +174,32 @@ def test_an_installed_copy_opens_the_demo_with_every_page(visit, tmp_path, how):
     finally:
         server.kill()
     assert mlstrat.Project("mlstrat-demo").picture_file("d0001").startswith(str(tmp_path / "site"))
+
+
+WITH_ANOTHER_TASK = """
+import sys
+from mlstrat.cli import main
+from mlstrat.tasks import TASKS
+from tests.near_enough import NearEnough
+TASKS["near"] = NearEnough()
+main(sys.argv[1:])
+"""
+
+
+def test_every_page_works_for_another_task(empty, visit, monkeypatch):
+    monkeypatch.setitem(TASKS, "near", NearEnough())
+    import_ages(empty)
+    empty.categories.add("far off")
+    port = free_port()
+    options = ["open", "--project", str(empty.path), "--no-browser", "--port", str(port)]
+    server = Server(command=[sys.executable, "-c", WITH_ANOTHER_TASK, *options], port=port)
+    try:
+        page = visit(server.url)
+        expect(page.get_by_text("20 dev errors")).to_be_visible()
+        answer(page, "Shift+Digit2")
+        saved(page)
+        text = " ".join(tour(page).values())
+    finally:
+        server.kill()
+    assert empty.tags.export()["far off"].sum() == 1
+    assert not re.search("Confusion|Suspects|Rename a class|needs classes", text)

@@ -61,7 +61,7 @@ class Node:
 
 
 @dataclass(frozen=True)
-class Outcomes:
+class Replayed:
     """An entry for each setting of the thresholds."""
 
     cost: Floats
@@ -70,7 +70,7 @@ class Outcomes:
     """The share of examples that stop at each level."""
 
 
-def replay(root: Node, thresholds: Floats) -> Outcomes:
+def replay(root: Node, thresholds: Floats) -> Replayed:
     """Run each row of thresholds on the trace. An example spills when its score is at least the threshold."""
     totals = np.zeros((len(thresholds), 2 + root.depth + 1))
     column = {node.name: position for position, node in enumerate(root.branches)}
@@ -94,7 +94,7 @@ def replay(root: Node, thresholds: Floats) -> Outcomes:
         limits = thresholds[start : start + block]
         visit(root, np.ones((len(limits), size), bool), limits, totals[start : start + block])
     totals /= size
-    return Outcomes(totals[:, 0], totals[:, 1], totals[:, 2:])
+    return Replayed(totals[:, 0], totals[:, 1], totals[:, 2:])
 
 
 def thresholds_for(root: Node, spills: Floats) -> Floats:

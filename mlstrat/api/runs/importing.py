@@ -33,6 +33,7 @@ from mlstrat.store.store import Action, Store
 @dataclass(frozen=True)
 class Imported:
     run: str
+    task: str
     examples: int
     errors: int
     missing_images: int
@@ -144,6 +145,7 @@ def store_run(
             add_embeddings(store, action, rows, vectors, "imported")
     return Imported(
         name,
+        file.task,
         len(rows),
         int(wrong.sum()),
         located.missing,

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from mlstrat.examples.drawings.breeds import GREAT_CATS
-from mlstrat.examples.drawings.classifiers import RECIPES, Classifier, embed, train
+from mlstrat.examples.drawings.classifiers import RECIPES, PatchClassifier, embed, train
 from mlstrat.examples.drawings.dataset import SEED, SIZES, Example, plan
 from mlstrat.examples.drawings.features import Floats, Pixels, thumbnail
 from mlstrat.examples.drawings.picture import draw, encode
@@ -99,11 +99,11 @@ def _write_curve(path: Path, examples: Sequence[Example], pictures: Sequence[Pix
     _write_csv(path, "size,train_error,dev_error", rows)
 
 
-def _error_rate(model: Classifier, pictures: Sequence[Pixels], is_cat: Sequence[bool]) -> float:
+def _error_rate(model: PatchClassifier, pictures: Sequence[Pixels], is_cat: Sequence[bool]) -> float:
     return float(np.mean((model.p_cat(pictures) >= 0.5) != np.array(is_cat)))
 
 
-def _latency_ms(model: Classifier, pictures: Sequence[Pixels]) -> float:
+def _latency_ms(model: PatchClassifier, pictures: Sequence[Pixels]) -> float:
     """The median time to classify one thumbnail, features included."""
     seconds = []
     for pixels in pictures[:200]:

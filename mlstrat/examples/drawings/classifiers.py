@@ -24,7 +24,7 @@ RECIPES = {"small": Recipe(filters=12, penalty=30), "large": Recipe(filters=80, 
 
 
 @dataclass(frozen=True)
-class Classifier:
+class PatchClassifier:
     """Logistic regression on the responses of a bank of patch filters."""
 
     bank: PatchBank
@@ -36,10 +36,12 @@ class Classifier:
         return np.asarray(exact, dtype=np.float64).round(4).clip(0.0001, 0.9999)
 
 
-def train(recipe: Recipe, pictures: Sequence[Pixels], is_cat: Sequence[bool], *, seed: int) -> Classifier:
+def train(
+    recipe: Recipe, pictures: Sequence[Pixels], is_cat: Sequence[bool], *, seed: int
+) -> PatchClassifier:
     bank = PatchBank.learn(pictures, recipe.filters, seed=seed)
     regression = make_pipeline(StandardScaler(), LogisticRegression(C=1 / recipe.penalty, max_iter=500))
-    return Classifier(bank, regression.fit([bank.describe(p) for p in pictures], is_cat))
+    return PatchClassifier(bank, regression.fit([bank.describe(p) for p in pictures], is_cat))
 
 
 def embed(bank: PatchBank, pictures: Sequence[Pixels]) -> Floats:
