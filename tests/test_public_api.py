@@ -78,7 +78,7 @@ def test_one_remedy_in_three_interfaces(empty, cli):
     assert str(error).endswith("Choose one with label='target'.")
     assert worded(error.message, as_control).endswith('Choose one under "Label".')
     TWO_LABELS.to_csv("two.csv", index=False)
-    assert "Choose one with --label target." in cli("import", "two.csv", code=1)
+    assert "Choose one with --label target." in cli("import", "two.csv", code=2)
 
 
 def test_an_error_keeps_its_remedies_across_processes():
