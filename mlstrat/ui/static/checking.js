@@ -3,6 +3,7 @@
 import { action, button, className, fill, h, kbd } from "./dom.js";
 import { targetRows } from "./fields.js";
 import { pickClass } from "./picker.js";
+/** @import { DeckCard, PanelContext } from "./types.js" */
 
 export class Checking {
   help = [
@@ -12,8 +13,11 @@ export class Checking {
     ["X", "Exclude: no class fits, or ambiguous"],
   ];
 
-  constructor(context) {
-    Object.assign(this, context);
+  /** @param {PanelContext} context */
+  constructor({ root, deck, data, common }) {
+    this.root = root;
+    this.deck = deck;
+    this.data = data;
     const press = (key) => () => this.deck.card && this.keys(key)();
     this.head = h("div");
     this.few = this.data.classes.length <= 9 ? this.data.classes : [];
@@ -21,9 +25,10 @@ export class Checking {
     this.node = h(".panel", {}, this.head, h("p.hint", {}, "Is the label right? If not, what is?"), h(".categories", {}, this.rows),
       !this.few.length && action("L", "Choose another class", press("l")), h(".grow"),
       h(".row", {}, action("Enter", "Label is right", press("Enter"), ".primary"), action("X", "Exclude", press("x"))),
-      this.common);
+      common);
   }
 
+  /** @param {DeckCard | null} card */
   show(card) {
     const answered = card?.answer && [h("dt", {}, "You said"), h("dd", {}, className(this.data.classes.find(({ id }) => id === card.answer.label)?.name))];
     fill(this.head, card && h("dl.verdict", {}, targetRows(card), answered));

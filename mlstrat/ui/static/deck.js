@@ -3,6 +3,7 @@
 import { afterPaint, newId } from "./dom.js";
 import { loadMedia } from "./media.js";
 import { outboxOf, post } from "./outbox.js";
+/** @import { Batch, Decision, DeckCard, QueueReply, Source, TaggerData } from "./types.js" */
 
 const SIDE = 1280;
 const KEPT_MEDIA = 6;
@@ -10,11 +11,14 @@ const HEARTBEAT = 2000;
 const IDLE = 30000; // after this long without a key, the tab stops renewing its hold on its examples
 
 export class Deck {
+  /** @type {DeckCard[]} */
   line = [];
   front = 0; // the first card not yet answered
   at = 0; // the card on show
+  /** @type {Batch | null} */
   batch = null; // the server's latest counts and categories
   error = "";
+  /** @type {DeckCard | null} */
   #shown = null;
   #painted = false;
   #exhausted = false;
@@ -29,9 +33,19 @@ export class Deck {
   #stale = false;
   #tab = newId();
 
-  /** `view.show(card, media)` puts a card up; `view.update()` redraws the counts. */
+  /**
+   * `view.show(card, media)` puts a card up; `view.update()` redraws the counts.
+   * @param {TaggerData} data
+   * @param {Source} source
+   * @param {{ show(card: DeckCard | null, media?: HTMLElement): void, update(): void }} view
+   * @param {AbortSignal} signal
+   */
   constructor(data, source, view, signal) {
-    Object.assign(this, { data, source, view, signal, outbox: outboxOf(data.api) });
+    this.data = data;
+    this.source = source;
+    this.view = view;
+    this.signal = signal;
+    this.outbox = outboxOf(data.api);
     this.outbox.addEventListener("stored", () => this.sync(), { signal });
     this.outbox.addEventListener("refused", () => this.restart(), { signal });
     const wake = () => (this.#active = performance.now());
@@ -91,6 +105,7 @@ export class Deck {
     const want = Math.min(64, 12 + 3 * this.#recent.length);
     const first = !this.batch;
     const body = { source: this.source, who: this.data.who, tab: this.#tab, want, keep, put_off: [...this.#passed], earlier: first, first: this.#wanted };
+    /** @type {QueueReply} */
     const { cards, earlier, ...batch } = await post(`${this.data.api}/queue`, body, { signal: this.signal });
     if (restarts !== this.#restarts) return;
     if (first) {
@@ -129,6 +144,7 @@ export class Deck {
     }
   }
 
+  /** @param {DeckCard} card */
   #media(card) {
     card.loading ??= loadMedia(this.data, card, SIDE, this.signal).then((media) => (card.media = media));
     return card.loading;
@@ -161,19 +177,24 @@ export class Deck {
     for (const old of this.line.slice(0, Math.max(0, this.at - KEPT_MEDIA)).slice(-50)) old.media = old.loading = undefined;
   }
 
+  /** @param {Decision} decision */
   send(decision) {
     this.outbox.send({ ...decision, who: this.data.who });
   }
 
-  /** Store an answer for the card on show, note `changes` on the card, and go on unless told to stay. */
+  /**
+   * Store an answer for the card on show, note `changes` on the card, and go on unless told to stay.
+   * @param {Decision} decision
+   * @param {Partial<DeckCard>} changes
+   */
   answer(decision, changes = {}, stay = false) {
     const card = this.card;
     const first = this.at === this.front;
-    this.batch.done += first;
+    if (first) this.batch.done += 1;
     Object.assign(card, changes, { answered: performance.now() });
     this.#recent.push(card.answered);
-    this.at += !stay;
-    this.front += first;
+    if (!stay) this.at += 1;
+    if (first) this.front += 1;
     this.send({ ...decision, id: card.id, shown: card.shown, run: card.run, current: this.source.pool === "changed" });
     this.#present();
     this.view.update();
@@ -182,7 +203,7 @@ export class Deck {
   /** Go on without an answer. A random sample must not skip, so only corrections are passed over. */
   pass() {
     this.#passed.add(this.card.id);
-    this.front += this.at === this.front;
+    if (this.at === this.front) this.front += 1;
     this.at += 1;
     this.#present();
     this.sync();
@@ -197,4 +218,5 @@ export class Deck {
   }
 }
 
+/** @param {DeckCard} [card] */
 const mediaOf = (card) => (card ? { media: card.media, loading: card.loading } : {});

@@ -1,5 +1,13 @@
 // Small helpers for the page. Text only ever enters it as text nodes.
 
+/** @import { ElementOf } from "./types.js" */
+
+/**
+ * Make an element from a tag and classes, such as "span.hint". Without a tag it is a div.
+ * @template {string} Spec
+ * @param {Spec} spec
+ * @returns {ElementOf<Spec>}
+ */
 export function h(spec, props = {}, ...children) {
   const [tag, ...classes] = spec.split(".");
   const node = document.createElement(tag || "div");
@@ -100,6 +108,7 @@ export function fillWindow(node, signal) {
   measure();
 }
 
+/** @param {"" | `.${string}`} spec */
 export function modal(parent, spec, ...children) {
   const dialog = h(`dialog${spec}`, {}, ...children);
   dialog.addEventListener("close", () => dialog.remove());

@@ -1,11 +1,17 @@
 // One renderer for each kind of field. It resolves to a node that can be painted at once.
 
 import { h } from "./dom.js";
+/** @import { Card, ExampleData, Field } from "./types.js" */
 
+/** @param {ExampleData} data */
 export const pictureUrl = (data, id, side) =>
-  `${data.api}/picture?${new URLSearchParams({ id, side, v: data.pictures })}`;
+  `${data.api}/picture?${new URLSearchParams({ id, side, v: String(data.pictures) })}`;
 
-/** A server that is down is waited for: that is no missing picture. */
+/**
+ * A server that is down is waited for: that is no missing picture.
+ * @param {Field} field
+ * @param {{ data: ExampleData, id: string, side: number, signal: AbortSignal }} request
+ */
 async function picture(field, { data, id, side, signal }) {
   const url = pictureUrl(data, id, side);
   while (!signal.aborted) {
@@ -26,6 +32,7 @@ async function picture(field, { data, id, side, signal }) {
   return h("div");
 }
 
+/** @param {Field} field */
 async function text(field) {
   return h(".media.words", {}, h("p", { dir: "auto" }, field.value));
 }
@@ -35,7 +42,10 @@ export const RENDERERS = { picture, text, value: text };
 
 const percent = (fraction) => `${Math.round(fraction * 100)}%`;
 
-/** A card's label and output, as rows of a list. */
+/**
+ * A card's label and output, as rows of a list.
+ * @param {Card} card
+ */
 export function targetRows(card) {
   return card.targets.flatMap(({ name, value, wrong, confidence }) => [
     h("dt", {}, name),
@@ -43,7 +53,10 @@ export function targetRows(card) {
   ]);
 }
 
-/** The same on one line. An output that is right needs no mention. */
+/**
+ * The same on one line. An output that is right needs no mention.
+ * @param {Card} card
+ */
 export function targetChip(card) {
   return card.targets.flatMap(({ owner, value, wrong, confidence }) => [
     owner === "example" ? h("span", {}, value) : wrong && h("span.guess", {}, `→ ${value}`),
@@ -51,5 +64,8 @@ export function targetChip(card) {
   ]);
 }
 
-/** The inputs that are not shown large, as text. */
+/**
+ * The inputs that are not shown large, as text.
+ * @param {Card} card
+ */
 export const otherInputs = (card) => card.inputs.slice(1).map(({ value }) => value).filter(Boolean);

@@ -7,6 +7,7 @@ import { targetChip } from "./fields.js";
 import { historyButtons, historyOf, historyVerb } from "./history.js";
 import { outboxOf, post, saveIndicator } from "./outbox.js";
 import { pickCategory } from "./picker.js";
+/** @import { GridData, Page } from "./types.js" */
 
 const [TILE_WIDTH, TILE_HEIGHT, GAP] = [128, 128, 8];
 const HELP = [
@@ -30,6 +31,7 @@ export function mount(root, data, signal) {
 }
 
 class Grid {
+  /** @type {Partial<Page>} */
   page = { cards: [], total: 0, categories: [] };
   selected = new Map(); // each selected example's tags, since it may be on another page
   start = 0;
@@ -38,12 +40,23 @@ class Grid {
   tiles = new Map();
   loads = 0;
 
+  /**
+   * @param {HTMLElement} root
+   * @param {GridData} data
+   * @param {AbortSignal} signal
+   */
   constructor(root, data, signal) {
-    Object.assign(this, { root, data, signal, outbox: outboxOf(data.api), toast: toaster() });
+    this.root = root;
+    this.data = data;
+    this.signal = signal;
+    this.outbox = outboxOf(data.api);
+    this.toast = toaster();
     this.history = historyOf(data);
     this.turns = historyButtons(this.history, (verb) => this.#turnHistory(verb), signal);
-    this.outbox.addEventListener("notice", ({ detail }) => this.toast.say(detail), { signal });
-    [this.said, this.bar, this.foot] = [h("span.count"), h(".chips"), h(".foot")];
+    this.outbox.onNotice(this.toast.say, signal);
+    this.said = h("span.count");
+    this.bar = h(".chips");
+    this.foot = h(".foot");
     this.cells = h(".cells", { role: "grid", "aria-multiselectable": true, "aria-label": "Examples" });
     const top = h(".top", {}, this.said, this.bar, saveIndicator(this.outbox, signal), action("?", "Keys", () => showHelp(root, HELP), ".quiet"));
     this.node = h(".browser", { tabindex: -1 }, top, this.cells, this.foot, this.toast.node);
@@ -70,7 +83,8 @@ class Grid {
     const columns = fitting - (this.data.filter.near_duplicates ? fitting % 2 : 0);
     const rows = Math.max(1, Math.floor((clientHeight + GAP) / (TILE_HEIGHT + GAP)));
     if (!clientWidth || (columns === this.columns && columns * rows === this.size)) return;
-    Object.assign(this, { columns, size: columns * rows });
+    this.columns = columns;
+    this.size = columns * rows;
     this.cells.style.gridTemplate = `repeat(${rows}, minmax(0, 1fr)) / repeat(${columns}, minmax(0, 1fr))`;
     this.load();
   }

@@ -3,6 +3,7 @@
 import { button, h, kbd, refill } from "./dom.js";
 import { outboxOf, post } from "./outbox.js";
 
+/** @type {Map<string, History>} */
 const histories = new Map();
 const DONE = { undo: "Undid", redo: "Redid" };
 
@@ -18,11 +19,13 @@ class History extends EventTarget {
   keyed = 0; // how many components on the page have buttons with keys
   #asking = null;
   #outdated = false;
-  #turning = Promise.resolve();
+  #turning = Promise.resolve(null);
 
   constructor(api, who) {
     super();
-    Object.assign(this, { api, who, outbox: outboxOf(api) });
+    this.api = api;
+    this.who = who;
+    this.outbox = outboxOf(api);
     this.outbox.addEventListener("stored", () => this.refresh());
   }
 
@@ -45,6 +48,7 @@ class History extends EventTarget {
     return (this.#turning = this.#turning.then(() => this.#turn(verb)));
   }
 
+  /** @returns {Promise<{ said: string, done?: boolean, example?: string | null }>} */
   async #turn(verb) {
     const offline = { said: `Cannot ${verb} while the server is not answering.` };
     if (!(await this.outbox.sent())) return offline;

@@ -23,7 +23,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const mine = { identity, stop: () => (life.abort(), root.remove(), mounted.delete(parentElement)) };
     mounted.set(parentElement, (current = mine));
     preload(data.modules);
-    import(new URL(data.module, location.href)).then((module) => {
+    import(new URL(data.module, location.href).href).then((module) => {
       if (!life.signal.aborted) mine.refresh = module.mount(root, data, life.signal, (outcome) => mine.trigger("rerun", { ...outcome, at: Date.now() }));
     });
   }

@@ -2,12 +2,17 @@
 
 import { h } from "./dom.js";
 import { pictureUrl, RENDERERS } from "./fields.js";
+/** @import { Card, ExampleData } from "./types.js" */
 
 export function detailList(details) {
   return h("dl.details", {}, Object.entries(details).flatMap(([k, v]) => [h("dt", {}, k), h("dd", {}, v)]));
 }
 
-/** Resolves once it can be painted at once. */
+/**
+ * Resolves once it can be painted at once.
+ * @param {ExampleData} data
+ * @param {Card} card
+ */
 export async function loadMedia(data, card, side, signal) {
   const [field] = card.inputs;
   const node = field
@@ -26,7 +31,7 @@ export function stage(data) {
     const image = picture();
     if (!image) return;
     scale = Math.min(12, Math.max(1, to));
-    image.style.scale = scale;
+    image.style.scale = String(scale);
     node.classList.toggle("zoomed", scale > 1);
     const full = pictureUrl(data, image.dataset.exampleId, 4096);
     if (scale > 1 && Math.max(image.naturalWidth, image.naturalHeight) >= 1280) image.src = full;
@@ -47,7 +52,8 @@ export function stage(data) {
     const step = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[key];
     if (scale === 1 || !step) return false;
     const [x, y] = (picture().style.transformOrigin || "50% 50%").split(" ").map(parseFloat);
-    aim(...[x, y].map((at, axis) => Math.min(1, Math.max(0, at / 100 + step[axis] / 4))));
+    const moved = (at, by) => Math.min(1, Math.max(0, at / 100 + by / 4));
+    aim(moved(x, step[0]), moved(y, step[1]));
     return true;
   };
   const show = (media) => {

@@ -1,8 +1,10 @@
 // The box for one's own note on an example, with other people's notes above it.
 
 import { fill, h, kbd } from "./dom.js";
+/** @import { Card } from "./types.js" */
 
 export class NoteBox {
+  /** @type {Card | null} */
   #card = null;
   #edited = false;
 
@@ -25,6 +27,7 @@ export class NoteBox {
     this.node = h(".notes", {}, this.others, h("label.noting", {}, kbd("N"), this.input));
   }
 
+  /** @param {Card | null} card */
   show(card) {
     this.save();
     this.#card = card;

@@ -2,7 +2,9 @@
 // never overwrite each other, and any tab sends them all: the server stores a decision once.
 
 import { afterPaint, button, counted, fill, h, newId } from "./dom.js";
+/** @import { Decision, DecisionsReply } from "./types.js" */
 
+/** @type {Map<string, Outbox>} */
 const outboxes = new Map();
 const TAB = newId(); // a tab may change its own answers, but not those of another that it has not seen
 
@@ -19,7 +21,7 @@ export async function post(url, body, options = {}) {
 }
 
 /** Fires "change", "stored", "refused", and "notice" with a sentence about a decision that was stored. */
-class Outbox extends EventTarget {
+export class Outbox extends EventTarget {
   #memory = new Map(); // also holds what did not fit in localStorage
   #sending = false;
   #clock = 0;
@@ -50,14 +52,17 @@ class Outbox extends EventTarget {
     return this.#keys().length;
   }
 
+  /** @returns {Decision[]} */
   get waiting() {
     return this.#keys().map((key) => this.#read(key)).filter(Boolean);
   }
 
+  /** @returns {{ reason: string, decision: Decision }[]} */
   get refused() {
     return JSON.parse(localStorage.getItem(this.refusedKey) ?? "[]");
   }
 
+  /** @param {Decision} decision */
   send(decision) {
     this.#clock = Math.max(Date.now(), this.#clock + 1);
     const whole = { ...decision, uid: newId(), tab: TAB, at: this.#clock };
@@ -78,6 +83,7 @@ class Outbox extends EventTarget {
     try {
       for (let keys; (keys = this.#keys().slice(0, 50)).length; ) {
         const decisions = keys.map((key) => this.#read(key)).filter(Boolean);
+        /** @type {DecisionsReply} */
         const { refused, notices } = await post(`${this.api}/decisions`, decisions, { signal: AbortSignal.timeout(90000) });
         // One that can never be stored is set aside, and shown, so that it does not hold up the rest.
         const aside = refused.map(({ position, reason }) => ({ reason, decision: decisions[position] }));
@@ -100,6 +106,11 @@ class Outbox extends EventTarget {
     }
   }
 
+  /** Give `say` the sentence of every "notice". */
+  onNotice(say, signal) {
+    this.addEventListener("notice", (event) => say(/** @type {CustomEvent<string>} */ (event).detail), { signal });
+  }
+
   /** Resolves to true once nothing is waiting, or to false if that cannot be sent now. */
   async sent() {
     this.flush();
@@ -110,7 +121,10 @@ class Outbox extends EventTarget {
   }
 }
 
-/** Says whether everything is on disk. A save that takes a moment does not make it flicker. */
+/**
+ * Says whether everything is on disk. A save that takes a moment does not make it flicker.
+ * @param {Outbox} outbox
+ */
 export function saveIndicator(outbox, signal, { quiet = false } = {}) {
   const node = h(".saved", { role: "status" });
   let shown, timer;
@@ -133,7 +147,7 @@ export function saveIndicator(outbox, signal, { quiet = false } = {}) {
       refused: `✕ ${counted(refused.length, "change")} refused: ${refused.at(-1)?.reason} `,
     }[state];
     shown = state;
-    if (node.firstChild?.data === text) return;
+    if (node.firstChild?.nodeValue === text) return;
     node.className = `saved is-${state}`;
     node.hidden = quiet && (state === "saved" || state === "saving");
     fill(node, text, state === "refused" && button(".link", download, {}, "Download and dismiss"));

@@ -5,7 +5,7 @@ import { fill, h, kbd, modal } from "./dom.js";
 const SHOWN = 9;
 
 /** `options` are {text, hint, value}; `extra(typed)` gives those that always close the list. */
-export function pick(parent, { title, placeholder, options, extra = () => [], dismiss = "cancel", typed = "", longest }, chosen) {
+export function pick(parent, { title, placeholder, options, extra, dismiss = "cancel", typed = "", longest = null }, chosen) {
   let [matches, at] = [[], 0];
   const list = h("ul.options", { role: "listbox" });
   const input = h("input", { placeholder, "aria-label": title, maxlength: longest, autocomplete: "off" });
@@ -25,7 +25,7 @@ export function pick(parent, { title, placeholder, options, extra = () => [], di
         h("span", {}, option.text), option.hint && h("span.hint", {}, option.hint), option.detail && h("span.hint.explains", {}, option.detail));
     fill(list, matches.map(row));
   };
-  input.oninput = () => {
+  const search = () => {
     const typed = input.value.trim().replace(/\s+/g, " ");
     const wanted = typed.toLowerCase();
     const rank = ({ text }) => (text.toLowerCase() === wanted ? 0 : text.toLowerCase().startsWith(wanted) ? 1 : 2);
@@ -34,6 +34,7 @@ export function pick(parent, { title, placeholder, options, extra = () => [], di
     if (matches[0]?.deliberate) at = -1;
     draw();
   };
+  input.oninput = search;
   input.onkeydown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (event.isComposing) return;
@@ -47,7 +48,7 @@ export function pick(parent, { title, placeholder, options, extra = () => [], di
   };
   dialog.addEventListener("close", () => finish());
   input.value = typed;
-  input.oninput();
+  search();
   input.select();
 }
 
@@ -55,7 +56,7 @@ export function pick(parent, { title, placeholder, options, extra = () => [], di
 export function pickClass(parent, classes, card, dismiss, chosen) {
   const names = new Map(classes.map(({ id, name }) => [id, name]));
   const ordered = [...new Set([...card.likely, ...names.keys()])].filter((id) => names.has(id));
-  ordered.sort((a, b) => (a === card.label_id) - (b === card.label_id));
+  ordered.sort((a, b) => Number(a === card.label_id) - Number(b === card.label_id));
   const hint = (id) => (id === card.label_id ? "the label now" : id === card.output_id && "predicted");
   const options = ordered.map((id) => ({ text: names.get(id), hint: hint(id), value: { label: id } }));
   // A typo leaves only this option, which Enter must not then take.

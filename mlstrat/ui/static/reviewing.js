@@ -2,6 +2,7 @@
 
 import { action, button, className, fill, h, kbd } from "./dom.js";
 import { pickClass } from "./picker.js";
+/** @import { DeckCard, PanelContext } from "./types.js" */
 
 const when = (at) => new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
@@ -14,12 +15,17 @@ export class Reviewing {
     ["S", "Decide later"],
   ];
 
-  constructor(context) {
-    Object.assign(this, context);
+  /** @param {PanelContext} context */
+  constructor({ root, deck, data, say, common }) {
+    this.root = root;
+    this.deck = deck;
+    this.data = data;
+    this.say = say;
     this.pending = this.deck.source.pool === "pending";
     this.press = (key) => () => this.deck.card && this.keys(key)();
-    [this.body, this.buttons] = [h(".categories"), h(".buttons")];
-    this.node = h(".panel", {}, this.body, h(".grow"), this.buttons, this.common);
+    this.body = h(".categories");
+    this.buttons = h(".buttons");
+    this.node = h(".panel", {}, this.body, h(".grow"), this.buttons, common);
   }
 
   /** Tagged "mislabeled", with nothing proposed. */
@@ -27,6 +33,7 @@ export class Reviewing {
     return this.pending && !this.card.proposals.length;
   }
 
+  /** @param {DeckCard | null} card */
   show(card) {
     this.card = card;
     if (!card) return fill(this.body), fill(this.buttons);

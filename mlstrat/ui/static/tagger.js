@@ -9,6 +9,7 @@ import { historyButtons, historyOf, historyVerb } from "./history.js";
 import { outboxOf, saveIndicator } from "./outbox.js";
 import { Reviewing } from "./reviewing.js";
 import { Tagging } from "./tagging.js";
+/** @import { DeckCard, TaggerData } from "./types.js" */
 
 const PANELS = { audit: Checking, suspects: Checking, pending: Reviewing, accepted: Reviewing };
 const SHARED_KEYS = [
@@ -19,6 +20,7 @@ const SHARED_KEYS = [
   ["?", "This help"],
 ];
 
+/** @param {TaggerData} data */
 export function mount(root, data, signal) {
   const frame = stage(data);
   const toast = toaster();
@@ -31,7 +33,11 @@ export function mount(root, data, signal) {
   root.append(shell);
   shell.focus({ preventScroll: true });
   fillWindow(shell, signal);
-  let deck, panel, running;
+  /** @type {Deck} */
+  let deck;
+  /** @type {Tagging | Checking | Reviewing} */
+  let panel;
+  let running;
 
   const history = historyOf(data);
   const turn = (verb) => deck.pausedFor(async () => {
@@ -43,7 +49,7 @@ export function mount(root, data, signal) {
     else if (deck.batch) frame.node.classList.remove("between");
   });
   const turns = historyButtons(history, turn, signal);
-  outboxOf(data.api).addEventListener("notice", ({ detail }) => toast.say(detail), { signal });
+  outboxOf(data.api).onNotice(toast.say, signal);
   const back = () => deck.step(-1) || toast.say("This is the first one");
 
   function start(source) {
@@ -58,6 +64,7 @@ export function mount(root, data, signal) {
     fill(side, panel.node);
   }
 
+  /** @param {DeckCard | null} card */
   function show(card, media) {
     side.classList.toggle("idle", !card);
     frame.node.classList.remove("between");

@@ -4,6 +4,7 @@ import { askedAgain, dispute, verdictList } from "./context.js";
 import { action, button, counted, fill, h, kbd, newId, number, refill } from "./dom.js";
 import { NoteBox } from "./notes.js";
 import { pickCategory, pickClass } from "./picker.js";
+/** @import { DeckCard, PanelContext } from "./types.js" */
 
 export class Tagging {
   help = [
@@ -16,6 +17,7 @@ export class Tagging {
     ["L", "Choose the right label for a mislabeled example"],
     ["G", "Go through earlier reviews for a category added later"],
   ];
+  /** @type {DeckCard | null} */
   #card = null;
   #tags = new Set();
   #fix; // undefined: decide later; else {label}
@@ -23,22 +25,27 @@ export class Tagging {
   #rows = new Map();
   #layout = "";
 
-  constructor(context) {
-    Object.assign(this, context);
+  /** @param {PanelContext} context */
+  constructor({ root, shell, deck, data, start, signal, common }) {
+    this.root = root;
+    this.shell = shell;
+    this.deck = deck;
+    this.data = data;
+    this.start = start;
     this.rules = this.data.rules;
     this.draftKey = `mlstrat:draft:${this.data.api}`;
     this.head = h(".head");
     this.list = h(".categories", { role: "group", "aria-label": "Categories" });
     this.proposal = h(".proposal");
     this.late = h(".late");
-    this.notes = new NoteBox(this.rules, (note) => this.deck.send(note), () => this.shell.focus({ preventScroll: true }), this.signal);
+    this.notes = new NoteBox(this.rules, (note) => this.deck.send(note), () => this.shell.focus({ preventScroll: true }), signal);
     const press = (key) => () => this.deck.card && this.keys(key, {})();
     this.node = h(".panel", {}, this.head, this.list,
       !this.deck.source.category && action("A", "Add or find a category", press("a"), ".quiet"),
       this.proposal, this.late, h(".grow"),
       this.notes.node,
       h(".row.answers", {}, action("Enter", "Save and next", press("Enter"), ".primary"), action("X", "Can't tell", press("x"))),
-      this.common);
+      common);
   }
 
   get categories() {
@@ -59,6 +66,7 @@ export class Tagging {
     return this.deck.at < this.deck.front;
   }
 
+  /** @param {DeckCard | null} card */
   show(card) {
     this.#card = card;
     const draft = card?.draft ?? JSON.parse(sessionStorage.getItem(this.draftKey));
