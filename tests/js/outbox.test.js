@@ -110,6 +110,16 @@ test("with storage full a decision is still sent, and leaving the page asks firs
   assert.equal(mayLeave(), true);
 });
 
+test("with storage full a refusal is still reported", async () => {
+  const { browser, outbox, events, decide } = open(new FullStorage());
+  await decide("a");
+  await browser.request("decisions").reply({ ...STORED, refused: [{ position: 0, reason: "No such example." }] });
+  assert.deepEqual([events, outbox.trouble], [["stored", "refused"], ""]);
+  assert.deepEqual(outbox.refused.map(({ decision }) => decision.id), ["a"]);
+  outbox.dismissRefused();
+  assert.deepEqual(outbox.refused, []);
+});
+
 test("waiting for the outbox to empty gives false while the server is away, and true once it has stored", async () => {
   const { browser, outbox, decide } = open();
   await decide("a");

@@ -23,6 +23,7 @@ export async function post(url, body, options = {}) {
 /** Fires "change", "stored", "refused", and "notice" with a sentence about a decision that was stored. */
 export class Outbox extends EventTarget {
   #memory = new Map(); // also holds what did not fit in localStorage
+  #refusedInMemory = []; // the refusals that did not fit there
   #sending = false;
   #clock = 0;
   trouble = "";
@@ -59,7 +60,21 @@ export class Outbox extends EventTarget {
 
   /** @returns {{ reason: string, decision: Decision }[]} */
   get refused() {
-    return JSON.parse(localStorage.getItem(this.refusedKey) ?? "[]");
+    return [...JSON.parse(localStorage.getItem(this.refusedKey) ?? "[]"), ...this.#refusedInMemory];
+  }
+
+  #setAside(refusals) {
+    try {
+      localStorage.setItem(this.refusedKey, JSON.stringify([...this.refused, ...refusals]));
+      this.#refusedInMemory = [];
+    } catch {
+      this.#refusedInMemory.push(...refusals);
+    }
+  }
+
+  dismissRefused() {
+    localStorage.removeItem(this.refusedKey);
+    this.#refusedInMemory = [];
   }
 
   /** @param {Decision} decision */
@@ -91,7 +106,7 @@ export class Outbox extends EventTarget {
           localStorage.removeItem(key);
           this.#memory.delete(key);
         }
-        if (aside.length) localStorage.setItem(this.refusedKey, JSON.stringify([...this.refused, ...aside]));
+        if (aside.length) this.#setAside(aside);
         this.trouble = "";
         this.dispatchEvent(new Event("change"));
         this.dispatchEvent(new Event("stored"));
@@ -131,7 +146,7 @@ export function saveIndicator(outbox, signal, { quiet = false } = {}) {
   const download = () => {
     const href = URL.createObjectURL(new Blob([JSON.stringify(outbox.refused, null, 1)]));
     h("a", { href, download: "mlstrat-refused.json" }).click();
-    localStorage.removeItem(outbox.refusedKey);
+    outbox.dismissRefused();
     draw();
   };
   const draw = (slow) => {
