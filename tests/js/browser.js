@@ -3,6 +3,15 @@
 
 import { webcrypto } from "node:crypto";
 
+// Node 18 lacks these two. The outbox uses crypto as it loads, so a test imports this module first.
+globalThis.crypto ??= webcrypto;
+globalThis.CustomEvent ??= class extends Event {
+  constructor(type, { detail }) {
+    super(type);
+    this.detail = detail;
+  }
+};
+
 /** Lets every promise that can settle do so. */
 export const settle = () => new Promise((resolve) => setImmediate(resolve));
 
@@ -61,7 +70,6 @@ export class Browser {
     const clear = (timer) => void this.#timers.delete(timer);
     const globals = {
       localStorage: storage,
-      crypto: webcrypto,
       document: { hidden: false, createElement: () => this.#element() },
       addEventListener: (...args) => this.window.addEventListener(...args),
       fetch: (url, { body }) => new Promise((resolve, reject) => this.#requests.push(new Request(url, body, resolve, reject))),

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Deck } from "../../mlstrat/ui/static/deck.js";
 import { Browser, settle } from "./browser.js";
+import { Deck } from "../../mlstrat/ui/static/deck.js";
 
 const REVIEW = { kind: "review" };
 const STORED = { refused: [], notices: [] };

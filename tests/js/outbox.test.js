@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Outbox } from "../../mlstrat/ui/static/outbox.js";
 import { Browser, FullStorage } from "./browser.js";
+import { Outbox } from "../../mlstrat/ui/static/outbox.js";
 
 const STORED = { refused: [], notices: [] };
 const ids = (decisions) => decisions.map(({ id }) => id);

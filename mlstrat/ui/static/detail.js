@@ -5,9 +5,11 @@ import { addressWith, button, h, modal } from "./dom.js";
 import { otherInputs } from "./fields.js";
 import { detailList, loadMedia, stage } from "./media.js";
 import { NoteBox } from "./notes.js";
+/** @import { Card } from "./types.js" */
 
 export async function showDetail(grid, id) {
   const { data, root, signal } = grid;
+  /** @type {{ card: Card, history: { when: string, who: string, what: string }[] }} */
   let found;
   try {
     found = await grid.ask("example", { id });

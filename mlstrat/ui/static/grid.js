@@ -7,7 +7,7 @@ import { targetChip } from "./fields.js";
 import { historyButtons, historyOf, historyVerb } from "./history.js";
 import { outboxOf, post, saveIndicator } from "./outbox.js";
 import { pickCategory } from "./picker.js";
-/** @import { GridData, Page } from "./types.js" */
+/** @import { Card, GridData, Page } from "./types.js" */
 
 const [TILE_WIDTH, TILE_HEIGHT, GAP] = [128, 128, 8];
 const HELP = [
@@ -122,6 +122,7 @@ class Grid {
     return kept?.title === tileTitle(card) ? kept : this.#tile(card);
   }
 
+  /** @param {Card} card */
   #tile(card) {
     const frame = h(".frame");
     const tile = h(".tile", { role: "gridcell", title: tileTitle(card) }, frame, h(".marks"), h(".chip", {}, targetChip(card)));
@@ -288,6 +289,8 @@ class Grid {
   }
 }
 
+/** @param {Card} card */
 const tileTitle = (card) => [card.id, ...card.targets.map(({ name, value }) => `${name}: ${value}`)].join("\n");
 
+/** @param {Card} card */
 const noteOf = (card) => card.note || (card.other_notes[0]?.[1] ?? "");

@@ -1,6 +1,7 @@
 // A type-ahead list. Resolves to the chosen option's value, or to undefined if it is dismissed.
 
 import { fill, h, kbd, modal } from "./dom.js";
+/** @import { Card } from "./types.js" */
 
 const SHOWN = 9;
 
@@ -52,7 +53,10 @@ export function pick(parent, { title, placeholder, options, extra, dismiss = "ca
   input.select();
 }
 
-/** Pick one of `classes`, which are {id, name}, for a card. The value is {label}: an id, or null to exclude. */
+/**
+ * Pick one of `classes`, which are {id, name}, for a card. The value is {label}: an id, or null to exclude.
+ * @param {Card} card
+ */
 export function pickClass(parent, classes, card, dismiss, chosen) {
   const names = new Map(classes.map(({ id, name }) => [id, name]));
   const ordered = [...new Set([...card.likely, ...names.keys()])].filter((id) => names.has(id));
