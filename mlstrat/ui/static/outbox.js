@@ -2,7 +2,9 @@
 // never overwrite each other, and any tab sends them all: the server stores a decision once.
 
 import { afterPaint, button, counted, fill, h, newId } from "./dom.js";
+/** @import { Decision, DecisionsReply } from "./types.js" */
 
+/** @type {Map<string, Outbox>} */
 const outboxes = new Map();
 
 /** A tab holds one line of examples at a time. It may change its own answers, but not another's that it has not seen. */
@@ -21,8 +23,9 @@ export async function post(url, body, options = {}) {
 }
 
 /** Fires "change", "stored", "refused", and "notice" with a sentence about a decision that was stored. */
-class Outbox extends EventTarget {
+export class Outbox extends EventTarget {
   #memory = new Map(); // also holds what did not fit in localStorage
+  #refusedInMemory = []; // the refusals that did not fit there
   #sending = false;
   #clock = 0;
   trouble = "";
@@ -52,14 +55,31 @@ class Outbox extends EventTarget {
     return this.#keys().length;
   }
 
+  /** @returns {Decision[]} */
   get waiting() {
     return this.#keys().map((key) => this.#read(key)).filter(Boolean);
   }
 
+  /** @returns {{ reason: string, decision: Decision }[]} */
   get refused() {
-    return JSON.parse(localStorage.getItem(this.refusedKey) ?? "[]");
+    return [...JSON.parse(localStorage.getItem(this.refusedKey) ?? "[]"), ...this.#refusedInMemory];
   }
 
+  #setAside(refusals) {
+    try {
+      localStorage.setItem(this.refusedKey, JSON.stringify([...this.refused, ...refusals]));
+      this.#refusedInMemory = [];
+    } catch {
+      this.#refusedInMemory.push(...refusals);
+    }
+  }
+
+  dismissRefused() {
+    localStorage.removeItem(this.refusedKey);
+    this.#refusedInMemory = [];
+  }
+
+  /** @param {Decision} decision */
   send(decision) {
     this.#clock = Math.max(Date.now(), this.#clock + 1);
     const whole = { ...decision, uid: newId(), tab: TAB, at: this.#clock };
@@ -80,6 +100,7 @@ class Outbox extends EventTarget {
     try {
       for (let keys; (keys = this.#keys().slice(0, 50)).length; ) {
         const decisions = keys.map((key) => this.#read(key)).filter(Boolean);
+        /** @type {DecisionsReply} */
         const { refused, notices } = await post(`${this.api}/decisions`, decisions, { signal: AbortSignal.timeout(90000) });
         // One that can never be stored is set aside, and shown, so that it does not hold up the rest.
         const aside = refused.map(({ position, reason }) => ({ reason, decision: decisions[position] }));
@@ -87,7 +108,7 @@ class Outbox extends EventTarget {
           localStorage.removeItem(key);
           this.#memory.delete(key);
         }
-        if (aside.length) localStorage.setItem(this.refusedKey, JSON.stringify([...this.refused, ...aside]));
+        if (aside.length) this.#setAside(aside);
         this.trouble = "";
         this.dispatchEvent(new Event("change"));
         this.dispatchEvent(new Event("stored"));
@@ -102,6 +123,11 @@ class Outbox extends EventTarget {
     }
   }
 
+  /** Give `say` the sentence of every "notice". */
+  onNotice(say, signal) {
+    this.addEventListener("notice", (event) => say(/** @type {CustomEvent<string>} */ (event).detail), { signal });
+  }
+
   /** Resolves to true once nothing is waiting, or to false if that cannot be sent now. */
   async sent() {
     this.flush();
@@ -112,14 +138,17 @@ class Outbox extends EventTarget {
   }
 }
 
-/** Says whether everything is on disk. A save that takes a moment does not make it flicker. */
+/**
+ * Says whether everything is on disk. A save that takes a moment does not make it flicker.
+ * @param {Outbox} outbox
+ */
 export function saveIndicator(outbox, signal, { quiet = false } = {}) {
   const node = h(".saved", { role: "status" });
   let shown, timer;
   const download = () => {
     const href = URL.createObjectURL(new Blob([JSON.stringify(outbox.refused, null, 1)]));
     h("a", { href, download: "mlstrat-refused.json" }).click();
-    localStorage.removeItem(outbox.refusedKey);
+    outbox.dismissRefused();
     draw();
   };
   const draw = (slow) => {
@@ -135,7 +164,7 @@ export function saveIndicator(outbox, signal, { quiet = false } = {}) {
       refused: `✕ ${counted(refused.length, "change")} refused: ${refused.at(-1)?.reason} `,
     }[state];
     shown = state;
-    if (node.firstChild?.data === text) return;
+    if (node.firstChild?.nodeValue === text) return;
     node.className = `saved is-${state}`;
     node.hidden = quiet && (state === "saved" || state === "saving");
     fill(node, text, state === "refused" && button(".link", download, {}, "Download and dismiss"));
