@@ -36,6 +36,29 @@ class Answers:
     outdated: Votes
     """The answers that do not hold here."""
 
+    def updated(self, examples: Bools, new: "Answers") -> "Answers":
+        """These, except that some examples take theirs from `new`, which has no others."""
+        return Answers(
+            value=np.where(examples, new.value, self.value),
+            sampled=np.where(examples, new.sampled, self.sampled),
+            lapsed=np.where(examples, new.lapsed, self.lapsed),
+            disagreed=np.where(examples, new.disagreed, self.disagreed),
+            votes=Votes.joined([self.votes.where(~examples[self.votes.row]), new.votes]),
+            outdated=Votes.joined([self.outdated.where(~examples[self.outdated.row]), new.outdated]),
+        )
+
+
+class _Count(NamedTuple):
+    answers: Answers
+    looks: int
+    """How many looks the ledger had."""
+    labels: Ints
+    """Kept so that no other array can take its id."""
+
+
+Counts = dict[tuple[str, int, str], _Count]
+"""The latest count for each run, id of an array of labels, and category."""
+
 
 class _Part(NamedTuple):
     """The answers of a category that has not been merged, or of one side of a merge."""
@@ -50,11 +73,18 @@ class AnswerReader:
     """Reads the ledger for one run, judged against one set of labels."""
 
     def __init__(
-        self, ledger: Ledger, undos: Undos, dataset: Dataset, runs: Iterable[Run], run: str, labels: Ints
+        self,
+        ledger: Ledger,
+        undos: Undos,
+        dataset: Dataset,
+        runs: Iterable[Run],
+        run: str,
+        labels: Ints,
+        counts: Counts,
     ) -> None:
         self._ledger, self._undos, self._dataset, self._labels = ledger, undos, dataset, labels
         self._looks = looks = ledger.looks
-        self._read: dict[str, Answers] = {}
+        self._run, self._counts = run, counts
         # These have an entry for each look.
         self._live = ~np.isin(looks.seq, list(undos.undone))
         self._label_seen = np.where(
@@ -87,12 +117,24 @@ class AnswerReader:
         )
 
     def answers(self, category: Category) -> Answers:
-        if category.id not in self._read:
-            self._read[category.id] = self._count(category)
-        return self._read[category.id]
+        """Each example's answers depend on its own looks alone, so only those looked at since are counted again."""
+        key, looks = (self._run, id(self._labels), category.id), len(self._looks.row)
+        earlier = self._counts.get(key)
+        if earlier and earlier.looks == looks:
+            return earlier.answers
+        sides = self._sides(category, NO_ENTRIES)
+        if earlier:
+            examples = self._among(self._looks.row[earlier.looks :])
+            is_theirs = examples[self._looks.row]
+            recounted = self._count([side.where(is_theirs[side.look]) for side in sides], category.about)
+            answers = earlier.answers.updated(examples, recounted)
+        else:
+            answers = self._count(sides, category.about)
+        self._counts[key] = _Count(answers, looks, self._labels)
+        return answers
 
-    def _count(self, category: Category) -> Answers:
-        parts = [self._part(entries, category.about) for entries in self._sides(category, NO_ENTRIES)]
+    def _count(self, sides: list[Entries], about: str) -> Answers:
+        parts = [self._part(entries, about) for entries in sides]
         votes = for_either([part.votes for part in parts], self._dataset.size)
         says_yes, says_no = (self._among(votes.row[votes.value == value]) for value in (YES, NO))
         return Answers(

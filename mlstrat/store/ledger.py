@@ -95,8 +95,9 @@ class Ledger:
             looks.append(_looks(batch, numbers, dataset))
             positions = np.arange(start, start + len(looks[-1].seq), dtype=np.int32)
             start += len(positions)
-            for category in categories:
-                values = values_of("".join([event.answers[category] for _, event in batch]))
+            said = [each for _, event in batch for each in event.answers.values()]
+            for number, category in enumerate(categories):
+                values = values_of("".join(said[number :: len(categories)]))
                 added[category].append(Entries(positions, values).where(values != UNCHECKED))
         entries = {
             category: Entries(

@@ -9,7 +9,7 @@ import numpy as np
 from mlstrat.arrays import Ints
 from mlstrat.caching import cached
 from mlstrat.store import corrections, events
-from mlstrat.store.answers import AnswerReader
+from mlstrat.store.answers import AnswerReader, Counts
 from mlstrat.store.catalog import Catalog, Run
 from mlstrat.store.corrections import Check, Corrections, majority
 from mlstrat.store.dataset import Dataset, Sources
@@ -39,6 +39,8 @@ class State:
     """The id of the step at `seq`. It shows whether the log on disk is still the one that was read."""
     _replayed: tuple[Step, ...] = ()
     """The steps from which the catalog and the corrections are built again after an undo."""
+    _counts: Counts = field(default_factory=dict)
+    """Handed on to the next state if that only adds answers and notes, so that it need not count all again."""
 
     @classmethod
     def empty(cls, snapshots: Snapshots) -> "State":
@@ -48,8 +50,10 @@ class State:
     def advanced(self, steps: Sequence[Step]) -> "State":
         if not steps:
             return self
-        undos = self.undos.advanced(steps)
-        new = [step for step in steps if not _SELF_UNDOING.issuperset(map(type, step.events))]
+        # Nearly all of a long log is plain answers, which only the ledger needs.
+        others = [s for s in steps if len(s.events) != 1 or type(s.events[0]) is not events.Answered]
+        undos = self.undos.advanced(others)
+        new = [step for step in others if not _SELF_UNDOING.issuperset(map(type, step.events))]
         replayed = (*self._replayed, *new) if new else self._replayed
         flipped = undos.undone.keys() ^ self.undos.undone.keys()
         revisited = _kinds([step for step in self._replayed if step.seq in flipped] if flipped else [])
@@ -66,16 +70,25 @@ class State:
             corrected = Corrections(live(replayed))
         elif changed.intersection(corrections.EVENTS):
             corrected = Corrections(live(new), before=corrected)
-        ledger, notes, last = self.ledger.extended(steps, data), self.notes.extended(steps), steps[-1]
         return State(
-            self.snapshots, catalog, data, corrected, ledger, notes, undos, last.seq, last.id, replayed
+            self.snapshots,
+            catalog,
+            data,
+            corrected,
+            self.ledger.extended(steps, data),
+            self.notes.extended(others),
+            undos,
+            steps[-1].seq,
+            steps[-1].id,
+            replayed,
+            dict(self._counts) if undos is self.undos and not new else {},
         )
 
     @cached(most=16)
     def reader(self, run: str, labels: Ints) -> AnswerReader:
         """The answers as they hold for the run of that id, judged against these labels."""
         return AnswerReader(
-            self.ledger, self.undos, self.dataset, self.catalog.all_runs.values(), run, labels
+            self.ledger, self.undos, self.dataset, self.catalog.all_runs.values(), run, labels, self._counts
         )
 
     def notes_on(self, example: str) -> list[Note]:

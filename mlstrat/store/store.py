@@ -107,12 +107,15 @@ class Store:
     def state(self) -> State:
         """The project as it is on disk now."""
         with self._lock, _no_collections():
-            steps = self._log.after(self._state.seq, self._state.step_id) if self.exists else None
-            if steps is None:  # deleted, or replaced by a backup or another project
-                self._state = State.empty(self.snapshots)
-                steps = self._log.after(0) if self.exists else None
-            self._state = self._state.advanced(steps or [])
+            self._state = self._caught_up(self._state)
             return self._state
+
+    def _caught_up(self, state: State) -> State:
+        steps = self._log.after(state.seq, state.step_id) if self.exists else None
+        if steps is None:  # deleted, or replaced by a backup or another project
+            state = State.empty(self.snapshots)
+            steps = self._log.after(0) if self.exists else None
+        return state.advanced(steps or [])
 
     def state_at(self, seq: int) -> State:
         """The project as it was at an earlier position."""
