@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from mlstrat.errors import MlstratError
+from mlstrat.messages import DoFirst, UseOption
 
 if TYPE_CHECKING:
     from mlstrat.analysis.pipeline import Stage, substitute
@@ -41,12 +42,14 @@ _HOMES = {
 }
 
 __all__ = [
+    "DoFirst",
     "Filter",
     "Goal",
     "MlstratError",
     "Project",
     "Source",
     "Stage",
+    "UseOption",
     "Weights",
     "build_trace",
     "ceiling",

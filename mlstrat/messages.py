@@ -7,6 +7,7 @@ from typing import Literal
 Operation = Literal[
     "import",
     "point at pictures",
+    "set total",
     "embed",
     "baseline",
     "attach figures",
@@ -47,6 +48,7 @@ Wording = Callable[[Remedy], str]
 _CALLS: dict[Operation, str] = {
     "import": "project.import_run(file)",
     "point at pictures": "project.runs.point_at(folder)",
+    "set total": "project.runs.set_total(run, total)",
     "embed": "project.embed()",
     "baseline": "project.baseline(folder)",
     "attach figures": 'project.runs.attach(run, {"train_size": 5000})',

@@ -269,6 +269,7 @@ class Project:
         return decisions.record(self._store, decision)
 
     def picture_file(self, example: str) -> str | None:
+        """The path of an example's picture, if it has one."""
         state = self._store.state()
         return state.dataset.picture_files(rows_of(state, [example]))[0]
 

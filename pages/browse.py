@@ -10,8 +10,8 @@ project, view = session.project(), session.view()
 run, split = view.run.name, view.split
 
 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-    section = widgets.sections("Pictures", *(["Confusion"] if view.task.classes else []), "Slices")
-    wanted = filters.choose(project, view) if section == "Pictures" else None
+    section = widgets.sections("Examples", *(["Confusion"] if view.task.classes else []), "Slices")
+    wanted = filters.choose(project, view) if section == "Examples" else None
 
 if wanted:
     components.grid(project, wanted)
@@ -20,9 +20,9 @@ elif section == "Confusion":
     cells, classes = project.browse.confusion(run, split), project.labels.classes()
     answer(worst_confusion(cells))
     shown = "cell" if len(classes) <= MOST_CLASSES else "bar"
-    say(f"Click a {shown} to see its pictures. Against the {view.labels_used}.", "hint")
+    say(f"Click a {shown} to see its examples. Against the {view.labels_used}.", "hint")
     for cell in widgets.chart(confusion_chart(cells, classes), on_select="rerun").selection.get("cell", []):
-        address.show(section="Pictures", show="all", label=cell["label"], prediction=cell["prediction"])
+        address.show(section="Examples", show="all", label=cell["label"], prediction=cell["prediction"])
 
 else:
     with explained("notice"):
@@ -37,6 +37,6 @@ else:
                 slices.table(), on_select="rerun", selection_mode="single-row"
             ).selection.rows:
                 address.show(
-                    section="Pictures", column=slices.findings[row].column, value=slices.findings[row].value
+                    section="Examples", column=slices.findings[row].column, value=slices.findings[row].value
                 )
             say("Select a row to see its errors.", "hint")

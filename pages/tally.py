@@ -17,15 +17,14 @@ with widgets.working("Learning from the tags so far") if st.session_state.get("a
 answer(tally.headline)
 causes = Causes([]) if view.errors_only else project.causes(run, split)
 say(f"{tally.verdict} {causes.caveat(tally.leader)}".strip())
-say(
-    f"{tally.scope} Categories overlap, so shares may add to more than 100%. Click a bar for its pictures.",
-    "hint",
-)
+chart = tally_chart(tally, clickable=True)
+how_to_read = " Categories overlap, so shares may add to more than 100%. Click a bar for its examples."
+say(tally.scope + (how_to_read if chart else ""), "hint")
 say(view.notice, "notice")
 if not any(row.share is not None for row in tally.categories):
     session.link("tag", "Review errors", "sell")
 
-if chart := tally_chart(tally, clickable=True):
+if chart:
     for bar in widgets.chart(chart, on_select="rerun").selection.get("bar", []):
         session.go("browse", tag=bar["name"])
 

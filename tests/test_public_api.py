@@ -13,11 +13,12 @@ import pytest
 
 import mlstrat
 from mlstrat import Filter, MlstratError, Source
+from mlstrat.api.base import Capability
 from mlstrat.cli import main
 from mlstrat.cli.wording import as_flags
 from mlstrat.messages import DoFirst, Message, Operation, UseOption, in_python, worded
 from mlstrat.ui.wording import as_control
-from tests.helpers import ROOT
+from tests.helpers import ROOT, animals
 
 API_PAGE = (ROOT / "docs/api.md").read_text("utf-8")
 TWO_LABELS = pd.DataFrame({"id": [1, 2], "target": ["a", "b"], "truth": ["b", "b"], "prediction": ["b", "a"]})
@@ -57,12 +58,50 @@ def test_everything_documented_has_a_docstring_and_named_typed_options(project):
         (lambda p: p.import_run(TWO_LABELS, lable="truth"), '"label"'),
         (lambda p: p.categories.add("x", about="picture"), '"input"'),
         (lambda p: p.tally(runs="first"), '"run"'),
+        (lambda p: p.tags.add("e0000", "blurry", "no"), "True or False"),
+        (lambda p: p.tally(assisted="no"), "True or False"),
+        (lambda p: mlstrat.diagnose(train="8%", dev=0.1), "a number"),
+        (lambda p: p.diagnose(human="1%"), "a number"),
+        (lambda p: p.queue.next("correct"), "a Source"),
+        (lambda p: p.queue.next(want=-1), "a number of examples"),
+        (lambda p: p.browse.ids("errors"), "a Filter"),
     ],
 )
 def test_a_wrong_option_gets_a_list_of_the_right_ones(project, mistake, right):
     with pytest.raises(MlstratError) as raised:
         mistake(project)
     assert right in str(raised.value)
+
+
+def test_every_public_method_has_a_docstring(project):
+    parts = [getattr(project, name) for name in dir(project) if not name.startswith("_")]
+    for owner in [project, *(part for part in parts if isinstance(part, Capability))]:
+        for name, method in inspect.getmembers(type(owner), inspect.isfunction):
+            assert name.startswith("_") or inspect.getdoc(method), f"{type(owner).__name__}.{name}"
+
+
+def test_an_import_option_that_cannot_apply_is_not_ignored(empty):
+    with pytest.raises(MlstratError, match="a threshold needs the probability"):
+        empty.import_run(animals().drop(columns="confidence"), threshold=0.9)
+    notes = empty.import_run(animals().drop(columns="confidence"), positive="cat", classes=["a", "b"]).notes
+    assert sum(note.startswith("not used:") for note in notes) == 2
+
+
+def test_the_remedy_for_a_run_of_errors_only_works(empty, cli):
+    empty.import_run(animals(40, wrong=lambda i: True).assign(split="dev"), "errors")
+    assert "`mlstrat runs total RUN N`" in cli("tally")
+    cli("runs", "total", "errors", 400)
+    assert empty.summary().splits["dev"].error_rate == 0.1
+
+
+def test_only_an_import_offers_to_choose_a_sheet(project):
+    with pd.ExcelWriter("two.xlsx") as book:
+        for title in "ab":
+            animals().to_excel(book, sheet_name=title, index=False)
+    for read, offered in ((project.import_run, True), (project.tags.import_sheet, False)):
+        with pytest.raises(MlstratError, match='"a" or "b"') as raised:
+            read("two.xlsx")
+        assert bool(raised.value.asks_for("sheet")) == offered
 
 
 def test_the_queue_needs_no_argument(project):

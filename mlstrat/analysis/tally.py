@@ -153,9 +153,7 @@ class Tally(FromAnswers):
         )
         ahead = ""
         if counted < self.reviewed:
-            ahead = (
-                f" {self.reviewed - counted:,} of them count once the queue has filled the gaps before them."
-            )
+            ahead = f" {counted:,} are counted so far. The others will be, as you review more."
         elif counted > self.reviewed:
             ahead = " Some categories have more answers, from reviews of other mistakes on the same examples."
         return f'"{self.run}" on {self.split}: {reviewed}, against the {self.labels}.{ahead}'

@@ -13,7 +13,7 @@ from mlstrat.analysis.slices import levels
 from mlstrat.arrays import Bools, Ints
 from mlstrat.caching import cached
 from mlstrat.errors import MlstratError
-from mlstrat.messages import Message, UseOption
+from mlstrat.messages import DoFirst, Message
 from mlstrat.split_names import in_order, serving_as_dev, split_name
 from mlstrat.store.answers import Answers
 from mlstrat.store.catalog import Category, Run
@@ -236,8 +236,8 @@ class View:
     def need_correct_rows(self, purpose: str) -> None:
         if self.errors_only:
             raise MlstratError(
-                f'{purpose} needs the examples that "{self.run.name}" got right, but its file lists errors only. '
-                "Import all of its predictions."
+                f'{purpose} needs the examples that "{self.run.name}" got right, but its file lists errors only.',
+                DoFirst("Import all of its predictions", "import"),
             )
 
     @property
@@ -263,7 +263,7 @@ class View:
         if self.size is None:
             return Message(
                 "This run lists errors only, so its error rate is unknown.",
-                UseOption("Give the number of examples", {"total": None}),
+                DoFirst("Give the number of examples", "set total"),
             )
         return ""
 

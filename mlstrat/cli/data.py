@@ -78,6 +78,17 @@ def attach(project: Project, run: str, figures: tuple[str, ...]) -> None:
 
 
 @runs.command()
+@click.argument("run")
+@click.argument("examples", type=int)
+@click.option("--split", metavar="NAME", help="The split that has this many. [default: dev]")
+@with_project
+def total(project: Project, run: str, examples: int, split: str | None) -> None:
+    """Give the number of examples, for a run that lists errors only."""
+    project.runs.set_total(run, examples, split)
+    echo("The error rate is now known.")
+
+
+@runs.command()
 @run_option
 @with_project
 def rebase(project: Project, run: str | None) -> None:

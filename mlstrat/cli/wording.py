@@ -7,6 +7,7 @@ from mlstrat.messages import DoFirst, Operation, Remedy
 _COMMANDS: dict[Operation, str] = {
     "import": "import FILE",
     "point at pictures": "images DIR",
+    "set total": "runs total RUN N",
     "embed": "embed",
     "baseline": "baseline FOLDER",
     "attach figures": "runs attach RUN train_size=5000",

@@ -14,6 +14,7 @@ from mlstrat import limits
 from mlstrat.arrays import Bools, Ints
 from mlstrat.formatting import quoted
 from mlstrat.inputs.headers import role_of
+from mlstrat.inputs.predictions.fields import READERS
 from mlstrat.inputs.spellings import class_key, match_classes
 from mlstrat.inputs.tables.formats import UNNAMED, read_table
 from mlstrat.inputs.tables.layout import Layout
@@ -25,7 +26,7 @@ EXPORT_MARK = "labels_used"
 """The column by which an export of ours is known."""
 EXPORT_ID = "export_id"
 EXPORT_COLUMNS = (
-    *("id", "image", "text", "split", "label", "prediction", "confidence"),
+    *("id", *READERS, "split", "label", "prediction", "confidence"),
     *("note", "reviewer", "reviewed_at", EXPORT_MARK, EXPORT_ID),
 )
 UNJUDGED_COLUMNS = ("can't tell", "image missing")

@@ -28,6 +28,7 @@ CONTROLS = {
 _PLACES: dict[Operation, str] = {
     "import": "on the Data page",
     "point at pictures": "under Data → Runs",
+    "set total": "under Data → Runs → Set the number of examples",
     "attach figures": "on the Models page",
     "start audit": "under Labels → Audit",
     "offer twins": "under Labels → Review → All at once",

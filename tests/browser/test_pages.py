@@ -1,6 +1,7 @@
 """Every page, from a checkout and from installed copies."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -174,6 +175,16 @@ def test_an_installed_copy_opens_the_demo_with_every_page(visit, tmp_path, how):
     finally:
         server.kill()
     assert mlstrat.Project("mlstrat-demo").picture_file("d0001").startswith(str(tmp_path / "site"))
+
+
+def test_the_importer_reads_the_file_that_is_named_now(serve, visit, tmp_path):
+    page = visit(serve().url + "/data")
+    for count in (40, 80):
+        animals(count).to_csv(tmp_path / f"{count}.csv", index=False)
+        os.utime(tmp_path / f"{count}.csv", (0, 1e9))  # as files from one archive have
+        page.get_by_role("textbox", name="Or give its path").fill(str(tmp_path / f"{count}.csv"))
+        press(page, "Enter")
+        expect(page.get_by_text(f"{count} examples,")).to_be_visible()
 
 
 WITH_ANOTHER_TASK = """

@@ -70,6 +70,7 @@ class Browse(Capability):
         return view.state.dataset.ids(matching(view, wanted or Filter())[:limit])
 
     def page(self, wanted: Filter, start: int = 0, size: int = 60) -> Page:
+        """Cards for some of the examples that match, with how many match in all."""
         view = self._view(wanted)
         rows = matching(view, wanted)
         categories = [
@@ -79,6 +80,7 @@ class Browse(Capability):
         return Page(shown, len(rows), wanted.is_queue, categories, view.state.seq, view.run.id, view.current)
 
     def selection(self, wanted: Filter, limit: int) -> Selection:
+        """The first examples that match, and which of them have each category."""
         view = self._view(wanted)
         rows = matching(view, wanted)[:limit]
         tagged = {
@@ -87,6 +89,7 @@ class Browse(Capability):
         return Selection(view.state.dataset.ids(rows), tagged)
 
     def card(self, wanted: Filter, example: str) -> Card:
+        """One example, as the filter's run sees it."""
         view = self._view(wanted)
         return cards(view, rows_of(view.state, [example]), self._reviewer)[0]
 

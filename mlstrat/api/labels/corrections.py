@@ -206,6 +206,7 @@ class Labels(Capability):
         return {state: len(corrections.having(state)) for state in (PENDING, ACCEPTED, REJECTED, REVERTED)}
 
     def listing(self) -> Listing:
+        """Every proposal, oldest first, with the log position at which they were read."""
         state = self._state()
         everything = (proposal for found in state.corrections.proposals.values() for proposal in found)
         return Listing(sorted(everything, key=lambda proposal: proposal.seq), state.seq)

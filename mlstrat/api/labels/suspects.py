@@ -6,6 +6,7 @@ from mlstrat.api.view import View
 from mlstrat.arrays import Floats, Ints
 from mlstrat.caching import cached
 from mlstrat.errors import MlstratError
+from mlstrat.messages import DoFirst
 from mlstrat.store.dataset import Dataset
 from mlstrat.tasks.base import ClassAbilities
 
@@ -17,7 +18,8 @@ def suspect_rows(view: View) -> tuple[Ints, Floats]:
     dataset, classes, run = view.state.dataset, view.class_abilities("Looking for suspects"), view.run.id
     if not view.has_probabilities:
         raise MlstratError(
-            f'Suspects need class probabilities, and "{view.run.name}" has none. Add p_<class> columns.'
+            f'Suspects need class probabilities, and "{view.run.name}" has none.',
+            DoFirst("Import it again, with a column p_<class> for each class,", "import"),
         )
     # Ranking is slow, so it is done once for the given labels, and the few corrected examples are then moved.
     rows, scores = _ranked_as_given(dataset, classes, run, view.split)

@@ -36,7 +36,7 @@ def _of_typed(ladder: dict[str, Rung]) -> Diagnosis:
     if len(ladder) < 2:
         raise MlstratError(
             "A diagnosis needs a run, or two figures at least.",
-            UseOption("Give some, as", {"human": 0.01, "train": 0.08, "dev": 0.1}),
+            UseOption("Give some", {"human": 0.01, "train": 0.08, "dev": 0.1}),
         )
     return gaps.diagnose(ladder)
 
@@ -100,6 +100,7 @@ class Diagnostics(Capability):
         return self._store.state().catalog.human_errors
 
     def save_human(self, errors: Sequence[float]) -> None:
+        """Store people's error rates, as fractions, for later diagnoses."""
         with self._action("change to the human error") as action:
             if list(errors) != action.state.catalog.human_errors:
                 action.add(HumanErrorsSet([float(error) for error in errors]))
@@ -133,9 +134,11 @@ class Diagnostics(Capability):
             action.add(CurveSet({name: column.tolist() for name, column in points.dropna(axis=1).items()}))
 
     def has_saved_curve(self) -> bool:
+        """Whether `save_curve` has stored one."""
         return self._store.state().catalog.curve is not None
 
     def forget_curve(self) -> None:
+        """Remove the saved learning curve."""
         with self._action("removal of the learning curve") as action:
             action.add(CurveSet(None))
 

@@ -91,4 +91,5 @@ class Ceilings(SavedAnalyses[Ceiling]):
         self._put(name, bare.given(efforts, end_to_end), self._entry(name).blame)
 
     def opens_in_grid(self, name: str) -> bool:
+        """Whether the analysis knows which examples each stage is to blame for."""
         return self._entry(name).blame is not None

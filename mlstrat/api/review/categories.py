@@ -81,6 +81,7 @@ class Categories(Capability):
     """The causes that errors are tagged with."""
 
     def all(self) -> list[Category]:
+        """The categories, in the order of their keys."""
         return list(self._store.state().catalog.categories)
 
     def names(self) -> list[str]:

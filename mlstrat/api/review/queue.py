@@ -13,6 +13,7 @@ from mlstrat.api.review.leases import Leases
 from mlstrat.api.review.pools import LABEL_POOLS, Lane, Source, lanes, waiting
 from mlstrat.api.view import View
 from mlstrat.arrays import Ints
+from mlstrat.errors import MlstratError
 from mlstrat.store.catalog import Category
 from mlstrat.store.corrections import ACCEPTED, PENDING
 from mlstrat.store.ledger import NO, REVIEWED, YES
@@ -58,6 +59,8 @@ class Queue(Capability):
 
     def next(self, source: Source | None = None, *, want: int = 1) -> Batch:
         """The next examples to review, by default the newest run's dev errors."""
+        if want < 0:
+            raise MlstratError(f'"want" is a number of examples, and cannot be {want}.')
         source = source or Source()
         batch = self.for_tab(source, want=want, leases=Leases())
         self._served.update(

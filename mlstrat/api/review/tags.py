@@ -94,4 +94,5 @@ class Tags(Capability):
         return sheet_export.with_totals(sheet, view) if totals else sheet
 
     def sheet(self, view: View, rows: Ints) -> pd.DataFrame:
+        """Some rows of the spreadsheet."""
         return sheet_export.sheet(self._store, view, rows)

@@ -23,7 +23,7 @@ from mlstrat.inputs.spellings import renamed
 from mlstrat.inputs.tables.table import as_text
 from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.media.locate import Located, locate
-from mlstrat.messages import Message, UseOption
+from mlstrat.messages import DoFirst, Message, UseOption
 from mlstrat.store import events
 from mlstrat.store.catalog import Run
 from mlstrat.store.dataset import NONE, Column, Dataset
@@ -90,7 +90,7 @@ def store_run(
         notes.append(
             Message(
                 "every row is an error, so the error rate is unknown.",
-                UseOption("Give the number of examples", {"total": None}),
+                DoFirst("Give the number of examples", "set total"),
             )
         )
     store.create()

@@ -85,6 +85,7 @@ class Runs(Capability):
         return [Path(part.source) for part in parts if part.source] + own
 
     def summary(self, run: str | None = None) -> Summary:
+        """A run's examples and errors on each split."""
         state = self._state()
         view = View.of(state, run)
         splits = {}

@@ -38,4 +38,5 @@ class ImportOptions:
         return Layout(
             lambda cell: role_of(cell) is not None or (key(cell) in named and not cell.strip().isdecimal()),
             self.sheet,
+            offers_sheet=True,
         )

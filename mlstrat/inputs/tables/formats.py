@@ -132,10 +132,10 @@ def _workbook(content: bytes, name: str, layout: Layout) -> Table:
     if layout.sheet is not None:
         fitting = [title for title in sheets if title == layout.sheet]
     if len(fitting) != 1:
-        raise MlstratError(
-            f"{name}: which sheet holds the table: {quoted(fitting or sheets)}? Save that sheet alone.",
-            UseOption("Or, for predictions, choose it", {"sheet": None}, fitting or list(sheets)),
-        )
+        question = f"{name}: which sheet holds the table: {quoted(fitting or sheets, last='or')}?"
+        if layout.offers_sheet:
+            raise MlstratError(question, UseOption("Choose it", {"sheet": None}, fitting or list(sheets)))
+        raise MlstratError(f"{question} Save that sheet alone.")
     top = heads[fitting[0]]
     rows = [[cell(value) for value in row] for row in sheets[fitting[0]].to_python(False)]
     start = top.position + top.is_header

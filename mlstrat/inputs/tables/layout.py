@@ -16,6 +16,8 @@ class Layout:
     known: Callable[[str], bool]
     """Whether a cell is a header that it expects. This tells the header from titles above it."""
     sheet: str | None = None
+    offers_sheet: bool = False
+    """Whether the user has an option to choose the sheet of a workbook."""
 
 
 @dataclass(frozen=True)

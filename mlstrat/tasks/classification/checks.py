@@ -20,7 +20,7 @@ def same_vocabulary(table: Table, labels: pd.Categorical, predicted: pd.Categori
         example = sorted(theirs if labels_are_numbers else ours)[:3]
         raise table.error(
             f"the labels are {kinds[0]} ({quoted(ours, 3)}) but the predictions are {kinds[1]} ({quoted(theirs, 3)}).",
-            UseOption("Give the names of classes 0, 1, 2... in order, as", {"classes": example}),
+            UseOption("Name the classes, in the order of their numbers,", {"classes": example}),
         )
     both_are_numbers = labels_are_numbers and predictions_are_numbers
     if both_are_numbers and len(ours) > 1 and set(ours) != set(theirs) and len(table) >= 2.5 * len(ours):

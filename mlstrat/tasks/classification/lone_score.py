@@ -131,7 +131,7 @@ def _positive(
             UseOption("Name the predicted class", {"prediction": None}, table.columns),
         )
     question = table.error(
-        f'"{column}" is the probability of which class: {quoted(classes)}?',
+        f'"{column}" is the probability of which class: {quoted(classes, last="or")}?',
         UseOption("Say", {"positive": None}, classes),
     )
     if options.positive is not None:

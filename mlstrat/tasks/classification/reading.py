@@ -62,7 +62,15 @@ def read_targets(examples: Examples, options: ImportOptions) -> Targets:
         checks.labels_are_known(table, labels, predicted, examples.splits)
     if options.threshold is None:
         checks.scores_favour_predictions(table, predicted, scores)
+    elif scores.matrix is None:
+        raise table.error("a threshold needs the probability of one of two classes, and this file has none.")
     summary = [_classes_said(labels, predicted), scores.said]
+    if options.positive is not None and scores.matrix is None:
+        summary.append(
+            f'not used: the positive class "{options.positive}", since no score is its probability'
+        )
+    if options.classes and not numbered and not scores.classes:
+        summary.append("not used: the names for classes, since no class goes by a number")
     return Targets(
         roles, labels, predicted, summary, scores.confidence_in(predicted), scores.matrix, scores.classes
     )
@@ -81,6 +89,8 @@ def _classes_said(labels: pd.Categorical, predicted: pd.Categorical) -> str:
     said = f"{count} among the labels: {formatting.quoted(labels.categories, 5)}"
     if strangers := sorted(set(predicted.categories) - set(labels.categories)):
         said += f"; only among the predictions: {formatting.quoted(strangers, 5)}"
+    if len(labels) >= 50 and len(labels.categories) > 0.9 * len(labels):
+        said += ". Nearly every row has a label of its own: an output is right only if it is the same text"
     return said
 
 
@@ -94,7 +104,9 @@ def _names_for_numbers(table: Table, classes: Sequence[str] | None, found: list[
     numbers = {name: int(class_key(name)) for name in found if is_number(name) and name not in given}
     if beyond := [name for name, number in numbers.items() if not 0 <= number < len(given)]:
         raise table.error(
-            f"the list of classes names 0 to {len(given) - 1}, but the file has {formatting.quoted(beyond)}."
+            f"there is no name for class {formatting.quoted(beyond, last='or')}: "
+            f"the list has {formatting.count(len(given), 'name')}, {formatting.quoted(given, 3)}, counted from 0.",
+            UseOption("Name them all", {"classes": None}),
         )
     return {name: given[number] for name, number in numbers.items()}
 
@@ -147,7 +159,7 @@ def _cut_at_threshold(table: Table, scores: Scores, options: ImportOptions) -> p
     keys = list(map(class_key, classes))
     if class_key(str(options.positive)) not in keys:
         raise table.error(
-            f"the threshold applies to which class: {formatting.quoted(classes)}?",
+            f"the threshold applies to which class: {formatting.quoted(classes, last='or')}?",
             UseOption("Say", {"positive": None}, classes),
         )
     positive = keys.index(class_key(str(options.positive)))

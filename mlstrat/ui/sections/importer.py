@@ -1,5 +1,6 @@
 """Importing a file in the page: choose it, see what is taken for what, settle what is unclear, import."""
 
+import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,8 @@ from mlstrat.ui.text import announce, answer, explained, say
 from mlstrat.ui.wording import CONTROLS, as_control
 
 _PREVIEW = 6
+_FURTHER = ("classes", "labels", "split", "threshold")
+"""The options that are folded away until one is needed."""
 
 
 @dataclass
@@ -62,7 +65,7 @@ def show(project: Project) -> None:
     name = source.name if isinstance(source, Upload) else source
     options = {
         option: st.session_state.get(f"{name} {option}")
-        for option in (*ROLES, "split", "positive", "threshold", "classes", "labels", "sheet")
+        for option in (*ROLES, *_FURTHER, "positive", "sheet")
     }
     options["task"] = None if is_demo else project.task
     reading = _read(
@@ -74,14 +77,18 @@ def show(project: Project) -> None:
         _preview(reading.file, reading.located)
 
 
+def _stamp(source: Upload | str) -> object:
+    """Differs between any two files, and after a file is saved again."""
+    if isinstance(source, Upload):
+        return hash(source)
+    path = os.path.expanduser(source)
+    return path, os.path.isfile(path) and (os.path.getmtime(path), os.path.getsize(path))
+
+
 def _read(source: Upload | str, images: str, options: dict[str, Any]) -> _Reading:
-    """Kept between redraws, until the file or a choice changes."""
-    stamp = (
-        hash(source)
-        if isinstance(source, Upload)
-        else Path(source).expanduser().exists() and Path(source).expanduser().stat().st_mtime_ns
-    )
-    key = stamp, images, repr(options)
+    """Kept between redraws, until a file or a choice changes."""
+    files = source, options.get("labels", ""), options.get("classes", "")
+    key = list(map(_stamp, files)), images, repr(options)
     if st.session_state.get("reading", [None])[0] != key:
         reading = _Reading()
         chosen = replace(
@@ -122,7 +129,8 @@ def _questions(name: str, reading: _Reading) -> None:
         column.selectbox(label, reading.columns, None, placeholder=placeholder, key=f"{name} {role}")
     with st.expander(
         "Class names, labels from another file, split and threshold",
-        asked is not None and asked.option in ("classes", "label", "split"),
+        (asked is not None and asked.option in ("label", *_FURTHER))
+        or any(st.session_state.get(f"{name} {option}") for option in _FURTHER),
     ):
         columns = st.columns(4)
         columns[0].text_input(CONTROLS["classes"], placeholder="cat,dog,lion", key=f"{name} classes")

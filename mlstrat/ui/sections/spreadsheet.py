@@ -7,6 +7,8 @@ from mlstrat import formatting
 from mlstrat.analysis.tally import Tally
 from mlstrat.api.review.sheet_export import touched
 from mlstrat.api.view import View
+from mlstrat.inputs.predictions.fields import READERS
+from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.project import Project
 from mlstrat.ui import components, widgets
 from mlstrat.ui.sections.categories import ABOUT
@@ -34,8 +36,9 @@ def show(project: Project, view: View, tally: Tally) -> None:
     page = st.pagination(-(-len(rows) // _PAGE)) if len(rows) > _PAGE else 1
     sheet = project.tags.sheet(view, rows[(page - 1) * _PAGE :][:_PAGE])
     ticks = {row.name: row for row in tally.rows() if row.name in sheet}
+    in_words = [name for name in READERS if name != PICTURE_FIELD]
     shown = sheet[
-        [name for name in ("id", "text", "label", "prediction", *ticks, "note") if name in sheet]
+        [name for name in ("id", *in_words, "label", "prediction", *ticks, "note") if name in sheet]
     ].copy()
     for name in ticks:
         shown[name] = sheet[name].map({1: "✓", 0: ""}).fillna("?")

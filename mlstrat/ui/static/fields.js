@@ -1,4 +1,4 @@
-// One renderer for each kind of field. It resolves to a node that can be painted at once.
+// One renderer for each kind of field, and the places on a card where fields are shown small.
 
 import { h } from "./dom.js";
 /** @import { Card, ExampleData, Field } from "./types.js" */
@@ -37,8 +37,22 @@ async function text(field) {
   return h(".media.words", {}, h("p", { dir: "auto" }, field.value));
 }
 
-/** By the kinds of mlstrat/media/fields.py. A short value looks like a text when it is an example's main input. */
-export const RENDERERS = { picture, text, value: text };
+/** @param {Field} field */
+const plain = (field) => field.value;
+
+/**
+ * By the kinds of mlstrat/media/fields.py. `large` shows an example's first input, and resolves to a node that can be
+ * painted at once. `small` gives a node or a text for any other field, or nothing.
+ * @type {Record<Field["kind"], { large: typeof picture, small(field: Field): Node | string | null }>}
+ */
+export const RENDERERS = {
+  picture: { large: picture, small: () => null },
+  text: { large: text, small: plain },
+  value: { large: text, small: plain },
+};
+
+/** @param {Field} field */
+const small = (field) => RENDERERS[field.kind].small(field);
 
 const percent = (fraction) => `${Math.round(fraction * 100)}%`;
 
@@ -47,9 +61,9 @@ const percent = (fraction) => `${Math.round(fraction * 100)}%`;
  * @param {Card} card
  */
 export function targetRows(card) {
-  return card.targets.flatMap(({ name, value, wrong, confidence }) => [
-    h("dt", {}, name),
-    h(wrong ? "dd.wrong" : "dd", { title: value }, value, confidence !== null && h("span.hint", {}, ` ${percent(confidence)}`)),
+  return card.targets.flatMap((field) => [
+    h("dt", {}, field.name),
+    h(field.wrong ? "dd.wrong" : "dd", { title: field.value }, small(field), field.confidence !== null && h("span.hint", {}, ` ${percent(field.confidence)}`)),
   ]);
 }
 
@@ -58,14 +72,14 @@ export function targetRows(card) {
  * @param {Card} card
  */
 export function targetChip(card) {
-  return card.targets.flatMap(({ owner, value, wrong, confidence }) => [
-    owner === "example" ? h("span", {}, value) : wrong && h("span.guess", {}, `→ ${value}`),
-    confidence !== null && h("span.hint", {}, percent(confidence)),
+  return card.targets.flatMap((field) => [
+    field.owner === "example" ? h("span", {}, small(field)) : field.wrong && h("span.guess", {}, "→ ", small(field)),
+    field.confidence !== null && h("span.hint", {}, percent(field.confidence)),
   ]);
 }
 
 /**
- * The inputs that are not shown large, as text.
+ * The inputs that are not shown large.
  * @param {Card} card
  */
-export const otherInputs = (card) => card.inputs.slice(1).map(({ value }) => value).filter(Boolean);
+export const otherInputs = (card) => card.inputs.slice(1).map(small).filter(Boolean);

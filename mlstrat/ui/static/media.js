@@ -16,7 +16,7 @@ export function detailList(details) {
 export async function loadMedia(data, card, side, signal) {
   const [field] = card.inputs;
   const node = field
-    ? await RENDERERS[field.kind](field, { data, id: card.id, side, signal })
+    ? await RENDERERS[field.kind].large(field, { data, id: card.id, side, signal })
     : h(".media.words", {}, detailList({ id: card.id, ...card.details }));
   node.dataset.exampleId = card.id;
   return node;

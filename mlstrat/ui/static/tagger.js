@@ -72,7 +72,7 @@ export function mount(root, data, signal) {
     if (card) {
       frame.show(media);
       const details = Object.entries(card.details).map(([name, value]) => `${name}: ${value}`);
-      fill(caption, deck.at < deck.front && h("b", {}, `${deck.front - deck.at} back · `), [card.id, ...otherInputs(card), ...details].join(" · "));
+      fill(caption, deck.at < deck.front && h("b", {}, `${deck.front - deck.at} back · `), card.id, [...otherInputs(card), ...details].flatMap((part) => [" · ", part]));
     } else {
       frame.show(h(".media.words.end", {}, deck.finished ? ending() : h("p", {}, deck.error || "Loading…")));
       fill(caption);
