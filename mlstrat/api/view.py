@@ -180,8 +180,8 @@ class View:
 
     def marks(self, category_id: str, rows: Ints) -> Marks:
         answers = self.answers(category_id)
-        values = answers.value[rows]
-        return Marks(values == YES, values == NO, answers.sampled[rows])
+        values = answers.value.take(rows)  # faster than indexing, and this runs for every key
+        return Marks(values == YES, values == NO, answers.sampled.take(rows))
 
     def _every_category(self) -> list[Answers]:
         return [self.answers(category.id) for category in self.state.catalog.categories]
@@ -189,8 +189,9 @@ class View:
     @cached_property
     def reviewed(self) -> Bools:
         """The examples that the queue is done with: reviewed, and with no answer that has to be asked again."""
-        lapsed = np.logical_or.reduce([answers.lapsed for answers in self._every_category()], initial=False)
-        return self.answers(REVIEWED).sampled & ~lapsed
+        lapsed = [answers.lapsed for answers in self._every_category() if answers.lapsed.any()]
+        sampled = self.answers(REVIEWED).sampled
+        return sampled & ~np.logical_or.reduce(lapsed) if lapsed else sampled
 
     @cached_property
     def reviewed_elsewhere(self) -> Bools:

@@ -7,7 +7,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -36,15 +36,26 @@ class Answers:
     outdated: Votes
     """The answers that do not hold here."""
 
-    def updated(self, examples: Bools, new: "Answers") -> "Answers":
+    def updated(self, rows: Ints, new: "Answers") -> "Answers":
         """These, except that some examples take theirs from `new`, which has no others."""
+
+        def patched(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+            if np.array_equal(ours[rows], theirs[rows]):
+                return ours
+            both = ours.copy()
+            both[rows] = theirs[rows]
+            return both
+
+        def replaced(ours: Votes, theirs: Votes) -> Votes:
+            return Votes.joined([ours.where(~np.isin(ours.row, rows)), theirs])
+
         return Answers(
-            value=np.where(examples, new.value, self.value),
-            sampled=np.where(examples, new.sampled, self.sampled),
-            lapsed=np.where(examples, new.lapsed, self.lapsed),
-            disagreed=np.where(examples, new.disagreed, self.disagreed),
-            votes=Votes.joined([self.votes.where(~examples[self.votes.row]), new.votes]),
-            outdated=Votes.joined([self.outdated.where(~examples[self.outdated.row]), new.outdated]),
+            value=patched(self.value, new.value),
+            sampled=patched(self.sampled, new.sampled),
+            lapsed=patched(self.lapsed, new.lapsed),
+            disagreed=patched(self.disagreed, new.disagreed),
+            votes=replaced(self.votes, new.votes),
+            outdated=replaced(self.outdated, new.outdated),
         )
 
 
@@ -124,10 +135,10 @@ class AnswerReader:
             return earlier.answers
         sides = self._sides(category, NO_ENTRIES)
         if earlier:
-            examples = self._among(self._looks.row[earlier.looks :])
-            is_theirs = examples[self._looks.row]
+            rows = self._looks.row[earlier.looks :]
+            is_theirs = self._among(rows)[self._looks.row]
             recounted = self._count([side.where(is_theirs[side.look]) for side in sides], category.about)
-            answers = earlier.answers.updated(examples, recounted)
+            answers = earlier.answers.updated(rows, recounted)
         else:
             answers = self._count(sides, category.about)
         self._counts[key] = _Count(answers, looks, self._labels)
@@ -136,12 +147,12 @@ class AnswerReader:
     def _count(self, sides: list[Entries], about: str) -> Answers:
         parts = [self._part(entries, about) for entries in sides]
         votes = for_either([part.votes for part in parts], self._dataset.size)
-        says_yes, says_no = (self._among(votes.row[votes.value == value]) for value in (YES, NO))
+        says_yes, says_no = (votes.row[votes.value == value] for value in (YES, NO))
         return Answers(
             value=majority(votes, self._dataset.size),
-            sampled=np.logical_and.reduce([part.sampled for part in parts]),
-            lapsed=np.logical_or.reduce([part.lapsed for part in parts]),
-            disagreed=says_yes & says_no,
+            sampled=reduce(np.logical_and, [part.sampled for part in parts]),
+            lapsed=reduce(np.logical_or, [part.lapsed for part in parts]),
+            disagreed=self._among(says_no[self._among(says_yes)[says_no]]),
             votes=votes,
             outdated=Votes.joined([part.outdated for part in parts]),
         )
