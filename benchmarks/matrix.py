@@ -84,11 +84,12 @@ def commands(scratch, rows, classes):
 def api(scratch, rows, classes):
     project = Project(_copy(scratch, rows, classes), reviewer="bench")
     yield "API: open", f"{seconds(project.view, 1):.3f}"
+    label = project.labels.classes()[0]
     calls = {
         "next and review": lambda: project.queue.review(project.queue.next(Source()).cards[0].id, ["dog"]),
         "undo": project.undo,
         "tally": project.tally,
-        "browse": lambda: project.browse.page(Filter(label="class 1", sort="most confident")),
+        "browse": lambda: project.browse.page(Filter(label=label, sort="most confident")),
         "more like this": lambda: project.browse.page(Filter(show="all", like="e1")),
         "probably also": lambda: project.browse.page(Filter(probably="dog")),
         "compare": lambda: project.compare("small", "large"),

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from mlstrat.arrays import Bools, Ints
 from mlstrat.inputs.predictions.file import PredictionFile
@@ -68,10 +70,13 @@ def _other_pictures(
     probes = probes[:: max(1, len(probes) // _PROBES)]
     same_folder = dataset.picture_files(rows[probes]) == _paths(located, shared[probes])
     doubtful = np.flatnonzero(respelled | (located.found[shared] & (not same_folder)))
+    differs = np.zeros(len(rows), bool)
+    if not len(doubtful):
+        return differs
     written, known = written.iloc[doubtful], known.iloc[doubtful]
     renamed = stems(written).str.casefold() != stems(known).str.casefold()
-    someone_elses = written.isin(dataset.input(PICTURE_FIELD)).to_numpy() & respelled[doubtful]
-    differs = np.zeros(len(rows), bool)
+    in_project = pc.is_in(pa.array(written), pa.array(dataset.input(PICTURE_FIELD)))  # pandas' takes seconds
+    someone_elses = np.asarray(in_project) & respelled[doubtful]
     differs[doubtful] = (renamed.to_numpy() | someone_elses) & (written.array != "") & (known.array != "")
     comparable = doubtful[located.found[shared[doubtful]]]
     pairs = list(
