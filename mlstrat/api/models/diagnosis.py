@@ -10,9 +10,9 @@ import pandas as pd
 from mlstrat.analysis import diagnose as gaps
 from mlstrat.analysis.curve import Curve
 from mlstrat.analysis.diagnose import Diagnosis, Rung
-from mlstrat.analysis.soundness import Soundness, shifts
+from mlstrat.analysis.soundness import Soundness
 from mlstrat.api.base import Capability
-from mlstrat.api.labels.identical import identical_groups
+from mlstrat.api.models.soundness import soundness_of
 from mlstrat.api.view import View, current_labels, default_split
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.analyses.curves import read_curve
@@ -107,24 +107,7 @@ class Diagnostics(Capability):
 
     def soundness(self, run: str | None = None, *, wanted: float = 0.01, pictures: bool = True) -> Soundness:
         """Compare dev with test. `wanted` is a difference in error that dev should be able to detect."""
-        dev = View.of(self._state(), run, current=True)
-        dev.need_correct_rows("Comparing dev with test")
-        if not 0 < wanted < 1 or not dev.size:
-            raise MlstratError("The wanted difference lies between 0 and 100%, and dev needs examples.")
-        state, dataset = dev.state, dev.state.dataset
-        test = dataset.in_split("test") & (state.labels >= 0) & (dev.split != "test")
-        columns = (
-            {"label": pd.Categorical.from_codes(state.labels, dataset.classes)} if dev.task.classes else {}
-        )
-        columns |= {name: dev.levels(name) for name in dev.columns}
-        return Soundness(
-            dev_examples=dev.size,
-            test_examples=int(test.sum()),
-            shifts=shifts(columns, dev.covered, test) if test.any() else [],
-            disagreement=max(dev.error_rate or 0, 1 / dev.size),
-            wanted=wanted,
-            identical=[dataset.ids(group) for group in identical_groups(dataset)] if pictures else None,
-        )
+        return soundness_of(View.of(self._state(), run, current=True), wanted=wanted, pictures=pictures)
 
     def save_curve(self, source: Any) -> None:
         """Keep a table of `size`, `dev_error` and `train_error` with the project."""
