@@ -1,0 +1,49 @@
+"""Paths that users type. Every file that a user names is opened through here, so that a guest can be kept to one folder."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+
+from mlstrat.errors import MlstratError
+
+_boundary: ContextVar[Path | None] = ContextVar("boundary", default=None)
+
+
+@contextmanager
+def confined_to(folder: Path | None) -> Iterator[None]:
+    """Inside the block, users' paths must lie under this folder. None allows any."""
+    token = _boundary.set(folder and folder.resolve())
+    try:
+        yield
+    finally:
+        _boundary.reset(token)
+
+
+def is_confined() -> bool:
+    return _boundary.get() is not None
+
+
+def is_allowed(path: str | Path) -> bool:
+    """Whether the present user may read this path. Links count as the place that they lead to."""
+    boundary = _boundary.get()
+    return boundary is None or (
+        "\0" not in str(path) and Path(os.path.realpath(path)).is_relative_to(boundary)
+    )
+
+
+def user_path(typed: str | Path) -> Path:
+    """The path with its `~` expanded. As in a shell, `~data` stays as it is unless there is a user called "data".
+
+    >>> user_path("~no-such-user/x.csv").as_posix()
+    '~no-such-user/x.csv'
+    """
+    if "\0" in str(typed):
+        raise MlstratError("A path cannot hold a NUL character.")
+    path = Path(os.path.expanduser(typed))
+    if not is_allowed(path):
+        raise MlstratError(
+            f"{typed}: a guest can use only what is under {_boundary.get()}, where the server started."
+        )
+    return path
