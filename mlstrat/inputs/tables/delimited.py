@@ -36,9 +36,11 @@ def _long_cells() -> Iterator[None]:
             csv.field_size_limit(before)
 
 
-def read_delimited(content: bytes, encoding: str, name: str, layout: Layout) -> Table:
+def read_delimited(content: bytes, name: str, layout: Layout) -> Table:
+    """Read UTF-8 text."""
+
     def records(delimiter: str) -> Any:
-        lines = io.TextIOWrapper(io.BytesIO(content), encoding, "replace", newline="")
+        lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
         return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
     def lines_before(record: int) -> int:
@@ -73,8 +75,8 @@ def read_delimited(content: bytes, encoding: str, name: str, layout: Layout) -> 
     elif all(len(row) > len(header) for row in body):
         header = [*header, *[""] * (min(map(len, body)) - len(header))]
     try:
-        frame = _cells(content, encoding, delimiter, len(header), lines_before(0), refuse)
-    except (pa.ArrowInvalid, UnicodeError) as error:
+        frame = _cells(content, delimiter, len(header), lines_before(0), refuse)
+    except pa.ArrowInvalid as error:
         raise MlstratError(
             f"{name}: cannot be read as a table ({error}). Look for a quote that is never closed."
         ) from error
@@ -87,7 +89,6 @@ def read_delimited(content: bytes, encoding: str, name: str, layout: Layout) -> 
 
 def _cells(
     content: bytes,
-    encoding: str,
     delimiter: str,
     width: int,
     skip: int,
@@ -105,9 +106,7 @@ def _cells(
         pyarrow.csv.read_csv(
             pa.BufferReader(content),
             # Rows have numbers only without threads.
-            pyarrow.csv.ReadOptions(
-                column_names=names, skip_rows=skip, encoding=encoding, use_threads=False, block_size=2**24
-            ),
+            pyarrow.csv.ReadOptions(column_names=names, skip_rows=skip, use_threads=False, block_size=2**24),
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter,
                 newlines_in_values=True,

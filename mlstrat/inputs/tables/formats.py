@@ -16,9 +16,11 @@ from mlstrat import limits
 from mlstrat.errors import MlstratError
 from mlstrat.formatting import quoted
 from mlstrat.inputs.tables.delimited import read_delimited
+from mlstrat.inputs.tables.encodings import encoding_remarks, find_encoding, to_utf8
 from mlstrat.inputs.tables.layout import SAMPLE_ROWS, Layout, find_top
 from mlstrat.inputs.tables.table import Table, as_text, key, tidy
 from mlstrat.messages import DoFirst, UseOption
+from mlstrat.paths import user_path
 
 UNNAMED = "column "
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
@@ -38,7 +40,7 @@ def read_table(source: Any, layout: Layout) -> Table:
         return source
     if not isinstance(source, str | Path | Upload):
         return _finish(Table(_from_python(source), "the table"))
-    path = None if isinstance(source, Upload) else Path(source).expanduser()
+    path = None if isinstance(source, Upload) else user_path(source)
     name = source.name if isinstance(source, Upload) else str(source)
     try:
         if path and path.is_dir():
@@ -60,18 +62,10 @@ def read_names(given: str) -> list[str]:
     """Names separated by commas, or the lines of the file of that name."""
     if not os.path.isfile(given):
         return given.split(",")
-    content = Path(given).read_bytes()
-    return content.decode(_encoding(content, given), "replace").strip().splitlines()
-
-
-def _encoding(content: bytes, name: str) -> str:
-    import chardet
-
-    telling = 100_000 if content.isascii() else len(content)  # one accent in the last row counts too
-    encoding = chardet.detect(content, max_bytes=telling, prefer_superset=True)["encoding"]
-    if encoding is None:
-        raise MlstratError(f"{name}: not a table. Save it as CSV, TSV, xlsx, Parquet, JSON or JSON Lines.")
-    return encoding
+    content, layout = Path(given).read_bytes(), Layout(lambda _: False)
+    return (
+        to_utf8(content, find_encoding(content, given, layout), given, layout).decode().strip().splitlines()
+    )
 
 
 def _file(content: bytes, name: str, layout: Layout) -> Table:
@@ -80,10 +74,13 @@ def _file(content: bytes, name: str, layout: Layout) -> Table:
         return _parquet(content, name)
     if suffix in _WORKBOOKS:
         return _workbook(content, name, layout)
-    encoding = _encoding(content, name)
-    if suffix in (".json", ".jsonl", ".ndjson"):
-        return _json(content.decode(encoding, "replace"), name)
-    return read_delimited(content, encoding, name, layout)
+    is_json = suffix in (".json", ".jsonl", ".ndjson")
+    if is_json and layout.encoding is None:  # JSON is Unicode by its standard, so nothing is guessed
+        layout = replace(layout, encoding=json.detect_encoding(content))
+    encoding = find_encoding(content, name, layout)
+    utf8 = to_utf8(content, encoding, name, layout)
+    table = _json(utf8.decode(), name) if is_json else read_delimited(utf8, name, layout)
+    return replace(table, remarks=(*encoding_remarks(utf8, encoding, name, layout), *table.remarks))
 
 
 def _finish(table: Table) -> Table:

@@ -18,6 +18,10 @@ class Layout:
     sheet: str | None = None
     offers_sheet: bool = False
     """Whether the user has an option to choose the sheet of a workbook."""
+    encoding: str | None = None
+    """Of a text file, where the user named it."""
+    offers_encoding: bool = False
+    """Whether the user has an option to name the encoding."""
 
 
 @dataclass(frozen=True)

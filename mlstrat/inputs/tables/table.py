@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -84,6 +84,10 @@ class Table:
     guarded: bool = False
     """Read from text, where an export puts an apostrophe before a would-be formula."""
     headed: bool = True
+    remarks: tuple[str, ...] = ()
+    """What the user should be told about how the file was read, such as its encoding."""
+    class_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For a column of class numbers, the names that the file itself gives them, from class 0 on."""
 
     def __len__(self) -> int:
         return len(self.frame)
