@@ -30,6 +30,7 @@ from mlstrat.api.review.tags import Tags
 from mlstrat.api.review.tallying import causes_of, tally_of
 from mlstrat.api.runs.importing import Imported, store_run
 from mlstrat.api.runs.managing import Runs, Summary
+from mlstrat.api.runs.preview import Preview, preview
 from mlstrat.api.runs.reading import read_predictions
 from mlstrat.api.view import View
 from mlstrat.inputs.predictions.file import PredictionFile
@@ -135,6 +136,8 @@ class Project:
         classes: Sequence[str] | None = None,
         labels: Any = None,
         sheet: str | None = None,
+        split_column: str | int | None = None,
+        encoding: str | None = None,
     ) -> Imported:
         """Import a model's predictions as a run, from a file, a DataFrame, or a mapping of lists, arrays or tensors.
 
@@ -150,12 +153,23 @@ class Project:
         classes: names for the classes 0, 1, 2 and so on.
         labels: a second table with the labels, joined by id.
         sheet: the sheet of a workbook.
+        split_column: the column that gives each row's split.
+        encoding: a text file's encoding, such as "cp1252", if it is detected wrongly.
         """
         file = source
         if not isinstance(source, PredictionFile):
             columns = id, image, text, label, prediction, score
             options = ImportOptions(
-                *columns, split, positive, threshold, classes, labels, sheet, task or self.task
+                *columns,
+                split,
+                positive,
+                threshold,
+                classes,
+                labels,
+                sheet,
+                task or self.task,
+                split_column,
+                encoding,
             )
             file = read_predictions(source, options)
         return store_run(
@@ -168,6 +182,10 @@ class Project:
             embeddings=embeddings,
             replace=replace,
         )
+
+    def preview_import(self, file: PredictionFile, *, images: str | Path | None = None) -> Preview:
+        """What importing a file from `read_predictions` would give. Nothing is stored."""
+        return preview(self._store.state() if self.exists and not self.is_demo else None, file, images)
 
     def view(self, run: str | None = None, split: str | None = None) -> View:
         """A run (by default the newest) on a split (by default dev), as the project is now."""

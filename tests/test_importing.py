@@ -3,9 +3,11 @@
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from mlstrat import MlstratError, Project
+from mlstrat.api.runs.reading import read_predictions
 from tests.helpers import animals, with_pictures
 
 
@@ -161,3 +163,24 @@ def test_texts_without_ids_join_by_their_words(empty):
     assert (empty.compare("a", "b").fixed, empty.compare("a", "b").broken) == (0, 0)
     with pytest.raises(MlstratError, match="other texts"):
         empty.import_run(frame.assign(text=frame.text.str.upper()), "c")
+
+
+def test_a_split_column_is_found_by_its_cells_or_chosen(empty):
+    frame = animals().rename(columns={"split": "Bucket"})
+    assert read_predictions(frame).columns["split_column"] == "Bucket"
+    empty.import_run(frame.replace({"dev": "day", "test": "night"}), split_column="bucket")
+    assert errors(empty) == {"day": 100, "night": 34}
+
+
+def test_a_second_run_misses_no_picture_that_the_project_has(empty, tmp_path):
+    first = with_pictures(animals(8), tmp_path / "data")
+    second = read_predictions(pd.read_csv(first).drop(columns="split"))
+    Path("data/images").rename("data/.images")
+    assert empty.preview_import(second).pictures.missing == 8
+    Path("data/.images").rename("data/images")
+    empty.import_run(first)
+    Path("elsewhere").mkdir()
+    shown = empty.preview_import(second, images="elsewhere")
+    assert (shown.splits, shown.known, shown.pictures.found.sum()) == ({"dev": 6, "test": 2}, 8, 8)
+    imported = empty.import_run(second, "two", images="elsewhere")
+    assert imported.missing_images == 0 and "missing" not in " ".join([*shown.notes, *imported.notes])

@@ -17,6 +17,7 @@ _OPTIONS = [
     click.option(
         "--split", metavar="NAME", help="The file's split, or the only one to take from it. [default: dev]"
     ),
+    click.option("--split-column", metavar="COLUMN", help="The column that gives each row's split."),
     click.option("--total", type=int, metavar="N", help="The number of examples, for a file of errors only."),
     *(
         click.option(f"--{role}", metavar="COLUMN", help=f"The {role} column, by name or by position from 1.")
@@ -39,6 +40,9 @@ _OPTIONS = [
         "--task", metavar="NAME", help="What the labels and outputs are. [default: the project's, else class]"
     ),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option(
+        "--encoding", metavar="NAME", help="A text file's encoding, such as cp1252. [default: detected]"
+    ),
     click.option("--embeddings", type=Path, metavar="FILE.npy", help="A vector for each row, in row order."),
     click.option(
         "--replace",

@@ -33,18 +33,32 @@ class Located:
     files: pd.Series
     """For each example, its file (relative to `root`, or absolute), the path tried, or "" if it has none."""
     found: Bools
-    said: list[str]
+    remarks: list[str]
+    """How the pictures were searched for."""
+
+    @property
+    def lacking(self) -> Bools:
+        """The examples that name a picture which is not there."""
+        return (self.files != "").to_numpy() & ~self.found
 
     @property
     def missing(self) -> int:
-        return int(((self.files != "") & ~self.found).sum())
+        return int(self.lacking.sum())
+
+    @property
+    def said(self) -> list[str]:
+        if not self.missing:
+            return self.remarks
+        tried = self.root / self.files[self.lacking].iloc[0]
+        cause = f"{formatting.count(self.missing, 'picture')} missing, such as {tried}."
+        return [*self.remarks, Message(cause, UseOption("Say where they are", {"images": None}))]
 
 
 def locate(paths: pd.Series, ids: pd.Series | None, root: Path, *, named: bool) -> Located:
     """Look at each path as written, then search `root` by file name. Without any paths, search by `ids`."""
     by_id = ids is not None and not (paths != "").any()
     written = (ids if ids is not None and by_id else paths).str.replace("\\", "/").str.removeprefix("./")
-    found = np.zeros(len(written), bool) if by_id else _present(written, root)
+    found = np.zeros(len(written), bool) if by_id else present(written, root)
     wanted = np.flatnonzero((written != "").to_numpy() & ~found)
     files, said = written.to_numpy(object, copy=True) if len(wanted) else written, []
     index = _index(root, None if named else _NEARBY) if len(wanted) else {}
@@ -68,15 +82,10 @@ def locate(paths: pd.Series, ids: pd.Series | None, root: Path, *, named: bool) 
     # A few chance matches beside the file are not its pictures.
     if by_id and not named and found.mean() < 0.5:
         return Located(root, paths, np.zeros(len(paths), bool), [])
-    located = Located(root, pd.Series(files, dtype="str"), found, said)
-    if located.missing:
-        tried = root / located.files[(located.files != "") & ~found].iloc[0]
-        cause = f"{formatting.count(located.missing, 'picture')} missing, such as {tried}."
-        said.append(Message(cause, UseOption("Say where they are", {"images": None})))
-    return located
+    return Located(root, pd.Series(files, dtype="str"), found, said)
 
 
-def _present(paths: pd.Series, root: Path) -> Bools:
+def present(paths: pd.Series, root: Path) -> Bools:
     """Which paths exist. Listing each folder once is far quicker than asking about each file."""
     parts = pc.split_pattern(
         pa.array(paths[paths.str.contains("/", regex=False)].array), "/", max_splits=1, reverse=True

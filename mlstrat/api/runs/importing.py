@@ -22,7 +22,7 @@ from mlstrat.inputs.predictions.file import PredictionFile
 from mlstrat.inputs.spellings import renamed
 from mlstrat.inputs.tables.table import as_text
 from mlstrat.media.fields import PICTURE_FIELD
-from mlstrat.media.locate import Located, locate
+from mlstrat.media.locate import Located, locate, present
 from mlstrat.messages import DoFirst, Message, UseOption
 from mlstrat.store import events
 from mlstrat.store.catalog import Run
@@ -67,6 +67,20 @@ def find_pictures(file: PredictionFile, images: str | Path | None) -> Located:
     return locate(file.images, file.ids if by_id else None, root, named=bool(images))
 
 
+def with_known_pictures(dataset: Dataset, located: Located, rows: Ints, sought: Bools) -> Located:
+    """As the run will show them: of the `sought` examples, those that the project has a picture for have that one."""
+    positions = np.flatnonzero(sought & (rows >= 0))
+    if not len(positions):
+        return located
+    known = pd.Series(dataset.picture_files(rows[positions]), dtype="str").fillna("")
+    there = present(known, located.root)
+    files, found = located.files.copy(), located.found.copy()
+    files.iloc[positions[there]], found[positions[there]] = known[there].array, True
+    return Located(
+        located.root, files, found, located.remarks if located.found.any() or not found.all() else []
+    )
+
+
 def store_run(
     store: Store,
     who: str,
@@ -85,7 +99,7 @@ def store_run(
     _check_total(file, total, errors_only=bool(wrong.all()))
     vectors = None if embeddings is None else read_embeddings(embeddings, file.rows_read)[file.kept]
     located = find_pictures(file, images)
-    notes = [*file.said, *located.said]
+    notes: list[str] = []
     if wrong.all() and total is None:
         notes.append(
             Message(
@@ -108,6 +122,7 @@ def store_run(
             )
         existing = next((other for other in state.catalog.runs if other.name == name), None)
         joined = join(state, file, same_run=existing is not None, replace=replace)
+        pictures = with_known_pictures(state.dataset, located, joined.rows, located.lacking)
         if not images and (file.images == "").all():
             located = _filling_gaps(state.dataset, located, joined.rows)
         other = other_inputs(state.dataset, file, located, joined.rows)
@@ -127,7 +142,7 @@ def store_run(
         rows = _add_examples(store, action, file, joined, classes)
         effects = _replace_inputs(store, action, file, located, joined.rows, other)
         run_id = existing.id if existing else uuid.uuid4().hex[:12]
-        splits = _splits(action, file, joined)
+        splits = split_sizes(action.state.dataset, file, joined)
         new_inputs = set(state.dataset.ids(rows[other.any]))
         corrections = existing.corrections if existing else state.corrections.accepted
         still_apply = {example: label for example, label in corrections.items() if example not in new_inputs}
@@ -148,9 +163,9 @@ def store_run(
         file.task,
         len(rows),
         int(wrong.sum()),
-        located.missing,
+        pictures.missing,
         same_run and not other.any.any(),
-        notes + effects,
+        [*file.said, *pictures.said, *notes, *effects],
         effects,
     )
 
@@ -160,7 +175,7 @@ def _filling_gaps(dataset: Dataset, located: Located, rows: Ints) -> Located:
     found = np.flatnonzero(located.found & (rows >= 0))
     has_one = np.zeros(len(rows), bool)
     has_one[found] = [os.path.isfile(file or "") for file in dataset.picture_files(rows[found])]
-    return Located(located.root, located.files.mask(has_one, ""), located.found & ~has_one, located.said)
+    return Located(located.root, located.files.mask(has_one, ""), located.found & ~has_one, located.remarks)
 
 
 def _other_inputs_refusal(
@@ -258,14 +273,12 @@ def _adds_split(action: Action, run: Run, file: PredictionFile, joined: Join) ->
     return file.states_split and not predicted.any() and not set(file.splits.categories) & set(run.splits)
 
 
-def _splits(action: Action, file: PredictionFile, joined: Join) -> pd.Series:
+def split_sizes(dataset: Dataset, file: PredictionFile, joined: Join) -> pd.Series:
     """How many of the file's rows each split has. Known examples keep the split that they have."""
     known = joined.rows >= 0
     counts = pd.Series(file.splits[~known]).value_counts()
     if known.any():
-        counts = counts.add(
-            pd.Series(action.state.dataset.splits[joined.rows[known]]).value_counts(), fill_value=0
-        )
+        counts = counts.add(pd.Series(dataset.splits[joined.rows[known]]).value_counts(), fill_value=0)
     return counts[counts > 0].astype(int)
 
 

@@ -161,7 +161,7 @@ class Runs(Capability):
             raise MlstratError(f"{images}: holds none of this project's pictures.")
         if different := other_pictures_there(dataset, located):
             remark = f"Some differ from the pictures that they take the place of, such as {different}. Earlier tags stay."
-            located = replace(located, said=[*located.said, remark])
+            located = replace(located, remarks=[*located.remarks, remark])
         with self._action("change of the pictures' folder") as action:
             add_pictures(self._store, action, np.arange(dataset.size), located)
         return located

@@ -83,12 +83,25 @@ def _only_counts(table: Table, column: str) -> bool:
 
 
 def _with_split(roles: Roles) -> Roles:
-    def names_splits(column: str) -> bool:
-        return any(split_name(value) in SPLITS for value in roles.table.text(column).unique()[:100])
+    """A column named "split"; else one named like it that has a split's name; else one of split names alone."""
 
-    candidates = roles.free("split")
-    exact = [name for name in candidates if key(name) == "split"]
-    return roles.taking("split", (exact or list(filter(names_splits, candidates)))[:1])
+    def are_splits(column: str, table: Table) -> list[bool]:
+        return [split_name(value) in SPLITS for value in table.text(column).unique()[:100] if value]
+
+    def holds_only_splits(column: str) -> bool:
+        if roles.table.frame[column].dtype.kind != "O" or not any(
+            are_splits(column, roles.table.head(5, column))
+        ):
+            return False
+        return all(are_splits(column, roles.table))
+
+    named = roles.free("split")
+    candidates = (
+        [name for name in named if key(name) == "split"]
+        or [name for name in named if any(are_splits(name, roles.table))]
+        or [name for name in roles.free(None) if holds_only_splits(name)]
+    )
+    return roles.taking("split_column", candidates[:1])
 
 
 def _without_footer(roles: Roles) -> Roles:
@@ -121,11 +134,11 @@ def _are_no_examples(roles: Roles, tail: Table) -> Bools:
 
 
 def _splits(roles: Roles, options: ImportOptions) -> pd.Categorical:
-    if "split" not in roles.taken:
+    if "split_column" not in roles.taken:
         return pd.Categorical.from_codes(
             np.zeros(len(roles.table), int), [split_name(options.split or "dev")]
         )
-    found = pd.Categorical(roles.table.filled(roles.taken["split"], "split"))
+    found = pd.Categorical(roles.table.filled(roles.taken["split_column"], "split"))
     return renamed(found, {name: split_name(name) for name in found.categories})
 
 

@@ -93,7 +93,7 @@ def assemble(
         roles = roles.saying(f"left out as repeats: {formatting.count(repeats, 'row')}")
     if len(metadata.columns):
         roles = roles.saying(f"kept as metadata: {formatting.quoted(metadata)}")
-    if options.split and "split" in roles.taken:
+    if options.split and "split_column" in roles.taken:
         kept = _in_split(examples, kept, options.split)
     is_whole = len(kept) == len(table)
 
@@ -103,8 +103,10 @@ def assemble(
         return values if is_whole or values is None else values[kept]
 
     unknown = np.full(len(table), np.nan, np.float32)
-    shown_roles = [role for role in ("id", *READERS, "split", "label", "prediction") if role in roles.taken]
-    taken = "; ".join(f'{role}: "{roles.taken[role]}"' for role in shown_roles)
+    shown_roles = [
+        role for role in ("id", *READERS, "split_column", "label", "prediction") if role in roles.taken
+    ]
+    taken = "; ".join(f'{role.removesuffix("_column")}: "{roles.taken[role]}"' for role in shown_roles)
     return PredictionFile(
         task=task,
         table=table if is_whole else replace(table, frame=table.frame.iloc[kept]),
@@ -114,7 +116,7 @@ def assemble(
         ids=cut(examples.ids),
         inputs={name: cut(cells) for name, cells in examples.inputs.items()},
         splits=examples.splits if is_whole else cut(examples.splits).remove_unused_categories(),
-        states_split="split" in roles.taken or options.split is not None,
+        states_split="split_column" in roles.taken or options.split is not None,
         labels=cut(targets.labels),
         outputs=cut(targets.outputs),
         wrong=cut(wrong),

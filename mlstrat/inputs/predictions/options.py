@@ -9,6 +9,8 @@ from mlstrat.inputs.tables.layout import Layout
 from mlstrat.inputs.tables.table import key
 
 ROLES = ("id", "image", "text", "label", "prediction", "score")
+COLUMN_OPTIONS = (*ROLES, "split_column")
+"""The options that name a column."""
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,14 @@ class ImportOptions:
     """A second table with the labels, joined by id."""
     sheet: str | None = None
     task: str | None = None
+    split_column: str | int | None = None
+    encoding: str | None = None
 
     def layout(self) -> Layout:
-        named = {key(str(getattr(self, role))) for role in ROLES if getattr(self, role) is not None}
+        named = {key(str(getattr(self, role))) for role in COLUMN_OPTIONS if getattr(self, role) is not None}
         return Layout(
             lambda cell: role_of(cell) is not None or (key(cell) in named and not cell.strip().isdecimal()),
             self.sheet,
             offers_sheet=True,
+            encoding=self.encoding,
         )

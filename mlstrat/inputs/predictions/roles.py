@@ -10,7 +10,7 @@ import numpy as np
 from mlstrat.errors import MlstratError
 from mlstrat.formatting import quoted
 from mlstrat.inputs.headers import role_of
-from mlstrat.inputs.predictions.options import ROLES, ImportOptions
+from mlstrat.inputs.predictions.options import COLUMN_OPTIONS, ImportOptions
 from mlstrat.inputs.tables.table import Table, is_nested
 from mlstrat.messages import UseOption
 
@@ -30,7 +30,7 @@ class Roles:
     @classmethod
     def chosen(cls, table: Table, options: ImportOptions) -> "Roles":
         """The roles that the user has given."""
-        choices = {role: getattr(options, role) for role in ROLES}
+        choices = {role: getattr(options, role) for role in COLUMN_OPTIONS}
         taken = {role: table.chosen(choice, role) for role, choice in choices.items() if choice is not None}
         if "label" in taken and taken["label"] == taken.get("prediction"):
             raise table.error("the label and the prediction are given the same column. Change one.")

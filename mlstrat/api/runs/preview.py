@@ -1,0 +1,45 @@
+"""What an import would give, before anything is stored."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from mlstrat.api.runs.importing import find_pictures, split_sizes, with_known_pictures
+from mlstrat.api.runs.join import join
+from mlstrat.errors import MlstratError
+from mlstrat.inputs.predictions.file import PredictionFile
+from mlstrat.media.locate import Located
+from mlstrat.split_names import in_order
+from mlstrat.store.state import State
+
+
+@dataclass(frozen=True)
+class Preview:
+    examples: int
+    errors: int
+    splits: dict[str, int]
+    """How many examples each split gets. Those that the project has keep their split."""
+    known: int
+    """How many of the examples the project already has."""
+    pictures: Located
+    """For each example, the picture that the file leads to, else the project's own."""
+    notes: list[str]
+    problem: MlstratError | None = None
+    """Why the file does not fit this project. The figures are then those for a new one."""
+
+
+def preview(state: State | None, file: PredictionFile, images: str | Path | None) -> Preview:
+    pictures, sizes = find_pictures(file, images), pd.Series(file.splits).value_counts()
+    known, problem = 0, None
+    if state is not None:
+        try:
+            joined = join(state, file, same_run=False, replace=False)
+        except MlstratError as error:
+            problem = error
+        else:
+            pictures = with_known_pictures(state.dataset, pictures, joined.rows, ~pictures.found)
+            sizes, known = split_sizes(state.dataset, file, joined), int((joined.rows >= 0).sum())
+    splits = {split: int(sizes[split]) for split in in_order(sizes.index) if sizes[split]}
+    notes = [*file.said, *pictures.said]
+    return Preview(len(file.ids), int(file.wrong.sum()), splits, known, pictures, notes, problem)
