@@ -37,6 +37,7 @@ from mlstrat.inputs.predictions.file import PredictionFile
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.locations import default_project
 from mlstrat.media.vision import DEFAULT_MODEL
+from mlstrat.paths import user_path
 from mlstrat.public import public
 from mlstrat.store.events import DemoMarked
 from mlstrat.store.store import Store, default_reviewer
@@ -244,7 +245,7 @@ class Project:
         self, folder: str | Path, run: str = "baseline", *, model: str | None = None, seed: int = 0
     ) -> Imported:
         """Fit a linear classifier to the embeddings of a folder of class folders, and import its predictions."""
-        first = first_model(Path(folder).expanduser(), model or DEFAULT_MODEL, seed)
+        first = first_model(user_path(folder), model or DEFAULT_MODEL, seed)
         imported = self.import_run(first.predictions, run, images=folder)
         self.embeddings.add(first.vectors, first.predictions["id"], model=model or DEFAULT_MODEL)
         self.diagnostics.save_curve(first.curve)
@@ -262,10 +263,10 @@ class Project:
         seed: int = 0,
     ) -> Synthesized:
         """Write distorted copies of a folder's pictures, or of the train split's. Held-out pictures are refused."""
-        source = Path(folder) if folder else None
+        source = user_path(folder) if folder else None
         return synthesize(
             self._store.state(),
-            Path(output),
+            user_path(output),
             source,
             split=split,
             distortions=distortions,
@@ -293,7 +294,7 @@ class Project:
 
     def backup(self, folder: str | Path) -> None:
         """Write a consistent copy, even while others are tagging. It opens like any project."""
-        self._store.backup(Path(folder).expanduser())
+        self._store.backup(user_path(folder))
 
     def close(self) -> None:
         """Let go of what is in memory. The project can still be used, and is then read again."""

@@ -8,6 +8,7 @@ import pytest
 
 from mlstrat import MlstratError, Project
 from mlstrat.api.runs.reading import read_predictions
+from mlstrat.paths import confined_to
 from tests.helpers import animals, with_pictures
 
 
@@ -184,3 +185,21 @@ def test_a_second_run_misses_no_picture_that_the_project_has(empty, tmp_path):
     assert (shown.splits, shown.known, shown.pictures.found.sum()) == ({"dev": 6, "test": 2}, 8, 8)
     imported = empty.import_run(second, "two", images="elsewhere")
     assert imported.missing_images == 0 and "missing" not in " ".join([*shown.notes, *imported.notes])
+
+
+def test_a_guest_names_no_picture_outside_their_folder(empty, tmp_path):
+    private = with_pictures(animals(4), tmp_path / "private").parent / "images"
+    with_pictures(animals(1), tmp_path / "open")
+    Path("open/link.png").symlink_to(private / "3.png")
+    frame = animals(4).assign(
+        image=["images/0.png", private / "1.png", "../private/images/2.png", "link.png"]
+    )
+    frame.to_csv("open/run.csv", index=False)
+    with confined_to(tmp_path / "open"):
+        notes = " ".join(empty.import_run("open/run.csv").notes)
+    assert [bool(empty.picture_file(example)) for example in frame.id] == [True, False, False, False]
+    assert "guests may use: 3 pictures" in notes and "private" not in notes
+    empty.import_run("open/run.csv", "owner")
+    with confined_to(tmp_path / "open"):
+        empty.import_run("open/run.csv", "guest again")
+    assert all(empty.picture_file(example) for example in frame.id)

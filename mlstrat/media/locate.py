@@ -20,6 +20,7 @@ from mlstrat import formatting
 from mlstrat.arrays import Bools
 from mlstrat.media.fields import PICTURE_ENDING
 from mlstrat.messages import Message, UseOption
+from mlstrat.paths import is_allowed, is_confined
 from mlstrat.progress import track
 
 _PICTURE = re.compile(PICTURE_ENDING, re.IGNORECASE)
@@ -58,7 +59,7 @@ def locate(paths: pd.Series, ids: pd.Series | None, root: Path, *, named: bool) 
     """Look at each path as written, then search `root` by file name. Without any paths, search by `ids`."""
     by_id = ids is not None and not (paths != "").any()
     written = (ids if ids is not None and by_id else paths).str.replace("\\", "/").str.removeprefix("./")
-    found = np.zeros(len(written), bool) if by_id else present(written, root)
+    found = np.zeros(len(written), bool) if by_id else present(written, root) & _allowed(written, root)
     wanted = np.flatnonzero((written != "").to_numpy() & ~found)
     files, said = written.to_numpy(object, copy=True) if len(wanted) else written, []
     index = _index(root, None if named else _NEARBY) if len(wanted) else {}
@@ -82,7 +83,19 @@ def locate(paths: pd.Series, ids: pd.Series | None, root: Path, *, named: bool) 
     # A few chance matches beside the file are not its pictures.
     if by_id and not named and found.mean() < 0.5:
         return Located(root, paths, np.zeros(len(paths), bool), [])
-    return Located(root, pd.Series(files, dtype="str"), found, said)
+    tried = pd.Series(files, dtype="str")
+    if (outside := ~_allowed(tried, root)).any():
+        left_out = formatting.count(int(outside.sum()), "picture")
+        said.append(f"left out, as outside the folder that guests may use: {left_out}")
+        tried = tried.mask(outside, "")
+    return Located(root, tried, found, said)
+
+
+def _allowed(paths: pd.Series, root: Path) -> Bools:
+    """A guest of a served page may name only the pictures under one folder."""
+    if not is_confined():
+        return np.ones(len(paths), bool)
+    return np.array([not path or is_allowed(root / path) for path in paths], bool)
 
 
 def present(paths: pd.Series, root: Path) -> Bools:
@@ -128,6 +141,8 @@ def _index(root: Path, most: int | None) -> dict[str, list[str]]:
     index = defaultdict(list)
     try:
         for file in walk_pictures(root, most):
+            if is_confined() and not is_allowed(root / file):
+                continue
             name = _parts(file)[-1]
             index[name].append(file)
             index[name.rpartition(".")[0]].append(file)

@@ -24,6 +24,7 @@ from mlstrat.inputs.tables.table import as_text
 from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.media.locate import Located, locate, present
 from mlstrat.messages import DoFirst, Message, UseOption
+from mlstrat.paths import user_path
 from mlstrat.store import events
 from mlstrat.store.catalog import Run
 from mlstrat.store.dataset import NONE, Column, Dataset
@@ -50,7 +51,7 @@ class Imported:
 
 
 def picture_folder(images: str | Path) -> Path:
-    folder = Path(images).expanduser().resolve()
+    folder = user_path(images).resolve()
     if not folder.is_dir():
         raise MlstratError(
             f"{images}: no such folder.", UseOption("Name the one that holds the pictures", {"images": None})

@@ -125,7 +125,7 @@ def assemble(
         probability_classes=list(targets.probability_classes),
         metadata=cut(metadata),
         columns=dict(roles.taken),
-        said=[line for line in (taken, *targets.summary, *roles.said) if line],
+        said=[line for line in (taken, *targets.summary, *table.remarks, *roles.said) if line],
     )
 
 

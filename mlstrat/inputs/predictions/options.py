@@ -44,4 +44,5 @@ class ImportOptions:
             self.sheet,
             offers_sheet=True,
             encoding=self.encoding,
+            offers_encoding=True,
         )
