@@ -7,7 +7,7 @@ from math import inf, log, sqrt
 import pandas as pd
 
 from mlstrat import formatting
-from mlstrat.analysis.intervals import ALPHA, Estimate
+from mlstrat.analysis.intervals import ALPHA, Estimate, estimate_columns
 from mlstrat.analysis.sample import SMALLEST, FromAnswers, Marks, either_way
 
 
@@ -91,6 +91,17 @@ class Causes(FromAnswers):
         if any(row.name == leader and row.verdict == "no sign of it" for row in self.categories):
             return f'But "{leader}" is at least as common among correct answers, so it may not be what hurts.'
         return ""
+
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"category": c.name}
+            | estimate_columns("among_errors", c.among_errors)
+            | estimate_columns("among_correct", c.among_correct)
+            | estimate_columns("error_with", c.error_with)
+            | estimate_columns("error_without", c.error_without)
+            | {"verdict": c.verdict, "reviews_needed": c.reviews_needed}
+            for c in self.categories
+        )
 
     def table(self) -> pd.DataFrame:
         def plain(estimate: Estimate | None) -> str:

@@ -20,7 +20,11 @@ def _is_rate(metric: str) -> bool:
 
 
 def figure(metric: str, value: float) -> str:
-    return formatting.percent(value) if _is_rate(metric) or isnan(value) else f"{value:,.10g}"
+    return (
+        formatting.percent(value)
+        if _is_rate(metric) or isnan(value)
+        else formatting.number(value, grouped=True)
+    )
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,12 @@ class Estimate:
         return f"{percent(self.value)} ({span(self.low, self.high)})"
 
 
+def estimate_columns(name: str, estimate: Estimate | None) -> dict[str, float | None]:
+    """An estimate as three cells of a file's row."""
+    figures = (estimate.value, estimate.low, estimate.high) if estimate else (None, None, None)
+    return dict(zip((name, f"{name}_low", f"{name}_high"), figures, strict=True))
+
+
 def tails(count: int, checked: int, marked: int, population: int) -> tuple[float, float]:
     """P(X <= count) and P(X >= count) for a hypergeometric X.
 

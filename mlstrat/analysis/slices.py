@@ -8,13 +8,33 @@ import numpy as np
 import pandas as pd
 
 from mlstrat import formatting
-from mlstrat.analysis.intervals import ALPHA, Estimate, rate, tails
+from mlstrat.analysis.intervals import ALPHA, Estimate, estimate_columns, rate, tails
 from mlstrat.arrays import Bools, Floats
 
 _MOST_LEVELS = 200
 _BINS = 5
+_FEW_NUMBERS = 12
 _SMALLEST = 5
 MISSING = "(empty)"
+
+
+def _by_value(column: pd.Series) -> pd.Categorical:
+    codes, distinct = pd.factorize(column, sort=True)
+    # Two floats that differ only in their last bit have one name.
+    same_name, names = pd.factorize(np.array([formatting.number(v) for v in distinct.to_numpy()], object))
+    return pd.Categorical.from_codes(np.append(same_name, -1)[codes], names.tolist())
+
+
+def _by_range(values: Floats, sample: Floats) -> pd.Categorical:
+    finite = sample[np.isfinite(sample)]
+    edges = np.unique(np.quantile(finite, np.arange(1, _BINS) / _BINS)) if len(finite) else np.zeros(1)
+    for digits in range(3, 18):  # as few as tell the edges apart
+        shown = [formatting.number(edge, digits) for edge in edges]
+        if len(set(shown)) == len(edges):
+            break
+    codes = np.searchsorted(np.array(shown, float), values, side="right")
+    names = [f"under {shown[0]}", *(f"{a} to under {b}" for a, b in pairwise(shown)), f"{shown[-1]} and over"]
+    return pd.Categorical.from_codes(np.where(np.isnan(values), -1, codes), names)
 
 
 def levels(column: pd.Series) -> pd.Categorical:
@@ -23,20 +43,8 @@ def levels(column: pd.Series) -> pd.Categorical:
         values = column.to_numpy(float, na_value=np.nan)
         known = values[~np.isnan(values)]
         sample = known[:: max(1, len(known) // 20_000)]
-        if len(np.unique(sample)) <= 12 and len(distinct := np.unique(known)) <= _MOST_LEVELS:
-            codes, names = np.searchsorted(distinct, values), [f"{value:.12g}" for value in distinct]
-        else:
-            edges = np.unique(np.quantile(sample, np.arange(1, _BINS) / _BINS))
-            digits = next(d for d in range(3, 18) if len({f"{edge:.{d}g}" for edge in edges}) == len(edges))
-            edges = np.array([float(f"{edge:.{digits}g}") for edge in edges])
-            shown = [f"{edge:.15g}" for edge in edges]
-            codes = np.searchsorted(edges, values, side="right")
-            names = [
-                f"under {shown[0]}",
-                *(f"{a} to under {b}" for a, b in pairwise(shown)),
-                f"{shown[-1]} and over",
-            ]
-        groups = pd.Categorical.from_codes(np.where(np.isnan(values), -1, codes), names)
+        is_few = len(np.unique(sample)) <= _FEW_NUMBERS and len(np.unique(known)) <= _MOST_LEVELS
+        groups = _by_value(column) if is_few else _by_range(values, sample)
     else:
         groups = pd.Categorical(column.astype("category").cat.rename_categories(str))
         if len(groups.categories) > _MOST_LEVELS:
@@ -87,6 +95,16 @@ class Slices:
             f'Where {top.column} is "{top.value}", error is {formatting.percent(top.error_rate.value)} against '
             f"{formatting.percent(top.elsewhere)} elsewhere: {top.excess_errors:,.0f} errors too many."
         )
+
+    def frame(self) -> pd.DataFrame:
+        rows = [
+            {"column": s.column, "value": s.value, "examples": s.examples, "errors": s.errors}
+            | estimate_columns("error_rate", s.error_rate)
+            | {"elsewhere": s.elsewhere, "excess_errors": s.excess_errors, "p_value": s.p_value}
+            for s in self.findings
+        ]
+        columns = ["column", "value", "examples", "errors", *estimate_columns("error_rate", None)]
+        return pd.DataFrame(rows, columns=[*columns, "elsewhere", "excess_errors", "p_value"])
 
     def table(self) -> pd.DataFrame:
         rows = [

@@ -130,6 +130,10 @@ class Soundness:
         rows = [(number, id) for number, group in enumerate(self.identical or [], 1) for id in group]
         return pd.DataFrame(rows, columns=["group", "id"])
 
+    def frame(self) -> pd.DataFrame:
+        rows = [(s.column, s.effect, s.p_value, s.matters, s.largest) for s in self.shifts]
+        return pd.DataFrame(rows, columns=["column", "effect", "p_value", "matters", "largest"])
+
     def table(self) -> pd.DataFrame:
         rows = [
             (

@@ -1,6 +1,9 @@
 """The root command, the options that commands share, and how results are printed."""
 
+import codecs
 import functools
+import io
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +13,7 @@ import click
 
 from mlstrat.cli.wording import as_flags
 from mlstrat.errors import MlstratError
+from mlstrat.formatting import number
 from mlstrat.locations import default_project
 from mlstrat.messages import worded
 from mlstrat.rates import parse_rate
@@ -20,7 +24,28 @@ if TYPE_CHECKING:
 Command = Callable[..., Any]
 
 
+_ENDINGS = (".csv", ".xlsx", ".parquet", ".json")
+_PLAIN_ENDINGS = ("", ".txt")
+"""These name no format, so the file gets CSV, or JSON where that is asked for."""
+_STAND_INS = {"−": "-", "→": "->", "×": "x", "·": "|", "…": "...", "≤": "<=", "≥": ">="}
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    """For a character that the output's encoding lacks: our signs in ASCII, and any other as an escape."""
+    assert isinstance(error, UnicodeEncodeError)
+    character = error.object[error.start]
+    return _STAND_INS.get(character, ascii(character)[1:-1]), error.start + 1
+
+
 class _Root(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        # A pipe on Windows has an encoding such as cp1252.
+        codecs.register_error("mlstrat", _stand_in)
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="mlstrat")
+        return super().main(*args, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -113,20 +138,41 @@ class Output:
 
         from mlstrat import export
 
-        if self.as_json or (self.file and (frame is None or self.file.suffix == ".json")):
-            dumped = json.dumps(export.plain(result, as_flags), indent=2)
-            export.write(self.file, dumped.encode() + b"\n") if self.file else click.echo(dumped)
-        elif self.file and frame:
-            export.write(self.file, frame())
-            echo(text)
+        def as_json() -> str:
+            return json.dumps(export.plain(result, as_flags), indent=2)
+
+        if self.file and self._file_is_json:
+            export.write(self.file, as_json().encode() + b"\n")
+        elif self.file:
+            export.write(self.file, frame() if frame else _one_row(export.plain(result, as_flags)))
+            click.echo(as_json()) if self.as_json else echo(text)
+        elif self.as_json:
+            click.echo(as_json())
         else:
             shown = table() if table else None
             if shown is None or shown.empty:
                 echo(text or ("" if shown is None else "There are none."))
             else:
-                echo(f"{text}\n" if text else "", shown.to_string(index=False, na_rep=""))
+                echo(f"{text}\n" if text else "", as_text(shown))
         if self.file:
-            click.echo(f"Wrote {self.file}", err=True)
+            echo(f"Wrote {self.file}", err=True)
+
+    @property
+    def _file_is_json(self) -> bool:
+        ending = self.file.suffix.lower() if self.file else None
+        return ending == ".json" or (self.as_json and ending in _PLAIN_ENDINGS)
+
+
+def as_text(table: "pd.DataFrame", most_rows: int | None = None) -> str:
+    return table.to_string(index=False, na_rep="", float_format=number, max_rows=most_rows)
+
+
+def _one_row(result: dict[str, Any]) -> "pd.DataFrame":
+    """A result that is no table, such as an import's counts."""
+    import pandas as pd
+
+    row = pd.json_normalize(result)
+    return row.map(lambda cell: "; ".join(map(str, cell)) if isinstance(cell, list) else cell)
 
 
 def with_output(command: Command) -> Command:
@@ -143,10 +189,23 @@ def with_output(command: Command) -> Command:
     @functools.wraps(command)
     def wrapper(*args: Any, as_json: bool, output: Path | None, **options: Any) -> Any:
         if output:
+            _check_output(output)
             keep_inputs(output, [*args, *options.values()])
         return command(*args, out=Output(as_json, output), **options)
 
     return wrapper
+
+
+def _check_output(output: Path) -> None:
+    """Before the command runs, so that a name that cannot be used changes nothing."""
+    if output.suffix.lower() not in (*_ENDINGS, *_PLAIN_ENDINGS):
+        raise MlstratError(
+            f"{output}: mlstrat does not write {output.suffix} files. "
+            f"End the name with {', '.join(_ENDINGS[:-1])} or {_ENDINGS[-1]}."
+        )
+    if output.is_dir() or not output.parent.is_dir():
+        cause = "it is a folder" if output.is_dir() else "its folder does not exist"
+        raise MlstratError(f"{output}: cannot be written ({cause}). Choose another place.")
 
 
 def keep_inputs(output: Path, given: list[Any]) -> None:

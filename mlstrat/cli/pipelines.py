@@ -9,6 +9,7 @@ import click
 
 from mlstrat.cli.common import Output, Rate, echo, main, pairs, with_output, with_project
 from mlstrat.errors import MlstratError
+from mlstrat.formatting import number
 
 if TYPE_CHECKING:
     from mlstrat.project import Project
@@ -85,7 +86,7 @@ def spill(
     point = chosen.chosen or result.pick()
     settings = point.thresholds or point.node_spills
     listed = ", ".join(
-        f"{node}: {'none' if value is None else f'{value:.4g}'}"
+        f"{node}: {'none' if value is None else number(value, 4)}"
         for node, value in list(settings.items())[:15]
     )
     out.show(

@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mlstrat.cli.common import Output, echo, main, run_option, split_option, with_output, with_project
+from mlstrat.cli.common import (
+    Output,
+    as_text,
+    echo,
+    main,
+    run_option,
+    split_option,
+    with_output,
+    with_project,
+)
 from mlstrat.formatting import count
 
 if TYPE_CHECKING:
@@ -101,9 +110,7 @@ def import_tags(
         out.show(project.tags.import_sheet(file, run, about=about))
         return
     preview = project.tags.preview_sheet(file, run, about=about)
-    out.show(
-        preview, "" if preview.changes.empty else "\n" + preview.changes.to_string(index=False, max_rows=200)
-    )
+    out.show(preview, "" if preview.changes.empty else "\n" + as_text(preview.changes, 200))
 
 
 @tags.command("export")

@@ -81,7 +81,8 @@ class Spill:
             measure, aim = "cost", self.reference.cost / 3 if budget is None else budget
             if not aim >= points[0].cost * (1 - 1e-12):
                 raise MlstratError(
-                    f"No setting costs {aim:g} or less. The cheapest costs {points[0].cost:.4g}."
+                    f"No setting costs {formatting.number(aim, 6)} or less. "
+                    f"The cheapest costs {formatting.number(points[0].cost, 6)}."
                 )
         else:
             measure, aim = "accuracy", floor

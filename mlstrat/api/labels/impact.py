@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mlstrat import formatting
-from mlstrat.analysis.intervals import Estimate
+from mlstrat.analysis.intervals import Estimate, estimate_columns
 from mlstrat.analysis.labels import AuditedGroup, LabelCost, true_errors
 from mlstrat.analysis.sample import SMALLEST, FromAnswers
 from mlstrat.api.labels.audit_status import audit_queue, audited_labels, audited_splits, checked_blind
@@ -49,6 +49,13 @@ class LabelImpact(FromAnswers):
         if self.best_given == self.best_corrected:
             return f'Corrections do not change which run is best: "{self.best_given}".'
         return f'Corrections change the best run from "{self.best_given}" to "{self.best_corrected}".'
+
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"run": self.run, "split": s.split, "given": s.given, "corrected": s.corrected}
+            | estimate_columns("audited", s.audited)
+            for s in self.splits
+        )
 
     def table(self) -> pd.DataFrame:
         corrected = "against corrected labels" + (" (optimistic)" if self.optimistic else "")
