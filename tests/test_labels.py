@@ -7,7 +7,8 @@ import pytest
 
 from mlstrat import MlstratError, Project, Source
 from mlstrat.analysis.intervals import Estimate
-from mlstrat.analysis.labels import LabelCost
+from mlstrat.analysis.labels import AuditedGroup, LabelCost, still_wrong, true_error
+from mlstrat.analysis.sample import Marks
 from tests.helpers import animals, decision, review, row, with_pictures
 
 CLASSES = ("cat", "dog", "fox")
@@ -74,7 +75,10 @@ def test_check_demands_the_same_procedure_for_both_splits(project, cli):
     assert "Start an audit" in cli("labels", "check", code=1)
     assert "treated differently" in cli("labels", "export", "-o", "labels.csv")
     truth.loc[0, "true_label"] = "dog"
-    for wrong, right, complaint in [(1, 0, "no model-right"), (0.2, 0.1, "start a larger one")]:
+    for wrong, right, complaint in [
+        (1, 0, "none of the examples that the model got right"),
+        (0.2, 0.1, "start a larger one"),
+    ]:
         project.audit.start(wrong=wrong, right=right)
         project.audit.answer(truth)
         assert complaint in cli("labels", "check", code=1)
@@ -212,3 +216,132 @@ def test_a_few_or_picked_audit_answers_give_no_estimate(project):
     rows = project.audit.sheet()
     project.audit.answer(rows.iloc[[0, 1, 2, *range(50, 400, 4)]].assign(true_label="cat"))
     assert [split.audited for split in project.audit.worth().splits] == [None, None]
+
+
+def full_audit(project, wrong=(), **fractions):
+    """Answers an audit: the given label, except that these examples are what the model said."""
+    frame = animals().set_index("id")
+    project.audit.start(**fractions)
+    truth = frame.label.mask(frame.index.isin(wrong), frame.prediction)
+    project.audit.answer(truth.rename("true_label").reset_index())
+    project.labels.accept()
+
+
+def test_what_an_audit_found_outlasts_rebases_and_imports(project):
+    review(project, 30)
+    full_audit(project, wrong=[f"e{i:04}" for i in range(0, 45, 3)])
+    status, true_errors = project.labels.check(), project.audit.worth().splits
+    assert [cell.wrong_labels for cell in status.cells] == [15, 0, 0, 0]
+    project.runs.rebase()
+    assert project.labels.check() == status and project.audit.worth().splits == true_errors
+    project.import_run(animals(wrong=lambda i: i % 5 == 0), "second")
+    assert project.labels.check().cells == status.cells
+
+
+def test_examples_that_came_after_the_audit_are_named(project):
+    full_audit(project)
+    project.import_run(animals(500).assign(split=["dev"] * 300 + ["test"] * 100 + ["dev"] * 100), "more")
+    assert "100 dev examples were not there for the audit" in project.audit.worth().notes[0]
+
+
+def test_the_verdict_counts_the_labels_that_are_still_wrong(project):
+    frame = animals().set_index("id")
+
+    def fix(ids):
+        project.labels.propose(frame.prediction[ids].to_dict())
+        project.labels.accept()
+        return project.audit.worth().cost
+
+    def tags(example):
+        return ["mislabeled"] * (int(example[1:]) < 210)
+
+    first = [example for example in review(project, 25, tags) if tags(example)]
+    assert project.audit.worth().cost.verdict == "fix the labels"
+    partly = fix(first)
+    assert partly.verdict == "fix the labels" and f"{len(first)} wrong labels" in partly.headline
+    assert partly.remaining.low <= (70 - len(first)) / (100 - len(first)) <= partly.remaining.high
+    # A rebase leaves no wrong label in the tally's sample, but the unreviewed errors still have theirs.
+    project.runs.rebase()
+    assert project.audit.worth().headline == partly.headline
+    done = fix([example for example in review(project, 75, tags) if tags(example)])
+    assert (
+        done.headline
+        == "70 wrong labels among the errors are fixed and none is left, so other causes matter more."
+    )
+    project.labels.revert()
+    assert project.audit.worth().cost.remaining == Estimate(0.7, 0.7, 0.7)
+
+
+def test_an_audit_of_all_errors_settles_the_verdict(project):
+    full_audit(project, wrong=["e0000", "e0003"])
+    assert "2 wrong labels among the errors are fixed and none is left" in project.audit.worth().headline
+
+
+@pytest.mark.parametrize(
+    "errors, wrong, false_verdict", [(400, 79, "fix the labels"), (400, 80, "other causes matter more")]
+)
+def test_the_verdict_can_be_read_after_every_review(errors, wrong, false_verdict):
+    rng, misled = np.random.default_rng(0), 0
+    for _ in range(100):
+        truth = rng.permutation(errors) < wrong
+        for reviews in range(10, 200, 5):
+            seen = np.arange(errors) < reviews
+            left = still_wrong(
+                Marks(truth & seen, ~truth & seen, seen), fixed=0, wrong_again=0, errors_now=errors
+            )
+            if LabelCost(0.1, left.share, is_settled=left.is_settled).verdict == false_verdict:
+                misled += 1
+                break
+    assert misled <= 5
+
+
+@pytest.mark.parametrize("excluded", [0, 0.05, 0.2, 0.6])
+@pytest.mark.parametrize("wrong_drawn, hidden", [(150, 0), (40, 0), (150, 0.03)])
+def test_the_true_error_allows_for_uncertain_exclusions(excluded, wrong_drawn, hidden):
+    rng = np.random.default_rng(0)
+    groups = [(150, wrong_drawn, round(140 * (1 - excluded))), (1000, 100, round(1000 * hidden))]
+    truth = sum(errors for *_, errors in groups) / (1150 - round(150 * excluded) - round(1000 * excluded))
+    covered = 0
+    for _ in range(200):
+        strata = []
+        for size, drawn, errors in groups:
+            out = round(size * excluded)
+            found = rng.multivariate_hypergeometric([errors, out, size - errors - out], drawn)
+            strata.append(AuditedGroup(size, drawn, int(found[0]), int(found[1])))
+        rate = true_error(strata).rate
+        covered += rate.low <= truth <= rate.high
+    assert covered >= 188
+
+
+def test_check_says_what_changes_outside_the_audit_did(project, cli):
+    full_audit(project, wrong=["e0300"])
+    assert project.labels.check().headline == (
+        'Dev and test had the same blind audit: 100.0% of the examples that "first" got wrong, '
+        "and 10.0% of those that it got right."
+    )
+    project.labels.propose({"e0000": None})
+    project.labels.accept()
+    assert "1 dev example was excluded outside the audit" in cli("labels", "check")
+    project.labels.propose({f"e{i:04}": None for i in range(0, 60, 3)})
+    project.labels.accept()
+    said = cli("labels", "check", code=1)
+    assert (
+        "20 dev examples were excluded outside the audit, which moved dev error from 33.3% to 28.6%" in said
+    )
+    assert "No test label was changed outside the audit" in said and "the same blind audit" in said
+    dev, test = project.labels.check().outside
+    assert (dev.error_without, dev.error, test.error_without) == (100 / 300, 80 / 280, test.error)
+    project.labels.revert([f"e{i:04}" for i in range(0, 60, 3)])
+    cli("labels", "check")
+
+
+def test_changes_that_the_audit_confirms_pass_and_are_still_named(project):
+    tagged = [f"e{i:04}" for i in range(0, 60, 3)]
+    project.labels.propose(animals().set_index("id").prediction[tagged].to_dict())
+    project.labels.accept()
+    full_audit(project, wrong=tagged)
+    status = project.labels.check()
+    assert (
+        status.consistent
+        and "20 dev labels were corrected outside the audit (it confirmed all)" in status.headline
+    )

@@ -1,4 +1,4 @@
-"""Is the largest category really the largest? The answer stays valid when read after every review."""
+"""Verdicts on shares that stay valid when read after every review, such as which category is the largest."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from mlstrat.analysis.intervals import ALPHA
 from mlstrat.analysis.sample import Marks
 
 _BETS = np.array([0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9])[:, None]
+_ODDS = np.array([1.25, 1.5, 2, 3, 5, 10])[:, None]
 
 
 def evidence_ahead(first: Marks, second: Marks) -> float:
@@ -24,6 +25,20 @@ def evidence_ahead(first: Marks, second: Marks) -> float:
     fair = -(steps.cumsum() - steps) / (population - np.arange(checked))
     wealth = np.log(1 - _BETS + _BETS * (1 + steps) / np.maximum(1 + fair, 1e-9)).sum(axis=1)
     return float(np.logaddexp.reduce(wealth) - np.log(len(_BETS)))
+
+
+def shown_to_exceed(marks: Marks, most: int) -> bool:
+    """Whether more than `most` of the whole group are yes. If they are not, this is ever said one time in twenty at most.
+
+    A gambler bets at every review that yes has better odds than it would have with `most` of them. An example that
+    could not be judged counts as no.
+    """
+    yes = marks.yes[: marks.length]
+    if yes.sum() > most:
+        return True
+    fair = np.minimum(1, (most - (yes.cumsum() - yes)) / (len(marks.yes) - np.arange(len(yes))))
+    wealth = np.log(np.where(yes, _ODDS, 1) / (1 + (_ODDS - 1) * fair)).sum(axis=1)
+    return bool(np.logaddexp.reduce(wealth) - np.log(len(_ODDS)) >= -np.log(ALPHA))
 
 
 def rivals(leader: str, marks: dict[str, Marks]) -> list[str]:

@@ -147,7 +147,7 @@ def check(project: Project, out: Output) -> None:
 def worth(project: Project, run: str | None, split: str | None, out: Output) -> None:
     """Say how much wrong labels matter, and estimate the true error."""
     result = project.audit.worth(run, split)
-    out.show(result, result.ranking, result.answer_notes())
+    out.show(result, result.ranking, *result.notes, result.answer_notes())
 
 
 @labels.command()

@@ -8,7 +8,6 @@ import pandas as pd
 
 from mlstrat.api.base import Capability, known_examples
 from mlstrat.api.labels.audit_status import (
-    AUDIT,
     Status,
     audit_queue,
     audited_splits,
@@ -17,6 +16,7 @@ from mlstrat.api.labels.audit_status import (
     strata_of,
 )
 from mlstrat.api.labels.impact import LabelImpact, impact_of
+from mlstrat.api.labels.outside import AUDIT
 from mlstrat.api.labels.proposals import propose
 from mlstrat.api.labels.suspects import suspect_rows
 from mlstrat.api.view import View
@@ -60,7 +60,9 @@ class Audit(Capability):
                 or not any(fractions.values())
                 or suspects < 0
             ):
-                raise MlstratError("An audit's fractions lie between 0 and 100%, and one of them is above 0.")
+                raise MlstratError(
+                    "An audit draws between 0 and 100% of the wrong and of the right examples, and more than 0 of one."
+                )
             views = [View(state, chosen, split, current=True) for split in audited_splits(chosen)]
             for view in views:
                 view.need_correct_rows("An audit")

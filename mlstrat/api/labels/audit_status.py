@@ -1,11 +1,13 @@
 """Whether dev and test had their labels checked alike, and what remains to be done."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
 
 from mlstrat import formatting
+from mlstrat.api.labels.outside import AUDIT, OutsideChanges, outside_changes
 from mlstrat.api.labels.waiting import waiting_for_a_label
 from mlstrat.api.view import View, default_split
 from mlstrat.arrays import Bools, Ints
@@ -18,8 +20,6 @@ from mlstrat.store.events import AuditStarted, Stratum
 from mlstrat.store.ledger import NO, YES
 from mlstrat.store.state import State
 
-AUDIT = "audit"
-
 
 @dataclass(frozen=True)
 class Cell:
@@ -31,6 +31,7 @@ class Cell:
     drawn: int
     audited: int
     wrong_labels: int
+    """Audited examples whose given label the audit found wrong, whether or not it has been corrected since."""
     checked_otherwise: int
     """By tagging, suspects or proposals, which need not treat the splits alike."""
 
@@ -45,6 +46,10 @@ class Status:
     """The least fractions that an audit must draw."""
     audit_left: int | None
     reason: str
+    """What was alike."""
+    outside: list[OutsideChanges]
+    differences: list[str]
+    """What was not alike, whether or not it fails the check."""
     waiting: int
     """Examples tagged "mislabeled" for which no label is proposed."""
 
@@ -55,25 +60,43 @@ class Status:
     @property
     def headline(self) -> str:
         said = [self.reason] if self.consistent else ["Dev and test were treated differently.", *self.todo]
+        if self.reason and not self.consistent:
+            said.append(self.reason)
+        said += self.differences
         if self.waiting:
-            said.append(
-                f"{formatting.count(self.waiting, 'mislabeled example waits', 'mislabeled examples wait')} for a new label."
-            )
+            tagged = formatting.count(self.waiting, "example is", "examples are")
+            said.append(f'{tagged} tagged "mislabeled" and still without a new label.')
         return Message(*said)
 
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.cells, columns=list(Cell.__dataclass_fields__))
 
     def table(self) -> pd.DataFrame:
-        """The 2x2 table."""
-        rows: dict[str, dict[str, str]] = {}
-        for cell in self.cells:
-            audited = f"{cell.audited:,} of {cell.drawn:,} drawn audited, {formatting.count(cell.wrong_labels, 'wrong label')}"
-            told = [formatting.count(cell.size, "example"), audited if cell.drawn else "none audited"]
-            if cell.checked_otherwise:
-                told.append(f"{cell.checked_otherwise:,} checked otherwise")
-            rows.setdefault(cell.split, {"split": cell.split})[f"model {cell.kind}"] = " · ".join(told)
-        return pd.DataFrame(list(rows.values()))
+        rows = [
+            (
+                cell.split,
+                cell.kind,
+                f"{cell.size:,}",
+                f"{cell.audited:,} of {cell.drawn:,} drawn" if cell.drawn else "none",
+                f"{cell.wrong_labels:,}" if cell.audited else "",
+                f"{cell.checked_otherwise:,}",
+            )
+            for cell in self.cells
+        ]
+        columns = [
+            "split",
+            "the model was",
+            "examples",
+            "audited",
+            "wrong labels found",
+            "checked outside the audit",
+        ]
+        return pd.DataFrame(rows, columns=columns)
+
+
+def as_given(view: View) -> View:
+    """The run against the labels as they were imported, which no correction, rebase or import changes."""
+    return View(view.state, replace(view.run, corrections={}), view.split)
 
 
 def audited_splits(run: Run) -> list[str]:
@@ -115,71 +138,109 @@ def audited_labels(state: State, ids: list[str]) -> tuple[Ints, Ints]:
     return rows, labels
 
 
-def status(state: State) -> Status:
-    corrections, audit = state.corrections, state.catalog.audit
-    run = state.catalog.all_runs[audit.run] if audit else state.catalog.run()
-    otherwise = np.zeros(state.dataset.size, bool)
-    for current in (False, True):
-        tagged = View(state, run, "all", current).answers(MISLABELED).value
-        otherwise |= (tagged == YES) | (tagged == NO)
-    loose = [
-        e for e, found in corrections.proposals.items() if any(p.source not in (AUDIT, "twin") for p in found)
-    ]
+def _checked_outside(state: State, run: Run) -> Bools:
+    """The examples whose label got a look that the present audit did not ask for."""
+    found = np.zeros(state.dataset.size, bool)
+    current = View(state, run, "all", current=True)
+    for view in (as_given(current), current):
+        tagged = view.answers(MISLABELED).value
+        found |= (tagged == YES) | (tagged == NO)
+    proposals = state.corrections.proposals
+    loose = [e for e, made in proposals.items() if any(p.source not in (AUDIT, "twin") for p in made)]
     loose += [example for example, check in state.checks.items() if check.source != AUDIT]
-    otherwise[state.dataset.rows(loose)] = True
+    found[state.dataset.rows(loose)] = True
     earlier = checked_blind(state)
     earlier[audit_queue(state)] = False
-    otherwise |= earlier  # an earlier audit may have been left lopsided
+    return found | earlier  # an earlier audit may have been left lopsided
+
+
+def _cells(state: State, run: Run) -> list[Cell]:
+    audit, outside = state.catalog.audit, _checked_outside(state, run)
     strata = {(stratum.split, stratum.kind): stratum for stratum in audit.strata} if audit else {}
     cells = []
     for (split, kind), group in strata_of(state, run).items():
         stratum = strata.get((split, kind), Stratum(split, kind, int(group.sum()), []))
         rows, labels = audited_labels(state, stratum.ids)
-        found = int((labels != state.labels_at_import(run)[rows]).sum())
-        cells.append(
-            Cell(
-                split,
-                kind,
-                stratum.size,
-                len(stratum.ids),
-                len(rows),
-                found,
-                int((group & otherwise).sum()),
+        answers = [state.dataset.code_of(state.checks[example].label) for example in state.dataset.ids(rows)]
+        given = state.dataset.given[rows]
+        found = int(((labels != given) & (np.array(answers, int) != given)).sum())
+        view = as_given(View(state, run, split))
+        otherwise = int((outside & (view.wrong if kind == "wrong" else view.right)).sum())
+        cells.append(Cell(split, kind, stratum.size, len(stratum.ids), len(rows), found, otherwise))
+    return cells
+
+
+def _most_checked_outside(cells: list[Cell], kind: str) -> float:
+    return min(
+        1.0, max((c.checked_otherwise / c.size for c in cells if c.kind == kind and c.size), default=0)
+    )
+
+
+def _faults_of(audit: AuditStarted, cells: list[Cell], left: int) -> list[str]:
+    todo = []
+    if not any(cell.drawn for cell in cells if cell.kind == "right"):
+        todo.append("The audit has none of the examples that the model got right: start one that has.")
+    if "test" not in {cell.split for cell in cells if cell.drawn}:
+        todo.append("The audit has no test examples: start one on a run that has.")
+    for kind, drawn in (("wrong", audit.wrong), ("right", audit.right)):
+        if (needed := _most_checked_outside(cells, kind)) > drawn + 1e-9:
+            todo.append(
+                f"In one split, {formatting.percent(needed)} of the examples that the model got {kind} were checked "
+                f"outside the audit, which draws only {formatting.percent(drawn)}: start a larger one. "
+                "Your answers so far carry over."
             )
-        )
-    needed = {
-        kind: min(
-            1.0, max((c.checked_otherwise / c.size for c in cells if c.kind == kind and c.size), default=0)
-        )
-        for kind in ("wrong", "right")
+    if left:
+        todo.append(f"Finish the audit: {formatting.count(left, 'example')} left.")
+    return todo
+
+
+def _differences(cells: list[Cell], outside: list[OutsideChanges]) -> list[str]:
+    if any(split.changed for split in outside):
+        return [split.headline for split in outside]
+    looks = {
+        split.split: sum(c.checked_otherwise for c in cells if c.split == split.split) for split in outside
     }
-    left = int((~checked_blind(state)[audit_queue(state)]).sum()) if audit else None
-    todo: list[str] = []
-    if audit is None:
-        todo.append(Message(DoFirst("Start an audit of dev and test", "start audit")))
-    else:
-        if not any(cell.drawn for cell in cells if cell.kind == "right"):
-            todo.append("The audit has no model-right examples: start one that has.")
-        if "test" not in {cell.split for cell in cells if cell.drawn}:
-            todo.append("The audit has no test examples: start one on a run that has.")
-        drawn = {"wrong": audit.wrong, "right": audit.right}
-        todo += [
-            f"{formatting.percent(fraction)} of one split's model-{kind} examples were checked outside the audit, which "
-            f"draws only {formatting.percent(drawn[kind])}: start a larger one. Answers carry over."
-            for kind, fraction in needed.items()
-            if fraction > drawn[kind] + 1e-9
+    if not any(looks.values()):
+        return []
+    counts = " and ".join(f"{count:,} in {split}" for split, count in looks.items())
+    return [f"Other labels were looked at outside the audit ({counts}), but that changed none."]
+
+
+def status(state: State) -> Status:
+    corrections, audit = state.corrections, state.catalog.audit
+    run = state.catalog.all_runs[audit.run] if audit else state.catalog.run()
+    cells, drawn = _cells(state, run), audit_queue(state)
+    left = int((~checked_blind(state)[drawn]).sum())
+    outside = [outside_changes(View(state, run, split, current=True), drawn) for split in audited_splits(run)]
+    todo: list[str] = [Message(DoFirst("Start an audit of dev and test", "start audit"))]
+    alike = ""
+    if audit and not (todo := _faults_of(audit, cells, left)):
+        alike = (
+            f"Dev and test had the same blind audit: {formatting.percent(audit.wrong)} of the examples that "
+            f'"{run.name}" got wrong, and {formatting.percent(audit.right)} of those that it got right.'
+        )
+        todo = [
+            f"The audit did not confirm {formatting.count(one.changed - one.confirmed, 'change')} to {one.split}, "
+            f"and {other.split} has had fewer like them: revert them, or check {other.split} in the same way."
+            for one, other in permutations(outside, 2)
+            if one.goes_beyond(other)
         ]
-        if left:
-            todo.append(f"Finish the audit: {formatting.count(left, 'example')} left.")
     if pending := len(corrections.having(PENDING)):
         todo.append(f"Accept or reject the {formatting.count(pending, 'pending proposal')}.")
     excuse = ""
     if not corrections.having(ACCEPTED):
-        excuse = "No correction is accepted, so dev and test are treated alike."
+        excuse = "No label has been changed, so dev and test are still treated alike."
     elif not {"test"} < set(state.dataset.splits.categories):
-        excuse = "There is no separate test split to keep in step."
-    reason = excuse or "Dev and test were checked by the same procedure."
-    waiting = len(waiting_for_a_label(state))
+        excuse = "There is no separate test split whose labels need the same treatment."
     return Status(
-        bool(excuse) or not todo, todo, cells, needed["wrong"], needed["right"], left, reason, waiting
+        consistent=bool(excuse) or not todo,
+        todo=todo,
+        cells=cells,
+        needed_wrong=_most_checked_outside(cells, "wrong"),
+        needed_right=_most_checked_outside(cells, "right"),
+        audit_left=left if audit else None,
+        reason=excuse or alike,
+        outside=outside,
+        differences=[] if excuse else _differences(cells, outside),
+        waiting=len(waiting_for_a_label(state)),
     )

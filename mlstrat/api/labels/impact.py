@@ -7,12 +7,19 @@ import pandas as pd
 
 from mlstrat import formatting
 from mlstrat.analysis.intervals import Estimate, estimate_columns
-from mlstrat.analysis.labels import AuditedGroup, LabelCost, true_errors
-from mlstrat.analysis.sample import SMALLEST, FromAnswers
-from mlstrat.api.labels.audit_status import audit_queue, audited_labels, audited_splits, checked_blind
+from mlstrat.analysis.labels import AuditedGroup, LabelCost, still_wrong, true_error
+from mlstrat.analysis.sample import SMALLEST, FromAnswers, Marks
+from mlstrat.api.labels.audit_status import (
+    as_given,
+    audit_queue,
+    audited_labels,
+    audited_splits,
+    checked_blind,
+)
 from mlstrat.api.view import View, is_optimistic
 from mlstrat.store.catalog import MISLABELED
 from mlstrat.store.dataset import NONE
+from mlstrat.store.ledger import YES
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,8 @@ class SplitError:
     audited_errors: Estimate | None
     """The audit's estimate of the number of true errors."""
     audited: Estimate | None
+    beyond_audit: int = 0
+    """Examples that the audit could not draw, as they came later or its run lacks them."""
 
 
 @dataclass(frozen=True)
@@ -33,14 +42,16 @@ class LabelImpact(FromAnswers):
     optimistic: bool
     best_given: str | None
     best_corrected: str | None
+    has_audit: bool
+    errors: int
 
     @property
     def headline(self) -> str:
-        return (
-            self.cost.headline
-            if self.cost
-            else "Review ten errors on the Tag page to see how much wrong labels cost."
-        )
+        if self.cost:
+            return self.cost.headline
+        if not self.errors:
+            return f'"{self.run}" makes no errors here, so wrong labels cause none.'
+        return "Review at least ten errors to see how many come from wrong labels."
 
     @property
     def ranking(self) -> str:
@@ -50,6 +61,21 @@ class LabelImpact(FromAnswers):
             return f'Corrections do not change which run is best: "{self.best_given}".'
         return f'Corrections change the best run from "{self.best_given}" to "{self.best_corrected}".'
 
+    @property
+    def notes(self) -> list[str]:
+        said = [
+            f"{formatting.count(s.beyond_audit, f'{s.split} example was', f'{s.split} examples were')} not there "
+            "for the audit to draw, so its true error is that of the others."
+            for s in self.splits
+            if s.audited and s.beyond_audit
+        ]
+        if self.optimistic:
+            said.append(
+                "The error against corrected labels is optimistic: some examples that the model got right have a "
+                "wrong label too, and only an audit looks for those."
+            )
+        return said
+
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame(
             {"run": self.run, "split": s.split, "given": s.given, "corrected": s.corrected}
@@ -58,24 +84,29 @@ class LabelImpact(FromAnswers):
         )
 
     def table(self) -> pd.DataFrame:
-        corrected = "against corrected labels" + (" (optimistic)" if self.optimistic else "")
+        corrected = "error against corrected labels" + (" (optimistic)" if self.optimistic else "")
         rows = [
             (
                 s.split,
                 formatting.percent(s.given),
                 formatting.percent(s.corrected),
-                str(s.audited or "too few audited"),
+                str(s.audited or ("too few audited" if self.has_audit else "no audit yet")),
             )
             for s in self.splits
         ]
         return pd.DataFrame(
-            rows, columns=["split", "against given labels", corrected, "true error, by the audit"]
+            rows,
+            columns=[
+                "split",
+                "error against given labels",
+                corrected,
+                "true error by the audit (95% interval)",
+            ],
         )
 
 
 def impact_of(view: View) -> LabelImpact:
     state = view.state
-    share = view.marks(MISLABELED, view.errors).estimate
     splits = [_split_error(View(state, view.run, name, current=True)) for name in audited_splits(view.run)]
     rivals = [View(state, r, view.split, current=True) for r in state.catalog.runs if view.split in r.splits]
     rivals = [rival for rival in rivals if not rival.errors_only]
@@ -88,21 +119,50 @@ def impact_of(view: View) -> LabelImpact:
         ]
     return LabelImpact(
         view.run.name,
-        LabelCost(view.error_rate, share) if share else None,
+        _cost(view),
         splits,
         is_optimistic(state),
         best_given=best[0],
         best_corrected=best[1],
+        errors=len(view.errors),
+        has_audit=state.catalog.audit is not None,
         disagreements=int(view.answers(MISLABELED).disagreed[view.errors].sum()),
         from_other_runs=int(view.reviewed_elsewhere[view.errors].sum()),
     )
 
 
+def _wrong_given_labels(view: View) -> Marks:
+    """Among a run's errors against the given labels. A correction or a blind check counts for more than a tag."""
+    state, errors = view.state, view.errors
+    tags, given = view.marks(MISLABELED, errors), state.dataset.given[errors]
+    is_fixed, is_checked = state.labels[errors] != given, checked_blind(state)[errors]
+    best = state.labels[errors]
+    best[is_checked] = audited_labels(state, state.dataset.ids(errors[is_checked]))[1]
+    yes = is_fixed | np.where(is_checked, best != given, tags.yes)
+    # A queue that uses corrected labels skips the fixed examples. They leave no gap in the sample, nor lengthen it.
+    front = np.logical_and.accumulate(tags.sampled | is_fixed)
+    length = np.flatnonzero(front & tags.sampled).max(initial=-1) + 1
+    return Marks(yes, ~yes & (tags.no | is_checked), np.arange(len(errors)) < length)
+
+
+def _cost(view: View) -> LabelCost | None:
+    state, given = view.state, as_given(view)
+    now = View(state, view.run, view.split, current=True)
+    is_corrected = state.labels != state.dataset.given
+    marks, fixed = _wrong_given_labels(given), int(is_corrected[given.errors].sum())
+    wrong_again = int((now.wrong & is_corrected & (now.answers(MISLABELED).value == YES)).sum())
+    left = still_wrong(marks, fixed=fixed, wrong_again=wrong_again, errors_now=len(now.errors))
+    if left is None or not (fixed or len(now.errors)):
+        return None
+    share = view.marks(MISLABELED, view.errors).estimate
+    if share is None:  # known from an audit, or from reviews made before a rebase
+        return LabelCost(now.error_rate, left.share, left.share, fixed, left.is_settled)
+    return LabelCost(view.error_rate, share, left.share, fixed, left.is_settled)
+
+
 def _split_error(view: View) -> SplitError:
     state = view.state
-    as_given = view.against(state.dataset.given)
-    size = view.size if view.errors_only else int(as_given.judged.sum())
-    given = int(as_given.wrong.sum()) / size if size else None
+    imported = as_given(view)
     strata = []
     # Only the front of the audit's own order is a random draw: answers further on were carried over, as from suspects.
     order = audit_queue(state)
@@ -112,13 +172,12 @@ def _split_error(view: View) -> SplitError:
             rows, labels = audited_labels(state, [example for example in stratum.ids if example in drawn])
             excluded = labels == NONE
             errors = int(view.task.judge(*view.values(rows, labels)).wrong.sum())
-            complete = as_given.judged[rows].all() and len(rows) >= min(SMALLEST, len(stratum.ids))
+            complete = imported.covered[rows].all() and len(rows) >= min(SMALLEST, len(stratum.ids))
             strata.append(
                 AuditedGroup(stratum.size, len(rows) if complete else 0, errors, int(excluded.sum()))
             )
-    found = true_errors(strata)
-    if found is None or not found[1]:
-        return SplitError(view.split, given, view.error_rate, None, None)
-    count, examples = found
-    rate = Estimate(count.value / examples, count.low / examples, min(1, count.high / examples))
-    return SplitError(view.split, given, view.error_rate, count, rate)
+    found = true_error(strata)
+    if found is None:
+        return SplitError(view.split, imported.error_rate, view.error_rate, None, None)
+    beyond = max(0, int(view.covered.sum()) - sum(stratum.size for stratum in strata))
+    return SplitError(view.split, imported.error_rate, view.error_rate, found.errors, found.rate, beyond)
