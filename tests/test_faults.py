@@ -10,14 +10,16 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import closing
-from pathlib import Path
+from contextlib import closing, contextmanager
+from pathlib import Path, PureWindowsPath
 
+import numpy as np
 import pytest
 
 from mlstrat import MlstratError, Project
 from mlstrat.store import log
-from tests.helpers import animals, decision, review, sheet
+from mlstrat.store.snapshots import Snapshots
+from tests.helpers import ROOT, animals, decision, review, sheet
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="forks"),
@@ -209,3 +211,180 @@ def test_nothing_is_acknowledged_once_the_folder_is_gone(project):
     with pytest.raises(MlstratError, match="no project here"):
         project.queue.review(card.id)
     assert not project.path.exists()
+
+
+@pytest.fixture
+def public_folder():
+    """A folder that another user can reach, which pytest's own are not."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        yield Path(folder)
+
+
+@contextmanager
+def another_user(path):
+    """Opens a project as a user who may only read it. Gives a function that asks them for the note on an example."""
+    if os.geteuid():
+        pytest.skip("only root can become another user")
+    for file in (path, *path.rglob("*")):
+        file.chmod(0o755 if file.is_dir() else 0o644)
+    asked, asking = os.pipe()
+
+    def work(say):
+        os.close(asking)
+        os.setgid(65534)
+        os.setuid(65534)
+        opened = Project(path)
+        for example in os.fdopen(asked):
+            try:
+                say(repr(sheet(opened).note[example.strip()]))
+            except MlstratError as error:
+                say(error)
+
+    pid, said = in_a_child(work)
+
+    def note_on(example):
+        os.write(asking, f"{example}\n".encode())
+        return said.readline().strip()
+
+    try:
+        yield note_on
+    finally:
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+        said.close(), os.close(asking), os.close(asked)
+
+
+@pytest.mark.parametrize("kind", ["format 2", "format 1", "format 1, held open"])
+def test_a_reader_who_cannot_write_sees_the_owners_later_changes(project, public_folder, kind):
+    path = public_folder / "project"
+    shutil.copytree(project.path if kind == "format 2" else ROOT / "tests/projects/format-1", path)
+    if kind != "format 2":
+        with closing(sqlite3.connect(path / log.FILE)) as database:
+            database.execute("PRAGMA journal_mode = WAL")
+    owner = Project(path)
+    example, before = next(iter(sheet(owner).note.items()))
+    with another_user(path) as note_on, closing(sqlite3.connect(path / log.FILE)) as held:
+        assert note_on(example) == repr(before)
+        if kind.endswith("held open"):  # so the changes stay in the write-ahead log
+            held.execute("SELECT * FROM project").fetchall()
+        for note in ("first thought", "second thought"):
+            owner.tags.note(example, note)
+            assert note in note_on(example)
+        if kind.endswith("held open"):
+            (path / f"{log.FILE}-shm").chmod(0o600)
+            assert "latest changes" in note_on(example)
+        (path / log.FILE).chmod(0o600)
+        assert "may not read" in note_on(example)
+
+
+def test_a_reader_is_not_shown_a_write_that_was_cut_short(project, public_folder):
+    path = public_folder / "project"
+    project.tags.note("e0000", "whole")
+    sheet(project), project.backup(path)
+
+    def die_while_writing(say):
+        database = sqlite3.connect(path / log.FILE, isolation_level=None)
+        database.executescript(
+            "PRAGMA cache_size = 1; BEGIN; CREATE TABLE filler AS SELECT zeroblob(1000000)"
+        )
+        os._exit(0)
+
+    outcome(die_while_writing)
+    with another_user(path) as note_on:
+        assert "cut short" in note_on("e0000")
+        Project(path).tally()
+        assert note_on("e0000") == "'whole'"
+
+
+def test_a_project_that_is_moved_while_open_is_not_called_damaged(project):
+    view, moved = project.view(), project.path.with_name("moved")
+    project.path.rename(moved)
+    for attempt in (
+        project.tally,
+        lambda: view.state.snapshots.table("any.parquet"),
+        log.Log(project.path).identity,
+    ):
+        with pytest.raises(MlstratError, match="moved, renamed or deleted"):
+            attempt()
+    assert not project.path.exists()
+    moved.rename(project.path)
+    assert len(review(project, 2)) == project.tally().reviewed == 2
+
+
+def test_sqlite_takes_the_address_of_a_network_share(project):
+    # To Linux, //tmp/x is /tmp/x, so the first folder can stand in for a server.
+    share = PureWindowsPath("/" + str(project.path / log.FILE))
+    assert share.drive.startswith("\\\\")
+    with closing(sqlite3.connect(f"{log.address(share)}?mode=ro", uri=True)) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (log.FORMAT,)
+
+
+def test_a_folder_named_like_an_unknown_user_is_a_folder():
+    Project("~no-such-user/project").import_run(animals())
+    assert Path("~no-such-user/project", log.FILE).exists()
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_no_changed_byte_of_a_matrix_goes_unnoticed(project):
+    snapshots, values = Snapshots(project.path), np.random.default_rng(0).random((40, 3), np.float32)
+    name = snapshots.write_matrix(values)
+    whole = (snapshots.folder / name).read_bytes()
+    assert np.array_equal(np.load(snapshots.folder / name), values)
+    for position in range(len(whole)):
+        for bit in (1, 2, 16):
+            (snapshots.folder / name).write_bytes(
+                whole[:position] + bytes([whole[position] ^ bit]) + whole[position + 1 :]
+            )
+            try:
+                assert np.array_equal(snapshots.matrix(name)[:], values)  # a change to the header's padding
+            except MlstratError as error:
+                assert "damaged" in str(error)
+
+
+def test_only_the_rows_that_are_read_are_checked(project):
+    snapshots, values = Snapshots(project.path), np.random.default_rng(0).random((5000, 10), np.float32)
+    path = snapshots.folder / snapshots.write_matrix(values)
+    flip_a_byte(path)
+    matrix = snapshots.matrix(path.name)
+    assert np.array_equal(matrix[np.array([4999, 2000])], values[[4999, 2000]])
+    for rows in (np.array([4999, 4]), np.arange(5000) == 4, slice(10)):
+        with pytest.raises(MlstratError, match="damaged"):
+            matrix[rows]
+    np.save(path, values)  # as it was stored before there were checksums
+    assert np.array_equal(snapshots.matrix(path.name)[:], values)
+
+
+def scramble_a_page(path):
+    with path.open("r+b") as file:
+        file.seek(3 * 4096)
+        file.write(b"\xff" * 100)
+
+
+@pytest.mark.parametrize(
+    "pattern, damage",
+    [
+        ("snapshots/*.npy", flip_a_byte),
+        ("snapshots/*.npy", Path.unlink),
+        ("snapshots/*.parquet", flip_a_byte),
+        ("log.sqlite", scramble_a_page),
+    ],
+)
+def test_a_backup_refuses_to_copy_damage(empty, cli, pattern, damage):
+    frame = animals()
+    cat = np.where(frame.prediction == "cat", frame.confidence, 1 - frame.confidence)
+    empty.import_run(frame.drop(columns="confidence").assign(p_cat=cat, p_dog=1 - cat))
+    (empty.path / "snapshots/0123456789abcdef.npy").write_bytes(b"left by a killed import")
+    cli("backup", "good")
+    for path in empty.path.glob(pattern):
+        if path.stat().st_size > 300:
+            damage(path)
+    said = cli("backup", "bad", code=2)
+    assert "No backup was made" in said and "damaged" in said and not list(Path().glob("*bad*"))
+
+
+@pytest.mark.parametrize("fixture", ["format-1", "format-1-second-round"])
+def test_a_sound_project_of_format_1_is_backed_up(fixture):
+    shutil.copytree(ROOT / "tests/projects" / fixture, "old")
+    Project("old").backup("copy")
+    assert Project("copy").tally() == Project("old").tally()

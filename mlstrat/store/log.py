@@ -10,7 +10,7 @@ import secrets
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import msgspec
 
@@ -35,6 +35,32 @@ _CLOSE_FORMAT_1 = "CREATE TRIGGER no_insert BEFORE INSERT ON events BEGIN SELECT
 _DECODER = msgspec.json.Decoder(list[list[Event]])
 
 
+def is_gone(folder: Path) -> bool:
+    try:
+        (folder / FILE).stat()
+    except OSError as error:
+        return not isinstance(error, PermissionError)
+    return False
+
+
+def gone(folder: Path) -> StoreError:
+    return StoreError(
+        f"{folder}: no project here any more. It was moved, renamed or deleted while it was open, or its drive "
+        "is disconnected. Put it back, or open it again where it is now. Nothing was changed."
+    )
+
+
+def address(path: PurePath) -> str:
+    r"""A file's URI as SQLite takes it: with a server's name in the path, since it refuses a host.
+
+    >>> from pathlib import PureWindowsPath
+    >>> address(PureWindowsPath(r"\\nas\our share\log.sqlite")), address(PureWindowsPath(r"C:\log.sqlite"))
+    ('file:////nas/our%20share/log.sqlite', 'file:///C:/log.sqlite')
+    """
+    rest = path.as_uri().removeprefix("file://")
+    return f"file://{rest}" if rest.startswith("/") else f"file:////{rest}"
+
+
 @contextmanager
 def disk_errors(folder: Path) -> Iterator[None]:
     """Turn a failure of the disk or the database into a message."""
@@ -51,6 +77,8 @@ def disk_errors(folder: Path) -> Iterator[None]:
             advice = "another program has been writing to it for a minute. Try again when it is done"
         elif code == "SQLITE_READONLY_DBMOVED":
             advice = "the project was moved or replaced during a write. Try again"
+        elif code in ("SQLITE_READONLY_ROLLBACK", "SQLITE_READONLY_RECOVERY"):
+            advice = "a write was cut short, and only someone who may write to the project can tidy up. Ask them to open it once"
         elif code.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN")) or isinstance(error, PermissionError):
             advice = "the project is read-only. Make it writable, or work on a copy"
         elif code.startswith(("SQLITE_FULL", "SQLITE_IOERR")) or isinstance(error, OSError):
@@ -110,16 +138,37 @@ class Log:
     def _connect(self) -> tuple[sqlite3.Connection, int]:
         """A connection, and the format of the file."""
         try:
-            return self._open("mode=rw")  # SQLite falls back to reading where it may not write
+            return self._open("mode=rw")  # SQLite falls back to reading, with locks, where it may not write
         except sqlite3.OperationalError as error:
+            if is_gone(self.folder):
+                raise gone(self.folder) from error
             if not error.sqlite_errorname.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN")):
                 raise
-            # Format 1 used a write-ahead log, which needs side files unless SQLite is told that nobody writes.
-            return self._open("immutable=1")
+            if not os.access(self.folder / FILE, os.R_OK):
+                raise StoreError(
+                    f"{self.folder}: you may not read {FILE}. Ask the project's owner for access."
+                ) from error
+            if self._has_side_file("-journal"):
+                raise
+            if self._has_side_file("-wal"):
+                raise StoreError(
+                    f"{self.folder}: the latest changes are in {FILE}-wal, which you cannot use. Ask the project's "
+                    "owner to close any older mlstrat, and to open the project once. Nothing was changed."
+                ) from error
+            # Format 1 used a write-ahead log, whose side files a reader may not create. While there are none, the
+            # file itself is complete. The promise that it will not change lasts for this one read.
+            return self._open("mode=ro&immutable=1")
+
+    def _has_side_file(self, ending: str) -> bool:
+        """Whether there are changes beside the log, which an immutable connection would pass over."""
+        try:
+            return (self.folder / (FILE + ending)).stat().st_size > 0
+        except FileNotFoundError:
+            return False
 
     def _open(self, mode: str) -> tuple[sqlite3.Connection, int]:
-        address = f"{(self.folder / FILE).as_uri()}?{mode}"
-        database = sqlite3.connect(address, uri=True, timeout=60, isolation_level=None)
+        uri = f"{address(self.folder / FILE)}?{mode}"
+        database = sqlite3.connect(uri, uri=True, timeout=60, isolation_level=None)
         try:
             return database, self._format(database)
         except BaseException:
@@ -239,6 +288,9 @@ class Log:
             closing(sqlite3.connect(folder / FILE)) as copy,
         ):
             database.backup(copy)
+            (verdict,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
+            if verdict != "ok":
+                raise sqlite3.DatabaseError(verdict.splitlines()[-1])
 
 
 def _translate(old: sqlite3.Connection) -> list[Step]:

@@ -5,17 +5,26 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tokenize import TokenError
 from typing import BinaryIO
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mlstrat.arrays import Floats
 from mlstrat.errors import StoreError
+from mlstrat.store.log import gone, is_gone
+from mlstrat.store.matrices import Matrix, write_matrix
 
 FOLDER = "snapshots"
+
+
+def _damaged(path: Path) -> StoreError:
+    return StoreError(
+        f"{path}: this snapshot is missing or damaged. Restore it from a backup. "
+        "Nothing was changed, and the tags in the log are intact."
+    )
 
 
 class Snapshots:
@@ -33,16 +42,25 @@ class Snapshots:
 
     def write_matrix(self, matrix: Floats) -> str:
         with self._new(".npy") as file:
-            np.save(file, np.ascontiguousarray(matrix))
+            write_matrix(file, matrix)
         return self.drafts[-1].name
 
     def table(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
         with self._reading(name) as path, pq.ParquetFile(path, page_checksum_verification=True) as file:
             return file.read(columns, use_threads=False).to_pandas(use_threads=False)
 
-    def matrix(self, name: str) -> Floats:
+    def matrix(self, name: str) -> Matrix:
         with self._reading(name) as path:
-            return np.load(path, mmap_mode="r")
+            return Matrix(path, lambda: _damaged(path))
+
+    def verify(self, name: str) -> None:
+        """Read a snapshot from end to end, and refuse it if it is damaged."""
+        if name.endswith(".npy"):
+            self.matrix(name).verify()
+            return
+        with self._reading(name) as path, pq.ParquetFile(path, page_checksum_verification=True) as file:
+            if sum(len(batch) for batch in file.iter_batches(use_threads=False)) != file.metadata.num_rows:
+                raise _damaged(path)
 
     @contextmanager
     def _new(self, suffix: str) -> Iterator[BinaryIO]:
@@ -62,8 +80,10 @@ class Snapshots:
         path = self.folder / name
         try:
             yield path
-        except (OSError, ValueError, EOFError, pa.ArrowException) as error:
+        except PermissionError as error:
             raise StoreError(
-                f"{path}: this snapshot is missing or damaged. Restore it from a backup. "
-                "Nothing was changed, and the tags in the log are intact."
+                f"{path}: you may not read this file. Ask the project's owner for access."
             ) from error
+        # NumPy reads a matrix's header as Python code, hence the last two.
+        except (OSError, ValueError, EOFError, pa.ArrowException, SyntaxError, TokenError) as error:
+            raise (gone(self.folder.parent) if is_gone(self.folder.parent) else _damaged(path)) from error

@@ -7,7 +7,7 @@ import shutil
 import threading
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -23,6 +23,7 @@ from mlstrat.store.snapshots import Snapshots
 from mlstrat.store.state import State
 
 T = TypeVar("T")
+_SNAPSHOT_FIELDS = ("snapshot", "probabilities", "matrix", "result", "blame")
 
 
 @dataclass
@@ -78,16 +79,18 @@ class Store:
     """Safe to share between threads, and to use beside other processes. The first write makes the folder."""
 
     def __init__(self, folder: Path, seed: int | None = None) -> None:
-        self.folder = folder.expanduser().resolve()
+        self.folder = Path(os.path.expanduser(folder)).resolve()
         self.snapshots = Snapshots(self.folder)
         self._seed = seed
+        self._was_there = False
         self._lock = threading.RLock()
         self._log = Log(self.folder)
         self._state = State.empty(self.snapshots)
 
     @property
     def exists(self) -> bool:
-        if os.path.exists(self.folder / logs.FILE):
+        if not logs.is_gone(self.folder):
+            self._was_there = True
             return True
         # A second look at the log, since another process may just have made both.
         if any(self.snapshots.folder.glob("*.parquet")) and not (self.folder / logs.FILE).exists():
@@ -96,8 +99,11 @@ class Store:
 
     def require(self) -> None:
         """Refuse a folder that holds no project."""
-        if not self.exists:
-            raise MlstratError(f"{self.folder}: no project here.", DoFirst("Start one", "import"))
+        if self.exists:
+            return
+        if self._was_there:
+            raise logs.gone(self.folder)
+        raise MlstratError(f"{self.folder}: no project here.", DoFirst("Start one", "import"))
 
     def read(self, query: Callable[[Log], T]) -> T:
         with self._lock:
@@ -153,7 +159,10 @@ class Store:
                 self.snapshots.drafts.clear()
 
     def backup(self, target: Path) -> None:
-        """Copy the project while it is in use. The log goes first, so all that it points to exists."""
+        """Copy the project while it is in use. The log goes first, so all that it points to exists.
+
+        A damaged project is refused: its copy could take the place of the last good backup.
+        """
         if target.exists():
             raise MlstratError(f"{target}: already exists. Give the backup a new name.")
         if self.folder in target.resolve().parents:
@@ -161,10 +170,25 @@ class Store:
         self.require()
         with draft_folder(target) as draft, logs.disk_errors(target):
             draft.mkdir(parents=True)
-            self.read(lambda log: log.copy_to(draft))
-            if self.snapshots.folder.exists():
-                shutil.copytree(self.snapshots.folder, draft / self.snapshots.folder.name)
+            try:
+                self.read(lambda log: log.copy_to(draft))
+                self._verify()
+            except StoreError as error:
+                raise StoreError(f"No backup was made. {error}") from error
+            copies = Snapshots(draft).folder
+            copies.mkdir()
+            for snapshot in self.snapshots.folder.glob("*"):
+                with suppress(FileNotFoundError):  # the draft of an import that has failed since
+                    shutil.copy2(snapshot, copies)
             draft.rename(target)
+
+    def _verify(self) -> None:
+        """Read every step, and every snapshot that one names, also those of undone steps and removed runs."""
+        with _no_collections():
+            events = [event for step in self.read(lambda log: log.after(0)) or [] for event in step.events]
+        named = {getattr(event, field, None) for event in events for field in _SNAPSHOT_FIELDS}
+        for name in sorted(filter(None, named)):
+            self.snapshots.verify(name)
 
     def close(self) -> None:
         """Let go of what was read. No file stays open between calls."""
