@@ -61,7 +61,7 @@ class Audit(Capability):
                 or suspects < 0
             ):
                 raise MlstratError(
-                    "An audit draws between 0 and 100% of the wrong and of the right examples, and more than 0 of one."
+                    "An audit draws 0 to 100% of the wrong and of the right examples, and some of either."
                 )
             views = [View(state, chosen, split, current=True) for split in audited_splits(chosen)]
             for view in views:

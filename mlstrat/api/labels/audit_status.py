@@ -64,8 +64,8 @@ class Status:
             said.append(self.reason)
         said += self.differences
         if self.waiting:
-            tagged = formatting.count(self.waiting, "example is", "examples are")
-            said.append(f'{tagged} tagged "mislabeled" and still without a new label.')
+            waiting = formatting.count(self.waiting, "mislabeled example waits", "mislabeled examples wait")
+            said.append(f"{waiting} for a new label.")
         return Message(*said)
 
     def frame(self) -> pd.DataFrame:

@@ -138,11 +138,11 @@ def _wrong_given_labels(view: View) -> Marks:
     is_fixed, is_checked = state.labels[errors] != given, checked_blind(state)[errors]
     best = state.labels[errors]
     best[is_checked] = audited_labels(state, state.dataset.ids(errors[is_checked]))[1]
-    yes = is_fixed | np.where(is_checked, best != given, tags.yes)
     # A queue that uses corrected labels skips the fixed examples. They leave no gap in the sample, nor lengthen it.
     front = np.logical_and.accumulate(tags.sampled | is_fixed)
-    length = np.flatnonzero(front & tags.sampled).max(initial=-1) + 1
-    return Marks(yes, ~yes & (tags.no | is_checked), np.arange(len(errors)) < length)
+    in_sample = np.arange(len(errors)) <= np.flatnonzero(front & tags.sampled).max(initial=-1)
+    yes = is_fixed | np.where(is_checked, best != given, tags.yes & in_sample)
+    return Marks(yes, ~yes & (is_checked | (tags.no & in_sample)), in_sample)
 
 
 def _cost(view: View) -> LabelCost | None:
