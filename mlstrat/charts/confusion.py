@@ -9,6 +9,8 @@ from mlstrat.charts import ACCENT, INK, MUTED, Chart
 
 MOST_CLASSES = 12
 _PAIRS = 15
+_LETTERS_ACROSS = 60
+"""How many fit side by side above the matrix."""
 _TOOLTIP: list[str | alt.Tooltip] = [
     "label:N",
     "prediction:N",
@@ -40,9 +42,13 @@ def confusion_chart(cells: pd.DataFrame, classes: list[str]) -> Chart:
     )
     scale = alt.Scale(domain=classes, paddingInner=0.06)
     axis: dict[str, Any] = {"labelFontSize": 13, "ticks": False, "domain": False}
+    tilt = -35 if len(classes) * max(map(len, classes)) > _LETTERS_ACROSS else 0
     base = alt.Chart(frame).encode(
         x=alt.X(
-            "prediction:N", title="Predicted", scale=scale, axis=alt.Axis(orient="top", labelAngle=0, **axis)
+            "prediction:N",
+            title="Predicted",
+            scale=scale,
+            axis=alt.Axis(orient="top", labelAngle=tilt, **axis),
         ),
         y=alt.Y("label:N", title="Label", scale=scale, axis=alt.Axis(**axis)),
         tooltip=_TOOLTIP,

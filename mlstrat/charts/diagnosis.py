@@ -19,7 +19,7 @@ def ladder_chart(diagnosis: Diagnosis) -> Chart:
     ]
     return interval_bars(
         pd.DataFrame(rows, columns=["name", "value", "low", "high", "text", "strong"]),
-        "Error, with 95% interval",
+        "Error (line: 95% interval)" if any(rung.examples for rung in diagnosis.ladder.values()) else "Error",
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import altair as alt
 import pandas as pd
 
+from mlstrat import formatting
 from mlstrat.analysis.spill.result import Point, Spill
 from mlstrat.charts import ACCENT, INK, MUTED, SECOND, THIRD, Chart, series
 
@@ -17,23 +18,29 @@ def _thinned(points: Sequence[Point]) -> list[Point]:
 
 def frontier_chart(spill: Spill, chosen: Point) -> Chart:
     tested = chosen.test_cost is not None
-    best = "frontier" if tested else "optimum"
-    styles = {best: (ACCENT, [1, 0]), "k heuristic": (SECOND, [6, 4]), "best random": (MUTED, [2, 3])}
+    best = "best settings, on dev" if tested else "best settings"
+    styles = {
+        best: (ACCENT, [1, 0]),
+        "k heuristic": (SECOND, [6, 4]),
+        "best of random settings": (MUTED, [2, 3]),
+    }
     lines = zip(styles, (spill.frontier, spill.heuristic, spill.envelope), strict=True)
     rows: list[tuple[str, float, float, float | None, float | None]] = [
         (name, point.cost, point.accuracy, None, None) for name, points in lines for point in _thinned(points)
     ]
     if tested:
-        styles["on test"] = (THIRD, [9, 2])
-        rows += [("on test", *p.quoted(), p.test_low, p.test_high) for p in _thinned(spill.frontier)]
+        styles["best settings, on test"] = (THIRD, [9, 2])
+        rows += [
+            ("best settings, on test", *p.quoted(), p.test_low, p.test_high) for p in _thinned(spill.frontier)
+        ]
     frame = pd.DataFrame(rows, columns=["series", "cost", "accuracy", "low", "high"]).astype(
         {"low": float, "high": float}
     )
     frame["step"] = range(len(frame))
-    x = alt.X("cost:Q", title="Cost of an example", axis=alt.Axis(tickCount=6))
+    x = alt.X("cost:Q", title="Average cost of an example", axis=alt.Axis(tickCount=6))
     y = alt.Y(
         "accuracy:Q",
-        title="Accuracy (95% band on test)" if tested else "Accuracy",
+        title="Accuracy (band: 95% interval on test)" if tested else "Accuracy",
         scale=alt.Scale(zero=False),
         axis=alt.Axis(format="%", tickCount=6),
     )
@@ -44,12 +51,21 @@ def frontier_chart(spill: Spill, chosen: Point) -> Chart:
         .encode(y="low:Q", y2="high:Q")
     )
     drawn = base.mark_line(strokeWidth=2).encode(y=y, order="step:Q", **series(styles))
-    mark = alt.Chart(pd.DataFrame([{"cost": chosen.cost, "accuracy": chosen.accuracy}])).encode(
-        x="cost:Q", y="accuracy:Q"
+    # Where the answer above the chart has it: on test, if there is one.
+    cost, accuracy = chosen.quoted()
+    mark = alt.Chart(pd.DataFrame([{"cost": cost, "accuracy": accuracy}])).encode(x="cost:Q", y="accuracy:Q")
+    is_far_right = cost > 0.7 * frame["cost"].max()
+    label = mark.mark_text(
+        text=f"chosen: {formatting.percent(accuracy)}" + (" on test" if tested else ""),
+        align="right" if is_far_right else "left",
+        dx=-8 if is_far_right else 8,
+        dy=-16 if is_far_right else 18,
+        fontSize=13,
+        fontWeight=600,
+        color=INK,
     )
-    return alt.layer(drawn, band, mark.mark_point(size=130, color=INK, strokeWidth=2, opacity=1)).properties(
-        height=340
-    )
+    ring = mark.mark_point(size=130, color=INK, strokeWidth=2, opacity=1)
+    return alt.layer(drawn, band, ring, label).properties(height=340)
 
 
 def stops_chart(spill: Spill, chosen: Point) -> Chart:
@@ -65,7 +81,7 @@ def stops_chart(spill: Spill, chosen: Point) -> Chart:
         .encode(
             x=alt.X(
                 "cost:Q",
-                title="Cost of an example",
+                title="Average cost of an example",
                 scale=alt.Scale(nice=False, zero=False),
                 axis=alt.Axis(tickCount=5),
             ),
@@ -84,9 +100,6 @@ def stops_chart(spill: Spill, chosen: Point) -> Chart:
             tooltip=["stage:N", alt.Tooltip("share:Q", format=".1%")],
         )
     )
-    mark = (
-        alt.Chart(pd.DataFrame({"cost": [chosen.cost]}))
-        .mark_rule(color=INK, strokeWidth=2)
-        .encode(x="cost:Q")
-    )
-    return alt.layer(areas, mark).properties(height=340)
+    mark = alt.Chart(pd.DataFrame({"cost": [chosen.cost]})).encode(x="cost:Q")
+    label = mark.mark_text(text="chosen", y=-8, fontSize=13, fontWeight=600, color=INK)
+    return alt.layer(areas, mark.mark_rule(color=INK, strokeWidth=2), label).properties(height=340)
