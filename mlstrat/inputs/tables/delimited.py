@@ -22,6 +22,8 @@ from mlstrat.inputs.tables.layout import SAMPLE_ROWS, Layout, find_top
 from mlstrat.inputs.tables.table import Table
 
 _LONGEST_CELL = 2**27
+_FAR = 1000
+_OPEN_QUOTE = "Look for a quote that is never closed."
 _limit_lock = threading.RLock()
 
 
@@ -39,9 +41,9 @@ def _long_cells() -> Iterator[None]:
 def read_delimited(content: bytes, name: str, layout: Layout) -> Table:
     """Read UTF-8 text."""
 
-    def records(delimiter: str) -> Any:
+    def records(delimiter: str, *, trimmed: bool = True) -> Any:
         lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
-        return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        return csv.reader(lines, delimiter=delimiter, skipinitialspace=trimmed)
 
     def lines_before(record: int) -> int:
         reader = records(delimiter)
@@ -58,8 +60,11 @@ def read_delimited(content: bytes, name: str, layout: Layout) -> Table:
 
     if len(content) > limits.ROWS and content.count(b"\n") > 2 * limits.ROWS:
         raise MlstratError(f"{name}: more than {limits.ROWS:,} rows. Import a random part of it.")
-    with _long_cells():
-        samples = {sign: list(islice(records(sign), SAMPLE_ROWS)) for sign in ",\t;| "}
+    try:
+        with _long_cells():
+            samples = {sign: list(islice(records(sign), SAMPLE_ROWS)) for sign in ",\t;| "}
+    except csv.Error as error:
+        raise MlstratError(f"{name}: cannot be read as a table ({error}). {_OPEN_QUOTE}") from error
     delimiter = max(samples, key=lambda sign: _fit(sign, samples[sign], layout))
     rows = samples[delimiter]
     if not any(map(any, rows)):
@@ -69,28 +74,53 @@ def read_delimited(content: bytes, name: str, layout: Layout) -> Table:
     body = [row for row in rows[start:] if any(row)]
     if not body and len(rows) < SAMPLE_ROWS:
         raise MlstratError(f"{name}: has no rows of data.")
-    header = rows[top.position] if top.is_header else [""] * max(map(len, body))
-    if all(len(row) == len(header) + 1 and row[-1] for row in body):
+    header = rows[top.position] if top.is_header else [""] * max(map(len, body), default=0)
+    if body and all(len(row) == len(header) + 1 and row[-1] for row in body):
         header = ["", *header]  # R writes row names without a header for them
-    elif all(len(row) > len(header) for row in body):
+    elif body and all(len(row) > len(header) for row in body):
         header = [*header, *[""] * (min(map(len, body)) - len(header))]
+    if len(header) > limits.COLUMNS:
+        raise MlstratError(f"{name}: more than {limits.COLUMNS:,} columns. Give a row for each example.")
+    lines = max(content.count(b"\n"), content.count(b"\r")) if len(header) > 50 else 0
+    if limits.too_sparse(lines * len(header), len(content)):
+        raise MlstratError(f"{name}: the header has {len(header):,} cells, but most rows have far fewer.")
+    used = _used_width([header, *body], len(header))
     try:
-        frame = _cells(content, delimiter, len(header), lines_before(0), refuse)
+        frame = _cells(content, delimiter, len(header), used, lines_before(0), refuse)
     except pa.ArrowInvalid as error:
-        raise MlstratError(
-            f"{name}: cannot be read as a table ({error}). Look for a quote that is never closed."
-        ) from error
+        raise MlstratError(f"{name}: cannot be read as a table ({error}). {_OPEN_QUOTE}") from error
+    header, original = header[:used], None
+    if layout.keeps_original:
+        with _long_cells():
+            typed: list[str] = next(islice(records(delimiter, trimmed=False), top.position, None), [])
+        is_same = [cell.lstrip(" ") for cell in typed] == header
+        original = frame.set_axis(typed if is_same else header, axis=1)
     named = frame.set_axis(unguard(pd.Series(header, dtype="str")).tolist(), axis=1)
     table = Table(
-        named, name, locate, decimal_comma=_decimal_comma(body, delimiter), guarded=True, headed=top.is_header
+        named,
+        name,
+        locate,
+        decimal_comma=_decimal_comma(body, delimiter),
+        guarded=True,
+        headed=top.is_header,
+        original=original,
     )
     return table.keep(~_repeats(frame, header))
+
+
+def _used_width(sample: list[list[str]], width: int) -> int:
+    """Without the thousands of empty columns that Excel writes when one cell far to the right was touched."""
+    if width <= _FAR or any(row[width - 1].strip() for row in sample if len(row) >= width):
+        return width
+    filled = [i + 1 for row in sample for i, cell in enumerate(row[:width]) if cell.strip()]
+    return max(filled) if filled and width - max(filled) > _FAR else width
 
 
 def _cells(
     content: bytes,
     delimiter: str,
     width: int,
+    used: int,
     skip: int,
     refuse: Callable[[int, str], MlstratError],
 ) -> pd.DataFrame:
@@ -113,10 +143,12 @@ def _cells(
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.large_string()), include_columns=names[:used]
+            ),
         )
         .to_pandas()
-        .set_axis(range(width), axis=1)
+        .set_axis(range(used), axis=1)
     )
     if f'{delimiter} "'.encode() in content[:100_000]:  # Arrow sees no quote after a space
         frame = frame.apply(lambda cells: cells.str.replace(r'^ +"(.*)"$', r"\1", regex=True))
@@ -130,7 +162,7 @@ def _cells(
             raise refuse(
                 record, f'more cells than the header has. Put "quotes" around cells that hold "{delimiter}".'
             )
-        mended[record] = [*cells, *[""] * width][:width]
+        mended[record] = [*cells, *[""] * used][:used]
     if mended:
         frame.index = pd.RangeIndex(len(frame) + len(mended)).difference(list(mended))
         frame = pd.concat([frame, pd.DataFrame.from_dict(mended, orient="index", dtype="str")]).sort_index()
@@ -167,8 +199,8 @@ def _decimal_comma(rows: list[list[str]], delimiter: str) -> bool | None:
 
 
 def _repeats(frame: pd.DataFrame, header: list[str]) -> np.ndarray:
-    """The rows that repeat the header, as files that were concatenated do."""
-    named = [i for i, name in enumerate(header) if name.strip()][:3]
+    """The rows that repeat the header, as files that were concatenated do. A number in it may well be data too."""
+    named = [i for i, name in enumerate(header) if any(map(str.isalpha, name))][:3]
     same = np.full(len(frame), len(named) > 1)
     for i in named:
         if same.any():

@@ -14,14 +14,15 @@ from mlstrat.arrays import Bools, Floats
 from mlstrat.errors import MlstratError
 from mlstrat.export import unguard
 from mlstrat.formatting import quoted
+from mlstrat.inputs.tables.layout import NO_NUMBER
 from mlstrat.messages import Remedy, UseOption
 
 # A value as PyTorch, TensorFlow or NumPy prints it.
 _PRINTED = r"^(?:tf\.Tensor|tensor|(?:np\.)?array|np\.\w+)\((\[[^\]]*\]+|[^,)]*)(?s:.*)\)$"
+_NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?|[+-]?inf"
 _GROUPED = r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?"
 _GROUPED_BY_DOTS = r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?"
-_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00\ufeff\u200b]")
-_NO_NUMBER = ["", "nan", "na", "n/a", "#n/a", "none", "null", "-", "<na>"]
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00\ufeff\u200b\u2060\u00ad]")
 
 
 def tokens(name: str) -> list[str]:
@@ -47,12 +48,19 @@ def is_nested(cells: pd.Series) -> bool:
     return cells.dtype == object and len(first) > 0 and isinstance(first.iloc[0], list | tuple | np.ndarray)
 
 
+def _plain(cell: object) -> object:
+    """With lists for arrays, which print shortened and without commas."""
+    if isinstance(cell, np.ndarray | np.generic) and cell.dtype != object:
+        return cell.tolist()
+    return list(map(_plain, cell)) if isinstance(cell, list | tuple | np.ndarray) else cell
+
+
 def as_text(cells: pd.Series) -> pd.Series:
     """Cells as trimmed text, with "" for a missing one and 7 for the float 7.0."""
     if pd.api.types.is_float_dtype(cells):
         text = cells.astype("str").str.removesuffix(".0")
     elif is_nested(cells):
-        text = cells.map(lambda cell: str(np.asarray(cell).tolist()), na_action="ignore").astype("str")
+        text = cells.map(lambda cell: str(_plain(cell)), na_action="ignore").astype("str")
     elif pd.api.types.is_integer_dtype(cells):
         text = cells.convert_dtypes(dtype_backend="pyarrow").astype("string[pyarrow]").astype("str")
     else:
@@ -88,6 +96,8 @@ class Table:
     """What the user should be told about how the file was read, such as its encoding."""
     class_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For a column of class numbers, the names that the file itself gives them, from class 0 on."""
+    original: pd.DataFrame | None = None
+    """The columns and cells as they came, with the same index as `frame`, if the layout asked for them."""
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -172,7 +182,7 @@ class Table:
             return plain, np.ones(len(cells), bool)
         text = unwrap(self.text(column)).str.strip("[]")
         text = text if text.str.isascii().all() else text.str.normalize("NFKC")
-        blank = (text.str.lower().isin(_NO_NUMBER) | text.str.match(r"#[A-Z/0]+[!?]$")).to_numpy()
+        blank = (text.str.lower().isin(NO_NUMBER) | text.str.match(r"#[A-Z/0]+[!?]$")).to_numpy()
         percent = text.str.endswith("%").to_numpy()
         text = text.str.removesuffix("%").str.strip().str.replace("−", "-")
         text = text.str.replace("(\\d)[ '’\u00a0\u202f](\\d{3})", r"\1\2", regex=True)
@@ -195,7 +205,7 @@ class Table:
                 )
         elif self.decimal_comma:
             text = text.mask(text.str.fullmatch(_GROUPED_BY_DOTS), text.str.replace(".", ""))
-        readable = text.str.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|[+-]?inf").to_numpy()
+        readable = text.str.fullmatch(_NUMBER).to_numpy()
         values = (
             text.where(readable)
             .astype("string[pyarrow]")
@@ -268,7 +278,7 @@ BLANK = -1
 def read_ticks(text: pd.Series) -> Floats:
     """1 for a yes, 0 for a no, BLANK for an empty cell and NaN for anything else."""
     codes, spellings = pd.factorize(text)
-    meaning = dict.fromkeys([*_NO_NUMBER, "?"], BLANK) | dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
+    meaning = dict.fromkeys([*NO_NUMBER, "?"], BLANK) | dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
     plain = [unicodedata.normalize("NFKC", cell).casefold().rstrip("\ufe0f") for cell in spellings]
     digits = [re.sub(r"^([01])([.,]0*)?(e[+-]?0+)?$", r"\1", cell) for cell in plain]
     return np.array([meaning.get(cell, np.nan) for cell in digits], float)[codes]
@@ -277,3 +287,11 @@ def read_ticks(text: pd.Series) -> Floats:
 def tidy(name: object) -> str:
     """One spelling for text that looks the same: composed accents, single plain spaces."""
     return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", str(name))).split())
+
+
+def tidy_all(cells: pd.Series) -> pd.Series:
+    """`tidy` for a column of trimmed text, in which most cells need nothing."""
+    untidy = cells.str.contains(r"[^ -~]|  ")
+    if not untidy.any():
+        return cells
+    return cells.mask(untidy, cells[untidy].map({cell: tidy(cell) for cell in cells[untidy].unique()}))

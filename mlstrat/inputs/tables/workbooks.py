@@ -1,0 +1,88 @@
+"""Excel and OpenDocument workbooks. Every cell is read as text."""
+
+import io
+from typing import Any
+
+import pandas as pd
+
+from mlstrat.errors import MlstratError
+from mlstrat.formatting import quoted
+from mlstrat.inputs.tables.far_cells import Compacted, compact
+from mlstrat.inputs.tables.layout import SAMPLE_ROWS, Layout, Top, find_top
+from mlstrat.inputs.tables.table import Table
+from mlstrat.messages import UseOption
+
+ENDINGS = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
+
+
+def read_workbook(content: bytes, name: str, layout: Layout) -> Table:
+    book = compact(content, name)
+    sheets, refused = _sheets(book, name, layout)
+    tops = {title: find_top(_rows(sheet, SAMPLE_ROWS), layout) for title, sheet in sheets.items()}
+    title = _choose(tops, refused, name, layout)
+    top, rows = tops[title], _rows(sheets[title])
+    start = top.position + top.is_header
+    header = rows[top.position] if top.is_header else [""] * len(rows[0])
+    numbers = book.row_numbers.get(title)
+
+    def locate(record: int) -> str:
+        return f"row {numbers[start + record] if numbers else start + record + 1}"
+
+    frame = pd.DataFrame(rows[start:], columns=header, dtype="str")
+    return Table(frame, name, locate, guarded=True, headed=top.is_header, remarks=book.remarks)
+
+
+def _rows(sheet: Any, most: int | None = None) -> list[list[str]]:
+    return [
+        [str(value).removesuffix(".0") if isinstance(value, float) else str(value) for value in row]
+        for row in sheet.to_python(False, most)
+    ]
+
+
+def _sheets(book: Compacted, name: str, layout: Layout) -> tuple[dict[str, Any], dict[str, str]]:
+    """The sheets that could hold the table, and why each of the others cannot. One bad sheet spoils no other."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        opened = CalamineWorkbook.from_filelike(io.BytesIO(book.content))
+    except CalamineError as error:
+        raise MlstratError(f"{name}: not a readable workbook ({error}). Save it again, or as CSV.") from error
+    if layout.sheet is not None and layout.sheet not in opened.sheet_names:
+        raise _which_sheet(
+            f'{name}: no sheet "{layout.sheet}". It has', opened.sheet_names, "and", ".", layout
+        )
+    sheets, refused = {}, {}
+    for title in opened.sheet_names if layout.sheet is None else [layout.sheet]:
+        if title in book.scattered:
+            refused[title] = "has its cells scattered too widely to be a table"
+            continue
+        try:
+            sheet = opened.get_sheet_by_name(title, load_merged_cells=False)
+        except CalamineError as error:
+            refused[title] = f"cannot be read ({error})"
+            continue
+        if sheet.height:
+            sheets[title] = sheet
+    return sheets, refused
+
+
+def _choose(tops: dict[str, Top], refused: dict[str, str], name: str, layout: Layout) -> str:
+    best = max((top.known for top in tops.values()), default=0)
+    if refused and not best:
+        title, why = next(iter(refused.items()))
+        raise MlstratError(
+            f'{name}: the sheet "{title}" {why}. Copy the table to a new sheet, or save it as CSV.'
+        )
+    if not tops:
+        raise MlstratError(f"{name}: has no rows of data.")
+    fitting = [title for title, top in tops.items() if top.known == best]
+    if len(fitting) > 1:
+        raise _which_sheet(f"{name}: which sheet holds the table:", fitting, "or", "?", layout)
+    return fitting[0]
+
+
+def _which_sheet(start: str, titles: list[str], last: str, end: str, layout: Layout) -> MlstratError:
+    question = f"{start} {quoted(titles, last=last)}{end}"
+    if layout.offers_sheet:
+        return MlstratError(question, UseOption("Choose it", {"sheet": None}, titles))
+    return MlstratError(f"{question} Save that sheet alone.")
