@@ -20,7 +20,10 @@ def split_name(name: str) -> str:
     ('dev', 'train-dev', 'night shift')
     """
     plain = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
-    return next((split for split, spelled in _SPELLINGS.items() if plain in spelled), name.strip())
+    return next(
+        (split for split, spelled in _SPELLINGS.items() if plain in spelled),
+        " ".join(unicodedata.normalize("NFC", name).split()),
+    )
 
 
 def in_order(splits: Iterable[str]) -> list[str]:

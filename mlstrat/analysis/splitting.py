@@ -6,7 +6,10 @@ import pandas as pd
 from mlstrat import formatting
 from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import MlstratError
+from mlstrat.messages import UseOption
 from mlstrat.split_names import SPLITS
+
+_FEWEST = 10
 
 
 def held_out_size(examples: int) -> int:
@@ -16,6 +19,35 @@ def held_out_size(examples: int) -> int:
     [200, 10000, 10000]
     """
     return min(round(examples / 5), max(10_000, min(examples // 100, 100_000)))
+
+
+def _within_target(groups: Ints, target: Bools) -> Bools:
+    """The groups that have no example from another source."""
+    return np.bincount(groups, target) == np.bincount(groups)
+
+
+def scarcity(target: Bools, groups: Ints | None, source: str, group: str) -> list[str]:
+    """Why dev and test will be smaller than usual, if they will. Sizes too small to measure anything are refused.
+
+    `source` and `group` are the words for the target and for a group.
+    """
+    usual = held_out_size(len(target))
+    pool = int(target.sum() if groups is None else _within_target(groups, target)[groups].sum())
+    size = pool // 4
+    if size >= usual:
+        return []
+    cause = f"{target.sum():,} of the {len(target):,} rows have {source}"
+    if mixed := target.sum() - pool:
+        cause += f", and {mixed:,} of those share their {group} with rows from another source, so they stay out of dev and test"
+    if size < min(_FEWEST, usual / 4):
+        raise MlstratError(
+            f"Dev and test would have {formatting.count(size, 'example')} each, too few to measure anything: {cause}. "
+            f"Collect more from that source{', or choose another column to keep together' if mixed else ''}.",
+            UseOption("Or set the sizes yourself", {"dev": None, "test": None}),
+        )
+    return [
+        f"Dev and test are smaller than the usual {usual:,}: {cause}. Each takes a quarter of the {pool:,} that it can use."
+    ]
 
 
 def interleaved(strata: Ints, sizes: Ints, rng: np.random.Generator) -> Ints:
@@ -45,7 +77,7 @@ def assign(
     total, rng = len(classes), np.random.default_rng(seed)
     groups = np.arange(total) if groups is None else groups
     sizes = np.bincount(groups)
-    pure = np.bincount(groups, np.ones(total) if target is None else target) == sizes
+    pure = np.ones(len(sizes), bool) if target is None else _within_target(groups, target)
     pool = int(sizes[pure].sum())
     usual = held_out_size(total) if pool == total else min(held_out_size(total), pool // 4)
     wanted = {}
