@@ -1,20 +1,32 @@
 """Any picture file, as an upright RGB image that looks as it should."""
 
 import io
+import struct
 import warnings
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from mlstrat import limits
 from mlstrat.errors import MlstratError
+from mlstrat.media import depth
 
 _FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "PPM"]
 _CHECKER = 12
+_UNREADABLE = (OSError, ValueError, SyntaxError, EOFError, struct.error)
+_TURNS = {
+    2: "mirrored",
+    3: "turned 180°",
+    4: "flipped top to bottom",
+    5: "turned 90° right and mirrored",
+    6: "turned 90° right",
+    7: "turned 90° left and mirrored",
+    8: "turned 90° left",
+}
 
 
-def _open(path: str | Path) -> Image.Image:
+def _open(path: str | Path) -> ImageFile.ImageFile:
     if not Path(path).is_file():
         raise MlstratError(f"No picture at {path}")
     with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
@@ -28,30 +40,44 @@ def _open(path: str | Path) -> Image.Image:
 def load(path: str | Path, side: int | None = None) -> Image.Image:
     """The picture, shrunk to fit a square of that side. Raises MlstratError, naming the path, if it cannot be."""
     try:
-        with _open(path) as file:
-            if side:
-                scale = min(1, side / max(file.size))
-                file.draft(None, (max(1, round(file.width * scale)), max(1, round(file.height * scale))))
-            image = _eight_bit(ImageOps.exif_transpose(file))
+        image = _decoded(path, side)
     except Image.DecompressionBombError as error:
         raise MlstratError(f"Larger than {limits.PIXELS // 10**6} megapixels: {path}") from error
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
+    except _UNREADABLE as error:
         raise MlstratError(f"Not a readable picture: {path}") from error
     if side:
         image.thumbnail((side, side), Image.Resampling.BICUBIC)
     return _opaque(image)
 
 
-def _eight_bit(image: Image.Image) -> Image.Image:
+def _decoded(path: str | Path, side: int | None) -> Image.Image:
+    """Upright, as RGB or RGBA, and no smaller than the side."""
+    try:
+        file = _open(path)
+    except UnidentifiedImageError:
+        return depth.from_tiff(path)
+    with file:
+        if depth.is_deep_planar(file):
+            return depth.from_tiff(path)
+        if depth.is_deep_colour(file):
+            return depth.from_deep_colour(lambda: _open(path))
+        if side:
+            scale = min(1, side / max(file.size))
+            file.draft(None, (max(1, round(file.width * scale)), max(1, round(file.height * scale))))
+        image = ImageOps.exif_transpose(file)
     if image.mode.startswith(("I", "F")):
-        values = np.asarray(image, dtype=np.float32)
-        finite = values[np.isfinite(values)]
-        low, high = min(0.0, float(finite.min(initial=0))), float(finite.max(initial=0))
-        # Sensors fill 10, 12 or 16 bits and floats mostly 0 to 1, so scale by the range that the values fit.
-        top = 1.0 if high <= 1 else 2.0 ** max(8, np.ceil(np.log2(high + 1))) - 1
-        scaled = (np.nan_to_num(values, nan=0, posinf=high, neginf=low) - low) * (255 / (top - low))
-        return Image.fromarray(scaled.round().astype(np.uint8))
+        return depth.from_values(np.asarray(image, np.float32))
     return image.convert("RGBA" if image.has_transparency_data else "RGB")
+
+
+def exif_turn(path: str | Path) -> str | None:
+    """What the file's EXIF tag tells a viewer to do with its pixels, or None. Reads only the header."""
+    try:
+        with _open(path) as file:
+            # A PNG's own `getexif` would decode the whole picture.
+            return _TURNS.get(Image.Image.getexif(file).get(ExifTags.Base.Orientation, 1))
+    except (MlstratError, Image.DecompressionBombError, *_UNREADABLE):
+        return None
 
 
 def _opaque(image: Image.Image) -> Image.Image:
@@ -83,6 +109,6 @@ def for_browser(path: str | Path, side: int) -> tuple[bytes, str]:
                 content = Path(path).read_bytes()
                 if image.format == "WEBP" or content.endswith(b"\xff\xd9"):  # not cut short
                     return content, f"image/{str(image.format).lower()}"
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+    except (Image.DecompressionBombError, *_UNREADABLE):
         pass  # `load` names the cause
     return encode(load(path, side))
