@@ -1,20 +1,45 @@
 """Pictures turned into embeddings by a pretrained model. Needs the `vision` extra."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from mlstrat.arrays import Floats, Ints
 from mlstrat.errors import MlstratError
 from mlstrat.media import pictures
 from mlstrat.messages import UseOption
+from mlstrat.paths import user_path
 from mlstrat.progress import track
 
 DEFAULT_MODEL = "facebook/dinov2-small"
 _LARGEST = 640
 """Pictures are decoded at no more than this, which is still above what models take in."""
+
+
+def _poison(network: Any, names: list[str]) -> None:
+    """Set these weights to NaN. Transformers fills them at random, and whatever rests on them must not pass for a result."""
+    weights = network.state_dict()
+    for name in names:
+        if name in weights and weights[name].is_floating_point():
+            weights[name].fill_(float("nan"))
+
+
+def _pooler(output: Any) -> Any:
+    return output.pooler_output
+
+
+def _first_token(output: Any) -> Any:
+    """What a ViT's pooler takes in, and what its classifier is trained on."""
+    return output.last_hidden_state[:, 0] if output.last_hidden_state.ndim == 3 else _mean(output)
+
+
+def _mean(output: Any) -> Any:
+    """Over the tokens, or over the places of a feature map."""
+    features = output.last_hidden_state
+    return features.mean(1) if features.ndim == 3 else features.flatten(2).mean(2)
 
 
 class Embedder:
@@ -28,18 +53,52 @@ class Embedder:
             ) from error
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
+        source = str(user_path(model)) if model.startswith("~") else model
         try:
-            self.processor = transformers.AutoImageProcessor.from_pretrained(model)
-            network = transformers.AutoModel.from_pretrained(model)
-        except (OSError, ValueError, ImportError) as error:
+            self.processor = transformers.AutoImageProcessor.from_pretrained(source)
+            network, loading = transformers.AutoModel.from_pretrained(source, output_loading_info=True)
+        except Exception as error:  # the hub, the loader and each format of weights have errors of their own
+            cause = str(error).strip().partition("\n")[0]
             raise MlstratError(
-                f'The model "{model}" could not be loaded: {str(error).strip().splitlines()[0]}\n'
-                f"Where there is a network, run: hf download {model} --local-dir DIR",
-                UseOption("Then name that folder", {"model": None}),
+                f'The model "{model}" could not be loaded: {cause}\n'
+                "Without a network, download it elsewhere with: hf download NAME --local-dir DIR",
+                UseOption("Name that folder, or another model,", {"model": None}),
             ) from error
+        lacking = sorted(loading["missing_keys"])
+        _poison(network, lacking)
+        if hasattr(
+            network.config, "mask_ratio"
+        ):  # a masked autoencoder would hide random parts of each picture
+            network.config.mask_ratio = 0.0
         self.device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
         self.network = getattr(network, "vision_model", network).to(self.device).eval()
         self.batch = 16 if self.device.type == "cpu" else 128
+        self._pool = self._trained_pooling(model, lacking)
+
+    def _trained_pooling(self, model: str, lacking: list[str]) -> Callable[[Any], Any]:
+        """The first way to a vector that passes through none of the weights that the checkpoint lacks."""
+        another = UseOption("Choose another model", {"model": DEFAULT_MODEL})
+        try:
+            output = self._run(self._pixels([Image.linear_gradient("L").convert("RGB")]))
+        except (TypeError, ValueError, RuntimeError, AttributeError) as error:
+            raise MlstratError(f'The model "{model}" does not run on a picture alone.', another) from error
+        has_pooler = getattr(output, "pooler_output", None) is not None
+        if not has_pooler and getattr(output, "last_hidden_state", None) is None:
+            raise MlstratError(f'The model "{model}" gives no features of a picture.', another)
+        for pool in (_pooler, _first_token) if has_pooler else (_mean,):
+            if pool(output).isfinite().all():
+                return pool
+        cause = f"lacks weights that it needs, such as {lacking[0]}" if lacking else "gives NaN for a picture"
+        raise MlstratError(f'The model "{model}" {cause}.', another)
+
+    def _pixels(self, images: list[Image.Image]) -> Any:
+        return self.processor(images, return_tensors="pt")["pixel_values"]
+
+    def _run(self, pixels: Any) -> Any:
+        import torch
+
+        with torch.inference_mode():
+            return self.network(pixel_values=pixels.to(self.device, self.network.dtype))
 
     def prepare(self, files: Sequence[str]) -> tuple[list[int], Any]:
         """The positions of the readable files, and their pixels."""
@@ -49,21 +108,10 @@ class Embedder:
                 images[position] = pictures.load(file, _LARGEST)
             except MlstratError:
                 continue
-        return list(images), self.processor(list(images.values()), return_tensors="pt")[
-            "pixel_values"
-        ] if images else None
+        return list(images), self._pixels(list(images.values())) if images else None
 
     def forward(self, pixels: Any) -> Floats:
-        import torch
-
-        with torch.inference_mode():
-            output = self.network(pixel_values=pixels.to(self.device, self.network.dtype))
-        pooled = (
-            output.pooler_output
-            if getattr(output, "pooler_output", None) is not None
-            else output.last_hidden_state.mean(1)
-        )
-        return pooled.flatten(1).float().cpu().numpy()
+        return self._pool(self._run(pixels)).flatten(1).float().cpu().numpy().copy()
 
     def batches(self, files: Sequence[str]) -> Iterator[tuple[Ints, Floats]]:
         """Positions in `files` with their embeddings. The next batches are decoded while the model runs."""
