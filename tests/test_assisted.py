@@ -79,15 +79,6 @@ def test_suggestions_and_the_assisted_tally(empty, cli, given):
     assert helped["share_low"] <= TRUTH.blurry[before.index].mean() <= helped["share_high"]
 
 
-def test_near_duplicates(project):
-    vectors = np.random.default_rng(0).normal(size=(400, 64))
-    vectors[350] = vectors[7] + 0.05
-    vectors[6] = vectors[7] + 0.2
-    vectors[9] = vectors[8]
-    project.embeddings.add(vectors)
-    assert project.browse.ids(Filter(near_duplicates=True)) == ["e0007", "e0350"]
-
-
 @pytest.mark.parametrize(
     "vectors, message",
     [

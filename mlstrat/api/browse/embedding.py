@@ -1,26 +1,41 @@
 """Getting embeddings into a project, and a first model out of a folder of pictures."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from mlstrat import formatting
 from mlstrat.api.base import Capability, id_list, rows_of
-from mlstrat.api.browse.features import embedded, embedding_pieces
-from mlstrat.api.runs.importing import add_embeddings
-from mlstrat.arrays import Floats, Ints
+from mlstrat.api.browse.vectors import (
+    IMPORTED,
+    Pieces,
+    embedding_pieces,
+    embeddings,
+    fingerprint,
+    new_piece,
+    outdated,
+    set_aside,
+    stored,
+)
+from mlstrat.arrays import Bools, Floats, Ints
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.embeddings import read_embeddings
 from mlstrat.media.folders import read_folder
+from mlstrat.media.stamps import file_stamp
 from mlstrat.media.vision import DEFAULT_MODEL, Embedder
 from mlstrat.messages import DoFirst
+from mlstrat.store.dataset import Dataset
 
 _STORE_EVERY = 30
 """Seconds of work that an interruption can cost."""
+_PROBES = 6
+_ROUNDING = 0.05
+"""How far one model's embeddings may differ between devices, as a fraction of their length."""
 
 
 @dataclass(frozen=True)
@@ -29,57 +44,110 @@ class Embedded:
     computed: int
     already_there: int
     unreadable: int
+    changed: int = 0
+    """Pictures that had been replaced on disk since they were embedded."""
+    started_over: bool = False
+    """Whether the embeddings that were stored under this model's name were not what it gives."""
 
     @property
     def headline(self) -> str:
-        said = f"Embedded {formatting.count(self.computed, 'picture')} with {self.model}."
-        said += f" {self.already_there:,} were done before." if self.already_there else ""
-        return said + (f" {self.unreadable:,} are missing or unreadable." if self.unreadable else "")
+        said = [f"Embedded {formatting.count(self.computed, 'picture')} with {self.model}."]
+        if self.started_over:
+            said.append("They replace the stored embeddings, which were not what this model gives.")
+        if self.changed:
+            said.append(f"{self.changed:,} had changed on disk.")
+        if self.already_there:
+            said.append(f"Already done: {self.already_there:,}.")
+        if self.unreadable:
+            said.append(f"Missing or unreadable: {self.unreadable:,}.")
+        return " ".join(said)
+
+
+class _Batch(NamedTuple):
+    rows: Ints
+    vectors: Floats
+    fingerprints: Ints
 
 
 class Embeddings(Capability):
     """A vector for each example, which suggestions and the assisted tally learn from."""
 
-    def add(self, vectors: Any, ids: Any = None, *, model: str = "imported") -> None:
+    def add(self, vectors: Any, ids: Any = None, *, model: str = IMPORTED) -> None:
         """Store your own: a row for each of `ids`, or for each example in the order of import."""
         state = self._state()
         rows = np.arange(state.dataset.size) if ids is None else rows_of(state, id_list(ids))
         matrix = read_embeddings(vectors, len(rows))
         with self._action("adding of embeddings") as action:
-            add_embeddings(self._store, action, rows, matrix, model)
+            action.add(new_piece(self._store.snapshots, rows, matrix, model))
 
     def compute(self, model: str = DEFAULT_MODEL) -> Embedded:
-        """Embed the pictures that this model has not embedded yet. It stores as it goes, so it can be resumed."""
+        """Embed the pictures that are new to this model or have changed. It stores as it goes, so it can be resumed."""
         state = self._state()
-        same = bool(state.catalog.embeddings) and state.catalog.embeddings[-1].event.model == model
-        done = embedded(state.dataset, embedding_pieces(state)) & same
-        files = state.dataset.picture_files(np.arange(state.dataset.size))
+        dataset, everything = state.dataset, np.arange(state.dataset.size)
+        files = [file or "" for file in dataset.picture_files(everything)]
         if not any(files):
             raise MlstratError(
                 "This project has no pictures to embed.", DoFirst("Say where they are", "point at pictures")
             )
-        rows = np.flatnonzero(~done & np.array([file is not None for file in files]))
-        waiting: list[tuple[Ints, Floats]] = []
-        computed, stored = 0, time.monotonic()
-        try:
-            for positions, vectors in (
-                Embedder(model).batches([str(files[row]) for row in rows]) if len(rows) else ()
-            ):
-                waiting.append((rows[positions], vectors))
-                computed += len(positions)
-                if time.monotonic() > stored + _STORE_EVERY:
-                    self._keep(waiting, model)
-                    stored = time.monotonic()
-        finally:
-            self._keep(waiting, model)
-        return Embedded(model, computed, int(done.sum()), len(rows) - computed)
+        embedder = Embedder(model)
+        pieces = tuple(piece for piece in embedding_pieces(state) if piece.event.model == model)
+        changed = outdated(dataset, pieces, everything)
+        done = stored(dataset, pieces) & ~changed
+        started_over = set_aside(state) == model or not _reproduces(embedder, dataset, pieces, done)
+        if started_over:
+            done[:] = changed[:] = False
+        rows = np.flatnonzero(~done & np.array([bool(file) for file in files]))
+        computed = self._keep(_batches(embedder, rows, files), model, replaces=not done.any())
+        return Embedded(
+            model, computed, int(done.sum()), len(rows) - computed, int(changed.sum()), started_over
+        )
 
-    def _keep(self, waiting: list[tuple[Ints, Floats]], model: str) -> None:
-        if waiting:
-            rows, vectors = map(np.concatenate, zip(*waiting, strict=True))
-            waiting.clear()
-            with self._action("adding of embeddings") as action:
-                add_embeddings(self._store, action, rows, vectors, model)
+    def _keep(self, batches: Iterator[_Batch], model: str, *, replaces: bool) -> int:
+        """Store batches as they come, also when interrupted. Gives the number of embeddings."""
+        waiting: list[_Batch] = []
+        kept, last = 0, time.monotonic()
+
+        def flush() -> None:
+            nonlocal kept, last
+            if waiting:
+                rows, vectors, fingerprints = map(np.concatenate, zip(*waiting, strict=True))
+                waiting.clear()
+                with self._action("adding of embeddings") as action:
+                    snapshots, first = self._store.snapshots, replaces and not kept
+                    action.add(
+                        new_piece(snapshots, rows, vectors, model, replaces=first, fingerprints=fingerprints)
+                    )
+                kept, last = kept + len(rows), time.monotonic()
+
+        try:
+            for batch in batches:
+                waiting.append(batch)
+                if time.monotonic() > last + _STORE_EVERY:
+                    flush()
+        finally:
+            flush()
+        return kept
+
+
+def _batches(embedder: Embedder, rows: Ints, files: list[str]) -> Iterator[_Batch]:
+    chosen = [files[row] for row in rows]
+    stamps = [file_stamp(file) for file in chosen]
+    for positions, vectors in embedder.batches(chosen):
+        fingerprints = [fingerprint(chosen[position], stamps[position]) for position in positions]
+        yield _Batch(rows[positions], vectors, np.array(fingerprints, np.int64))
+
+
+def _reproduces(embedder: Embedder, dataset: Dataset, pieces: Pieces, done: Bools) -> bool:
+    """Whether the model still gives the stored embeddings, for a few pictures. Its name cannot tell: weights change."""
+    rows = np.flatnonzero(done)
+    rows = rows[np.unique(np.linspace(0, len(rows) - 1, min(len(rows), _PROBES)).astype(int))]
+    for positions, fresh in embedder.batches([file or "" for file in dataset.picture_files(rows)]):
+        old = embeddings(dataset, pieces, rows[positions])
+        if old.shape != fresh.shape:
+            return False
+        if (np.linalg.norm(fresh - old, axis=1) > _ROUNDING * np.linalg.norm(old, axis=1)).any():
+            return False
+    return True
 
 
 @dataclass(frozen=True)

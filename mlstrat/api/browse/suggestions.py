@@ -1,4 +1,10 @@
-"""Orders and groups for the grid. A suggestion only arranges examples: a person still does the tagging."""
+"""Orders and groups for the grid. A suggestion only arranges examples: a person still does the tagging.
+
+None leaves an example out. Those that it cannot place come last, and its remark says why.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -6,106 +12,203 @@ from mlstrat import formatting
 from mlstrat.analysis import similar
 from mlstrat.analysis.assisted import ridge
 from mlstrat.api.base import rows_of
-from mlstrat.api.browse.features import (
-    MOST_MEASURED,
-    Pieces,
-    embedded,
-    embedding_pieces,
-    embeddings,
-    facts,
-    measures,
-)
+from mlstrat.api.browse.duplicates import MOST_OVERLAID, find_duplicates
+from mlstrat.api.browse.features import MOST_MEASURED, directions, facts, measures
+from mlstrat.api.browse.vectors import Pieces, current, embedding_pieces, outdated, set_aside, stored
 from mlstrat.api.view import View
 from mlstrat.arrays import Floats, Ints
-from mlstrat.caching import cached
 from mlstrat.errors import MlstratError
-from mlstrat.messages import DoFirst
-from mlstrat.store.dataset import Dataset
+from mlstrat.messages import DoFirst, Message
 from mlstrat.store.ledger import NO, UNCHECKED, YES
 
 _FEWEST_YESES = 3
 _MOST_LEARNED = 600
-_MOST_GROUPED = 3000
-_MOST_PAIRS = 5 * 10**9
+_MOST_DESCRIBED = 100_000
+"""Examples compared by their labels and columns alone, where there are no pictures to decode."""
+_MOST_CHECKED = 10_000
+"""The front of an order whose files are checked for changes. Behind it, a changed picture is far back already."""
 
 
-def _directions(view: View) -> Floats:
-    return _directions_of(view.state.dataset, embedding_pieces(view.state))
+class Suggested(NamedTuple):
+    rows: Ints
+    remark: str = ""
+    """What a person should know about the order, if anything."""
 
 
-@cached(most=1)
-def _directions_of(dataset: Dataset, pieces: Pieces) -> Floats:
-    return similar.directions(embeddings(dataset, pieces, np.arange(dataset.size)))
+class Groups(NamedTuple):
+    members: list[Ints]
+    remark: str = ""
 
 
-def _scored(view: View, anchors: Ints, rows: Ints) -> tuple[Floats, Ints]:
-    """Directions for the anchors and then the rows; without embeddings, for as many rows as can be measured."""
-    if view.state.catalog.embeddings:
-        return _directions(view)[np.concatenate([anchors, rows])], rows
-    both = np.concatenate([anchors, rows[:MOST_MEASURED]])
-    return similar.directions(np.hstack([measures(view.state.dataset, both), facts(view, both) / 2])), rows[
-        :MOST_MEASURED
-    ]
-
-
-def like(view: View, rows: Ints, example: str) -> Ints:
-    anchor = rows_of(view.state, [example])
-    if view.state.catalog.embeddings:
-        everything = _directions(view)
-        closeness = (everything @ everything[anchor[0]])[rows]
+def by_likeness(view: View, rows: Ints, example: str) -> Suggested:
+    """The example, whether or not it is one of the rows, and then the others, most alike first."""
+    anchor, pieces = rows_of(view.state, [example]), embedding_pieces(view.state)
+    rows = rows[rows != anchor[0]]
+    if current(view.state.dataset, pieces, anchor).all():
+        everything = directions(view.state.dataset, pieces)
+        others = _by_score(view, pieces, rows, (everything @ everything[anchor[0]])[rows])
     else:
-        vectors, rows = _scored(view, anchor, rows)
-        closeness = vectors[1:] @ vectors[0]
-    return rows[np.argsort(-closeness)]
+        others = _by_features(view, anchor, rows, lambda vectors: vectors[1:] @ vectors[0])
+        others = others._replace(remark=Message(_roughly(view, "the chosen example has"), others.remark))
+    return Suggested(np.concatenate([anchor, others.rows]), others.remark)
 
 
-def probably(view: View, rows: Ints, category: str) -> Ints:
+def by_likelihood(view: View, rows: Ints, category: str) -> Suggested:
     """Those not yet checked for a category, likeliest first."""
-    state = view.state
+    state, dataset, pieces = view.state, view.state.dataset, embedding_pieces(view.state)
     answers = view.answers(state.catalog.category(category).id).value
-    yes, no = (state.dataset.shuffled(answers == value)[: _MOST_LEARNED // 2] for value in (YES, NO))
+    yes, no = (dataset.shuffled(answers == value)[: _MOST_LEARNED // 2] for value in (YES, NO))
     if len(yes) < _FEWEST_YESES:
         raise MlstratError(
             f'Tag {formatting.count(_FEWEST_YESES - len(yes), "more example")} as "{category}" to get suggestions.'
         )
     rows = rows[answers[rows] == UNCHECKED]
     # Where nobody said no, as after tagging in the grid, unchecked examples stand in: most of them are noes.
-    stand_ins = state.dataset.shuffled(view.covered & (answers == UNCHECKED))[
-        : max(0, 3 * len(yes) - len(no))
-    ]
+    stand_ins = dataset.shuffled(view.covered & (answers == UNCHECKED))[: max(0, 3 * len(yes) - len(no))]
     taught = np.concatenate([yes, no, stand_ins])
-    vectors, rows = _scored(view, taught, rows)
-    predicted, _ = ridge(vectors, len(taught), (np.arange(len(taught)) < len(yes)).astype(float))
-    return rows[np.argsort(-predicted[len(taught) :])]
+
+    def scores(vectors: Floats) -> Floats:
+        return ridge(vectors, len(taught), np.isin(taught, yes).astype(float))[0][len(taught) :]
+
+    embedded = current(dataset, pieces, taught)
+    if embedded[: len(yes)].sum() >= _FEWEST_YESES:
+        taught = taught[embedded]
+        return _by_score(
+            view, pieces, rows, scores(directions(dataset, pieces)[np.concatenate([taught, rows])])
+        )
+    ordered = _by_features(view, taught, rows, scores)
+    return ordered._replace(remark=Message(_roughly(view, "the tagged examples have"), ordered.remark))
+
+
+def in_groups(view: View) -> Groups:
+    """The errors without a tag, in groups, largest first and each with its most typical first."""
+    dataset, pieces = view.state.dataset, embedding_pieces(view.state)
+    tagged = [view.answers(category.id).value == YES for category in view.state.catalog.categories]
+    rows = dataset.shuffled(~np.logical_or.reduce([~view.wrong, *tagged]))
+    if not len(rows):
+        return Groups([])
+    placed = current(dataset, pieces, rows)
+    by_embedding = placed.any()
+    if by_embedding:
+        vectors = directions(dataset, pieces)[rows[placed]]
+    else:
+        placed = np.arange(len(rows)) < _most_compared(view)
+        vectors = _features(view, rows[placed])
+    found, members = similar.groups(vectors), []
+    for group in np.unique(found):
+        theirs = vectors[found == group]
+        members.append(rows[placed][found == group][np.argsort(-theirs @ theirs.mean(axis=0))])
+    remark = "" if by_embedding else _roughly(view, "these errors have")
+    if not placed.all():
+        members.append(rows[~placed])
+        rest = f"Group {len(members)} only holds what is left: {formatting.count(len(members[-1]), 'error')}."
+        remark = Message(remark, rest, _lacking(view, "Each has") if by_embedding else _past_the_limit(view))
+    return Groups(members, remark)
+
+
+def in_pairs(view: View) -> Suggested:
+    """Pairs, flattened: an example of this split, then its near-duplicate in another."""
+    dataset = view.state.dataset
+    if dataset.in_split(view.split).all():
+        return Suggested(np.zeros(0, int), "There is no other split to compare with.")
+    found = find_duplicates(dataset, embedding_pieces(view.state), view.split)
+    remarks = [_untrusted(view)]
+    if found.shortlisted:
+        remarks.append(
+            f"There are more than {MOST_OVERLAID:,} pictures, so only the {found.overlaid:,} with the closest "
+            "embeddings were also compared pixel by pixel."
+        )
+    if found.left_out:
+        remarks.append(
+            f"{formatting.count(found.left_out, 'example')} could not be compared, "
+            "having neither a readable picture nor an up-to-date embedding."
+        )
+    return Suggested(found.pairs.ravel(), Message(*remarks))
+
+
+def _by_score(view: View, pieces: Pieces, rows: Ints, scores: Floats) -> Suggested:
+    """Highest first, by scores from embeddings, and then the rows whose embedding is missing or outdated."""
+    dataset = view.state.dataset
+    ordered = rows[np.argsort(-scores)]
+    placed = stored(dataset, pieces)[ordered]
+    front = np.flatnonzero(placed)[:_MOST_CHECKED]
+    placed[front] = ~outdated(dataset, pieces, ordered[front])
+    if placed.all():
+        return Suggested(ordered)
+    unplaced = np.zeros(dataset.size, bool)
+    unplaced[ordered[~placed]] = True
+    count = int(unplaced.sum())
+    remark = _lacking(
+        view, f"{formatting.count(count, 'example comes', 'examples come')} last, unsorted. Each has"
+    )
+    return Suggested(np.concatenate([ordered[placed], rows[unplaced[rows]]]), remark)
+
+
+def _by_features(view: View, anchors: Ints, rows: Ints, score: Callable[[Floats], Floats]) -> Suggested:
+    """Highest first, as far as the limit. `score` gets the features of the anchors and then of the rows."""
+    compared, rest = np.split(rows, [_most_compared(view)])
+    scores = score(_features(view, np.concatenate([anchors, compared])))
+    remark = ""
+    if len(rest):
+        unsorted = f"{formatting.count(len(rest), 'example comes', 'examples come')} last, unsorted."
+        remark = Message(unsorted, _past_the_limit(view))
+    return Suggested(np.concatenate([compared[np.argsort(-scores, kind="stable")], rest]), remark)
+
+
+def _features(view: View, rows: Ints) -> Floats:
+    return similar.directions(np.hstack([measures(view.state.dataset, rows), facts(view, rows) / 2]))
+
+
+def _most_compared(view: View) -> int:
+    return MOST_MEASURED if view.has_pictures else _MOST_DESCRIBED
+
+
+# Remarks
+
+
+def _remedy(view: View) -> DoFirst:
+    if view.has_pictures:
+        return DoFirst("Compute the embeddings", "embed")
+    return DoFirst("Import the run with embeddings", "import")
+
+
+def _past_the_limit(view: View) -> str:
+    return Message(
+        f"Without embeddings, at most {_most_compared(view):,} examples are compared.", _remedy(view)
+    )
+
+
+def _lacking(view: View, sentence: str) -> str:
+    """`sentence` ends in "has" or "have"."""
+    why = ", or none since the picture changed on disk" if view.has_pictures else ""
+    return Message(f"{sentence} no embedding{why}.", _remedy(view))
+
+
+def _roughly(view: View, sentence: str) -> str:
+    """Why an order does not come from the project's embeddings, if it has some."""
+    if embedding_pieces(view.state):
+        return _lacking(view, f"This is only a rough likeness, since {sentence}")
+    return _untrusted(view)
+
+
+def _untrusted(view: View) -> str:
+    if (model := set_aside(view.state)) is None:
+        return ""
+    cause = f"The stored embeddings from {model} are not used: an earlier mlstrat may have made them with random weights."
+    return Message(cause, _remedy(view))
+
+
+def like(view: View, rows: Ints, example: str) -> Ints:
+    return by_likeness(view, rows, example).rows
+
+
+def probably(view: View, rows: Ints, category: str) -> Ints:
+    return by_likelihood(view, rows, category).rows
 
 
 def look_alikes(view: View) -> list[Ints]:
-    """The errors without a tag, in groups, largest first and each with its most typical first."""
-    tagged = [view.answers(category.id).value == YES for category in view.state.catalog.categories]
-    rows = view.state.dataset.shuffled(~np.logical_or.reduce([~view.wrong, *tagged]))[:_MOST_GROUPED]
-    if not len(rows):
-        return []
-    vectors, rows = _scored(view, rows[:0], rows)
-    found = similar.groups(vectors)
-    members = [found == group for group in range(found.max() + 1)]
-    return [rows[member][np.argsort(-vectors[member] @ vectors[member].mean(axis=0))] for member in members]
+    return in_groups(view).members
 
 
 def near_duplicates(view: View) -> Ints:
-    """Pairs, flattened: an example of this split, then its near-duplicate in another."""
-    if not (pieces := embedding_pieces(view.state)):
-        raise MlstratError("Near-duplicates need embeddings.", DoFirst("Compute them", "embed"))
-    return _pairs(view.state.dataset, pieces, view.split)
-
-
-@cached(most=4)
-def _pairs(dataset: Dataset, pieces: Pieces, split: str) -> Ints:
-    inside, known = dataset.in_split(split), embedded(dataset, pieces)
-    ours, theirs = np.flatnonzero(inside & known), np.flatnonzero(~inside & known)
-    if len(ours) * len(theirs) > _MOST_PAIRS:
-        raise MlstratError(
-            f"{len(ours):,} against {len(theirs):,} examples is past the limit of {_MOST_PAIRS:,} pairs."
-        )
-    directions = _directions_of(dataset, pieces)
-    mine, others = similar.near_duplicates(directions[ours], directions[theirs])
-    return np.column_stack([ours[mine], theirs[others]]).ravel()
+    return in_pairs(view).rows
