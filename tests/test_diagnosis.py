@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from scipy.stats import chi2_contingency
 from sklearn.datasets import load_digits
 from sklearn.svm import SVC
@@ -75,6 +76,10 @@ def test_a_run_and_typed_figures_mix(demo):
     assert (
         measured.focus == "data_mismatch"
         and 0 < measured.intervals["data_mismatch"].low < measured.gaps["data_mismatch"]
+    )
+    assert measured.headline == (
+        "The largest known gap is data mismatch, 13.0 points from train-dev to dev, but avoidable bias is unknown "
+        "and could be up to 15.9 points. Give the human error to tell which to work on."
     )
     assert demo.diagnose(human=0).focus == "avoidable_bias"
     assert demo.diagnose(test=0.9).focus == "dev_overfit"
@@ -225,3 +230,100 @@ def test_the_report_has_the_pages_findings_and_needs_no_network(demo):
         and "http" not in page.replace("http-equiv", "").split("base64")[0]
     )
     assert page.count(" src=") == page.count(' src="data:') and "<script" not in page
+
+
+@pytest.mark.parametrize(
+    "errors, said",
+    [
+        ({"train": 0.02, "dev": 0.1}, "Work on variance"),
+        (
+            {"train": 0.08, "dev": 0.1},
+            "avoidable bias is unknown and could be up to 8.0 points. Give the human error",
+        ),
+        (
+            {"human": 0.01, "dev": 0.2, "test": 0.25},
+            "bias and variance are unknown and could be up to 19.0 points",
+        ),
+        ({"dev": 0.1, "test": 0.1}, "Give the human and the train error."),
+        (
+            {"human": 0, "train": 0.01, "train_dev": 0.03, "test": 0.2},
+            "up to 17.0 points. Give the dev error",
+        ),
+    ],
+)
+def test_the_headline_names_an_unknown_gap_that_could_be_larger(errors, said):
+    assert said in mlstrat.diagnose(**errors).headline
+
+
+def test_a_smaller_gap_is_rarely_named_without_a_doubt():
+    rng, sure_and_wrong = np.random.default_rng(0), 0
+    for _ in range(400):
+        rungs = {name: Rung(rng.binomial(200, p) / 200, 200) for name, p in (("train", 0.11), ("dev", 0.21))}
+        found = diagnose({"human": Rung(0), **rungs})
+        sure_and_wrong += (
+            found.focus == "variance" and not found.close_behind and "as large" not in found.notes[0]
+        )
+    assert sure_and_wrong <= 20
+
+
+SPLITS = np.repeat(["train", "dev", "test"], 200)
+
+
+def test_identical_texts_leak(empty):
+    texts = [f"sentence {i % 200}" + " " * (i // 400) for i in range(600)]
+    empty.import_run(animals(600).assign(split=SPLITS, text=texts))
+    found = empty.diagnostics.soundness()
+    assert len(found.identical) == 200 and found.identical[0] == ["e0000", "e0200", "e0400"]
+    assert found.headline.startswith("200 inputs are each in more than one split (train, dev, test).")
+    empty.labels.propose({f"e{i:04}": None for i in [*range(200), *range(400, 600)]})
+    empty.labels.accept()
+    assert "No input is in two splits, comparing 200 texts" in empty.diagnostics.soundness().notes[0]
+
+
+def test_identical_paths_leak_though_their_files_are_missing(empty):
+    paths = [f"gone/{i % 590}.png" for i in range(600)]
+    empty.import_run(animals(600).assign(split=SPLITS, image=paths))
+    found = empty.diagnostics.soundness()
+    assert (
+        len(found.identical) == 10
+        and "600 pictures are missing, and were compared by path only." in found.notes
+    )
+
+
+def test_what_was_not_compared_is_no_pass(project):
+    found = project.diagnostics.soundness()
+    assert found.identical is None
+    assert found.notes[:2] == [
+        "Leaks between splits are not ruled out.",
+        "400 examples have no picture or text, so copies among them cannot be found.",
+    ]
+
+
+def test_pictures_are_read_up_to_one_bound_and_as_they_are_now(empty, tmp_path, monkeypatch):
+    empty.import_run(with_pictures(animals(8).assign(text="What is this?"), tmp_path))
+    found = empty.diagnostics.soundness(pictures=None)
+    assert found.identical == [] and "1 text is in several splits with different pictures" in " ".join(
+        found.notes
+    )
+    Image.effect_noise((30, 30), 9).save("images/0.png")
+    shutil.copy("images/0.png", "images/7.png")
+    assert empty.diagnostics.soundness(pictures=None).identical == [["e0000", "e0007"]]
+    monkeypatch.setattr("mlstrat.api.models.leakage.MOST_PICTURES", 7)
+    found = empty.diagnostics.soundness(pictures=None)
+    assert not found.identical and "compared by path only" in " ".join(found.notes)
+    assert empty.diagnostics.soundness(pictures=True).identical
+
+
+def test_one_path_under_two_folders_is_no_leak(empty, tmp_path):
+    for split in ("dev", "test"):
+        file = with_pictures(
+            animals(4).assign(split=split, id=[f"{split}{i}" for i in range(4)]), tmp_path / split
+        )
+        empty.import_run(file, "model")
+    assert empty.diagnostics.soundness(pictures=False).identical is None
+
+
+def test_a_column_that_test_lacks_is_no_difference(project):
+    project.import_run(animals().head(300).assign(source=["a", "b"] * 150), "dev only")
+    found = project.diagnostics.soundness()
+    assert found.untested == ["source"] and not any(shift.matters for shift in found.shifts)

@@ -81,15 +81,24 @@ class Causes(FromAnswers):
     @property
     def headline(self) -> str:
         if found := [row.name for row in self.categories if row.verdict == "a cause"]:
-            return f"Errors are likelier with {formatting.quoted(found)} than without."
+            return (
+                "The model is wrong more often on examples tagged "
+                f"{formatting.quoted(found, last='or')} than on the others."
+            )
         if all(row.reviews_needed for row in self.categories):
-            return "A category that is as common among correct answers explains nothing. Review some of those to tell."
-        return "No category is shown to make errors likelier."
+            return (
+                "A category hurts only if it is commoner among the errors than among the examples that the model got "
+                "right. Review some of each to tell."
+            )
+        return "So far, no category is clearly commoner among the errors than among the examples that the model got right."
 
     def caveat(self, leader: str | None) -> str:
         """A warning, if the tally's leader looks no worse than the other examples."""
         if any(row.name == leader and row.verdict == "no sign of it" for row in self.categories):
-            return f'But "{leader}" is at least as common among correct answers, so it may not be what hurts.'
+            return (
+                f'But "{leader}" is so far at least as common among the examples that the model got right, '
+                "so it may not be what hurts."
+            )
         return ""
 
     def frame(self) -> pd.DataFrame:
@@ -122,9 +131,9 @@ class Causes(FromAnswers):
             rows,
             columns=[
                 "category",
-                "of errors",
-                "of correct",
-                "error rate with it",
+                "share of errors",
+                "share of correct",
+                "error rate with it (95% interval)",
                 "error rate without",
                 "a cause?",
             ],

@@ -55,18 +55,22 @@ class Ceiling:
             return "No stage, made perfect, improves the system."
         gain = next(step.gain for step in self.stages if step.name == self.focus)
         tied = [step.name for step in self.stages if step.gain == gain]
-        return f"Work on {formatting.quoted(tied, last='or')}: a perfect one would gain {formatting.points(gain or 0)}."
+        return (
+            f"Work on {formatting.quoted(tied, last='or')}: "
+            f"making it perfect would improve the whole system by {formatting.points(gain or 0)}."
+        )
 
     @property
     def notes(self) -> list[str]:
         said = []
         if self.focus and self.rivals is not None and len(self.stages) > 2:
             unsure = f"{formatting.quoted(self.rivals)} could gain as much: more examples are needed to tell."
-            said.append(unsure if self.rivals else "Its lead over the other stages is beyond chance.")
+            said.append(unsure if self.rivals else "That is clearly more than any other stage would gain.")
         if priced := [step for step in self.stages if (step.gain_per_effort or 0) > 0]:
             best = max(priced, key=lambda step: step.gain_per_effort or 0)
             said.append(
-                f'For the effort, "{best.name}" pays best: {formatting.points(best.gain_per_effort or 0)} a unit.'
+                f'For the effort, "{best.name}" pays best: '
+                f"{formatting.points(best.gain_per_effort or 0)} for each unit of effort."
             )
         said += [
             f'A perfect "{step.name}" makes the system worse. Later stages may be tuned to its real output, '
@@ -114,13 +118,13 @@ class Ceiling:
         rows = [
             {
                 "stage": step.name,
-                "metric": formatting.percent(step.metric),
+                "whole system, perfect up to here": formatting.percent(step.metric),
                 "gain in points": "" if step.gain is None else formatting.signed(step.gain),
                 "95% interval": ""
                 if step.gain_low is None
-                else f"{formatting.signed(step.gain_low)} to {formatting.signed(step.gain_high or 0)}",
-                "errors blamed": "" if step.blamed is None else f"{step.blamed:,}",
-                "gain per effort": ""
+                else formatting.signed_span(step.gain_low, step.gain_high or 0),
+                "errors it causes": "" if step.blamed is None else f"{step.blamed:,}",
+                "points per unit of effort": ""
                 if step.gain_per_effort is None
                 else formatting.signed(step.gain_per_effort),
             }

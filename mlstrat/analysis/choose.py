@@ -106,7 +106,8 @@ def choose(
         if not any(metric in known for known in figures.values()):
             names = dict.fromkeys(name for known in figures.values() for name in known if ":" not in name)
             raise MlstratError(
-                f'No run has "{metric}". They have {formatting.quoted(names, 12)}, and scores such as "recall:CLASS".'
+                f'No run has "{metric}". They have {formatting.quoted(names, 12)}, and one class\'s scores, '
+                'as "recall:CLASS".'
             )
     values = {run: {metric: known.get(metric, nan) for metric in used} for run, known in figures.items()}
     sign = -1 if (optimize.partition(":")[0] in HIGHER_IS_BETTER if maximize is None else maximize) else 1

@@ -8,6 +8,8 @@ from mlstrat import formatting
 from mlstrat.analysis.intervals import ALPHA, Estimate, combine
 from mlstrat.analysis.sample import SMALLEST, FromAnswers, Marks, either_way
 
+_COUNTS = "errors before and after"
+
 
 @dataclass(frozen=True)
 class CategoryChange:
@@ -88,7 +90,7 @@ class Comparison(FromAnswers):
     @property
     def headline(self) -> str:
         verdict = "better" if self.fixed > self.broken else "worse"
-        verdict = f"is {verdict} than" if self.p_value < ALPHA else "cannot be told from"
+        verdict = f"is {verdict} than" if self.p_value < ALPHA else "is not clearly better or worse than"
         return (
             f'"{self.second}" {verdict} "{self.first}": it fixed {formatting.count(self.fixed, "error")} and '
             f"broke {self.broken:,}."
@@ -98,15 +100,13 @@ class Comparison(FromAnswers):
     def detail(self) -> str:
         change = self.difference
         said = (
-            f"Error changes by {formatting.signed(change.value)} points (95% interval {formatting.signed(change.low)} to "
-            f"{formatting.signed(change.high)}; exact McNemar p = {self.p_value:.4g}), "
-            f"on {formatting.count(self.examples, f'{self.split} example')}, against the {self.labels}."
+            f"On {formatting.count(self.examples, f'{self.split} example')}, against the {self.labels}, error changes by "
+            f"{formatting.signed(change.value)} points (95% interval {formatting.signed_span(change.low, change.high)}). "
+            f"The p-value of McNemar's test is {formatting.p_value(self.p_value)}."
         )
-        return said + (
-            f" Only their overlap is compared: {self.left_out:,} that one run lacks are left out."
-            if self.left_out
-            else ""
-        )
+        if self.left_out:
+            said += f" Only examples that both runs have are compared: {self.left_out:,} that one run lacks are left out."
+        return said
 
     def frame(self) -> pd.DataFrame:
         """The change in all errors, then in each category."""
@@ -144,13 +144,9 @@ class Comparison(FromAnswers):
             counts = (
                 ""
                 if c.errors_before is None or c.errors_after is None
-                else f"{c.errors_before:,.0f} → {c.errors_after:,.0f}"
+                else f"{c.errors_before:,.0f} to {c.errors_after:,.0f}"
             )
-            limits = (
-                "exact"
-                if exact
-                else f"{formatting.signed(c.change.low)} to {formatting.signed(c.change.high)}"
-            )
+            limits = "exact" if exact else formatting.signed_span(c.change.low, c.change.high)
             return (
                 c.name,
                 counts if exact or not counts else f"about {counts}",
@@ -159,6 +155,7 @@ class Comparison(FromAnswers):
             )
 
         table = pd.DataFrame(
-            map(told, self.categories), columns=["category", "errors", "change in points", "95% interval"]
+            map(told, self.categories),
+            columns=["category", _COUNTS, "change in error, in points", "95% interval"],
         )
-        return table if table["errors"].any() else table.drop(columns="errors")
+        return table if table[_COUNTS].any() else table.drop(columns=_COUNTS)

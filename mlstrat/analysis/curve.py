@@ -105,7 +105,10 @@ class Curve:
     @property
     def headline(self) -> str:
         if (ahead := self.at_ten_times) is None:
-            return f"Too few points to extrapolate: it takes {_FEWEST} sizes, the largest {_LEAST_SPAN} times the smallest."
+            return (
+                f"To say whether more data will help, measure at least {_FEWEST} training sizes, "
+                f"the largest {_LEAST_SPAN} times the smallest."
+            )
         verdict = {
             True: "More data will help",
             False: "More data will do little",
@@ -137,4 +140,7 @@ class Curve:
 
     def table(self) -> pd.DataFrame:
         frame = self.frame()
-        return frame.assign(**{name: frame[name].map(formatting.percent) for name in frame.columns[1:]})
+        shown = frame.assign(**{name: frame[name].map(formatting.percent) for name in frame.columns[1:]})
+        return shown.rename(
+            columns={"size": "training examples", "train_error": "train error", "dev_error": "dev error"}
+        )

@@ -116,13 +116,16 @@ class FromAnswers:
         if not self.disagreements:
             return ""
         examples = formatting.count(self.disagreements, "example")
-        return f"Reviewers disagree on {examples}. The majority counts, or on a tie the earlier answer."
+        return f"Reviewers disagree on {examples}. The majority counts, and on a tie the earlier answer."
 
     def other_runs_note(self) -> str:
         if not self.from_other_runs:
             return ""
         reviews = formatting.count(self.from_other_runs, "review was", "reviews were")
-        return f"{reviews} made under another run. What they describe is unchanged, so they count here."
+        return (
+            f"{reviews} made under another run. They count here too, "
+            "since this run has the same input or makes the same mistake."
+        )
 
     def answer_notes(self) -> str:
         return f"{self.disagreement_note()} {self.other_runs_note()}".strip()

@@ -87,13 +87,19 @@ class Slices:
     @property
     def headline(self) -> str:
         if not self.tested:
-            return "This run's file has no other columns to slice by."
+            return (
+                "There is nothing to slice by. That takes a column in the run's file, "
+                "such as a source or a size, whose values repeat."
+            )
         if not self.findings:
-            return f"None of {formatting.count(self.tested, 'slice')} has more errors than chance explains."
+            return (
+                f"No slice stands out: of {formatting.count(self.tested, 'group')} of examples that share a column's "
+                "value, none has clearly more errors than the rest."
+            )
         top = self.findings[0]
         return (
             f'Where {top.column} is "{top.value}", error is {formatting.percent(top.error_rate.value)} against '
-            f"{formatting.percent(top.elsewhere)} elsewhere: {top.excess_errors:,.0f} errors too many."
+            f"{formatting.percent(top.elsewhere)} elsewhere: {top.excess_errors:,.0f} errors more than at that rate."
         )
 
     def frame(self) -> pd.DataFrame:
@@ -121,7 +127,15 @@ class Slices:
         ]
         return pd.DataFrame(
             rows,
-            columns=["column", "value", "examples", "error rate", "elsewhere", "excess errors", "adjusted p"],
+            columns=[
+                "column",
+                "value",
+                "examples",
+                "error rate (95% interval)",
+                "error rate elsewhere",
+                "extra errors",
+                "p-value",
+            ],
         )
 
 

@@ -30,6 +30,12 @@ class Shift:
     def matters(self) -> bool:
         return self.p_value < ALPHA and self.effect >= _NEGLIGIBLE
 
+    @property
+    def verdict(self) -> str:
+        if self.p_value >= ALPHA:
+            return "no difference found"
+        return "differs" if self.matters else "differs too little to matter"
+
 
 def shifts(columns: Mapping[str, pd.Categorical], dev: Bools, test: Bools) -> list[Shift]:
     from scipy.special import chdtrc
@@ -73,7 +79,9 @@ def shifts(columns: Mapping[str, pd.Categorical], dev: Bools, test: Bools) -> li
 
 def detectable(examples: int, disagreement: float) -> float:
     """The difference in error that a paired test finds four times in five, between models that disagree this often."""
-    return (Z + _POWER_Z) * sqrt(disagreement / examples)
+    # Two models cannot differ by more than they disagree, so a difference takes this many examples at the least.
+    fewest = (Z + _POWER_Z) ** 2
+    return min(1, max(sqrt(fewest * disagreement / examples), fewest / examples))
 
 
 def examples_needed(difference: float, disagreement: float) -> int:
@@ -81,15 +89,46 @@ def examples_needed(difference: float, disagreement: float) -> int:
 
 
 @dataclass(frozen=True)
+class Leakage:
+    """Identical inputs in different splits."""
+
+    groups: list[list[str]]
+    """The ids that share each input."""
+    splits: list[str]
+    """Those that the groups lie in."""
+    compared: list[str]
+    """What was compared by its content, and how."""
+    caveats: list[str]
+    """What was not compared, or not counted."""
+
+    @property
+    def headline(self) -> str:
+        if self.groups:
+            return (
+                f"{formatting.count(len(self.groups), 'input is', 'inputs are each')} in more than one split "
+                f"({', '.join(self.splits)}). Such a leak makes a model look better than it is: keep each in one split."
+            )
+        if self.compared:
+            return f"No input is in two splits, comparing {' and '.join(self.compared)}."
+        return "Leaks between splits are not ruled out." if self.caveats else ""
+
+
+@dataclass(frozen=True)
 class Soundness:
     dev_examples: int
     test_examples: int
     shifts: list[Shift]
+    untested: list[str]
+    """Columns that one split lacks, or whose values are all alike or all too rare for a test."""
     disagreement: float
     """How often two models are taken to differ in being right: as often as this run errs."""
     wanted: float
-    identical: list[list[str]] | None
-    """Groups of ids with identical pictures in different splits; None if they were not looked for."""
+    leakage: Leakage
+
+    @property
+    def identical(self) -> list[list[str]] | None:
+        """Groups of ids with identical inputs in different splits; None if no input's content was compared."""
+        return self.leakage.groups if self.leakage.groups or self.leakage.compared else None
 
     @property
     def detectable(self) -> float:
@@ -101,30 +140,38 @@ class Soundness:
 
     @property
     def headline(self) -> str:
-        if self.identical:
-            return f"Identical pictures lie in different splits: {formatting.count(len(self.identical), 'group')}, which leak."
+        return self.leakage.headline if self.leakage.groups else self._likeness()
+
+    def _likeness(self) -> str:
         if not self.test_examples:
             return "There is no test split to compare dev with."
         if differing := [shift.column for shift in self.shifts if shift.matters]:
-            return f"Dev and test differ in {formatting.quoted(differing)}. Draw both from the distribution that matters in use."
-        return "Dev and test look alike."
+            return (
+                f"Dev and test differ in {formatting.quoted(differing)}. Draw both from the data that the model "
+                "will meet in use."
+            )
+        if not self.shifts:
+            return "Dev and test could not be compared: no column has enough examples in both."
+        return f"Dev and test show no difference that matters in {formatting.quoted(s.column for s in self.shifts)}."
 
     @property
     def notes(self) -> list[str]:
-        said = [
-            f"With {self.dev_examples:,} examples, dev can detect a difference of about "
-            f"{formatting.points(self.detectable)} between "
-            f"two models that disagree on {formatting.percent(self.disagreement)} of them. To detect "
-            f"{formatting.points(self.wanted)}, "
-            f"it needs about {self.examples_needed:,}."
-        ]
-        if self.identical is not None:
+        said = [self._likeness() if self.leakage.groups else self.leakage.headline]
+        if self.leakage.groups:
+            said.append(f"For example, {formatting.quoted(self.leakage.groups[0], 4)} have the same input.")
+        said += self.leakage.caveats
+        if self.shifts and self.untested:
             said.append(
-                f"Identical, for one: {formatting.quoted(self.identical[0])}."
-                if self.identical
-                else "No picture is in two splits."
+                f"Dev and test could not be compared in {formatting.quoted(self.untested)}: one of them has no "
+                "values there, or the values are all the same or all rare."
             )
-        return said
+        said.append(
+            f"With {formatting.count(self.dev_examples, 'example')}, dev can tell two models apart if their errors "
+            f"differ by about {formatting.points(self.detectable)}. For {formatting.points(self.wanted)} it needs "
+            f"about {self.examples_needed:,} examples. That is for models of which only one is right on "
+            f"{formatting.percent(self.disagreement)} of the examples; more similar ones need fewer."
+        )
+        return [note for note in said if note]
 
     def identical_frame(self) -> pd.DataFrame:
         rows = [(number, id) for number, group in enumerate(self.identical or [], 1) for id in group]
@@ -136,15 +183,8 @@ class Soundness:
 
     def table(self) -> pd.DataFrame:
         rows = [
-            (
-                s.column,
-                f"{s.effect:.2f}",
-                formatting.p_value(s.p_value),
-                "differs" if s.matters else "alike",
-                s.largest,
-            )
+            (s.column, s.verdict, s.largest, f"{s.effect:.2f}", formatting.p_value(s.p_value))
             for s in self.shifts
         ]
-        return pd.DataFrame(
-            rows, columns=["column", "effect (Cramér's V)", "adjusted p", "verdict", "largest difference"]
-        )
+        columns = ["column", "dev against test", "largest difference", "size, from 0 to 1", "p-value"]
+        return pd.DataFrame(rows, columns=columns)

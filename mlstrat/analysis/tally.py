@@ -67,7 +67,7 @@ class Unchecked:
         if not self.tagged:
             return f'{reviews} never checked for "{self.name}".'
         tagged = formatting.count(self.tagged, "error is", "errors are")
-        return f'{tagged} tagged "{self.name}", but {reviews} not checked for it one by one.'
+        return f'{tagged} tagged "{self.name}", but {reviews} never checked for it in the queue.'
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class Tally(FromAnswers):
     @property
     def headline(self) -> str:
         if not self.errors:
-            return f"{self.run} makes no errors on {self.split}."
+            return f'"{self.run}" makes no errors on {self.split}.'
         top = next((row for row in self.categories if row.name == self.leader), None)
         if top and top.best_case_error is not None:
             return (
@@ -107,7 +107,7 @@ class Tally(FromAnswers):
         if top:
             return f'Fixing "{top.name}" could remove {formatting.percent(top.share)} of the errors at best.'
         if any(row.share is not None for row in self.categories):
-            return "No error in the sample falls in a category yet."
+            return "None of the errors that you reviewed in the queue is in a category yet."
         if all(marks.length >= min(SMALLEST, self.errors) for marks in self.marks.values()) and self.marks:
             return "None of the errors reviewed so far could be judged."
         needed = min((row.reviews_needed for row in self.categories), default=SMALLEST)
@@ -118,16 +118,20 @@ class Tally(FromAnswers):
         said = [self._lead()]
         sampled = [row for row in self.categories if row.share is not None]
         if self.leader and self.no_category and (self.no_category.share or 0) > (sampled[0].share or 0):
-            said.append("More errors fall in no category than in any one: look there for another.")
+            said.append(
+                "More errors are in no category than in any one of them: "
+                "look through those for a cause that you have not named yet."
+            )
         if any(row.unknown for row in sampled):
             unknown = sum(row.count for row in self.unanswerable)
             said.append(
-                f"{formatting.count(unknown, 'error')} could not be judged. Shares are taken among the others, "
-                "and the intervals allow for these going either way."
+                f"{formatting.count(unknown, 'error')} could not be judged. The shares leave them out, "
+                "and the intervals are wide enough for any answer that they might have."
             )
         if self.errors and (loose := [row.name for row in self.categories if row.share is None]):
             said.append(
-                f"There is no random sample for {formatting.quoted(loose)} yet, so only the tags are counted."
+                f"There is no random sample for {formatting.quoted(loose)} yet, so there is a count of tags but no "
+                f"share. A share takes {SMALLEST} errors that were checked in the queue's order."
             )
         return " ".join(filter(None, said))
 
@@ -136,14 +140,14 @@ class Tally(FromAnswers):
         if not self.leader or len(self.categories) < 2:
             return ""
         if self.leader_is_ahead:
-            return f'"{self.leader}" is ahead of the others, beyond the luck of the draw.'
+            return f'"{self.leader}" is clearly the largest category: its lead is more than chance.'
         contenders = [row for row in self.categories if row.name in (self.leader, *self.rivals)]
         if all(row.share is not None and row.checked == self.errors for row in contenders):
             return f'"{self.leader}" ties with {formatting.quoted(self.rivals)}.'
         said = f'"{self.leader}" leads, but {formatting.quoted(self.rivals)} could still be larger.'
         if all(self.marks[row.name].length == self.errors for row in contenders):
             return said
-        return f"{said} More reviews are needed to tell."
+        return f"{said} Review more errors to tell."
 
     @property
     def scope(self) -> str:
@@ -153,9 +157,12 @@ class Tally(FromAnswers):
         )
         ahead = ""
         if counted < self.reviewed:
-            ahead = f" {counted:,} are counted so far. The others will be, as you review more."
+            ahead = (
+                f" The shares rest on the {counted:,} that form a random sample. The other "
+                f"{self.reviewed - counted:,} will count once the queue reaches them."
+            )
         elif counted > self.reviewed:
-            ahead = " Some categories have more answers, from reviews of other mistakes on the same examples."
+            ahead = " Some categories count more, since their answers from another run hold here too."
         return f'"{self.run}" on {self.split}: {reviewed}, against the {self.labels}.{ahead}'
 
     def rows(self) -> list[Share]:
@@ -176,7 +183,7 @@ class Tally(FromAnswers):
     def all_tags(self) -> pd.DataFrame:
         """Plain counts, with the tags outside the random sample."""
         rows = [(row.name, row.all_count, row.all_checked) for row in self.rows()]
-        return pd.DataFrame(rows, columns=["category", "tagged yes (no random sample)", "answered"])
+        return pd.DataFrame(rows, columns=["category", "tagged (not a random sample)", "checked for it"])
 
 
 def _counted(row: Share) -> str:
@@ -187,13 +194,17 @@ def share_table(rows: Sequence[Share]) -> pd.DataFrame:
     table = {
         "category": [row.name for row in rows],
         "count": [_counted(row) for row in rows],
-        "share": ["no sample" if row.share is None else formatting.percent(row.share) for row in rows],
+        "share of errors": [
+            "no sample yet" if row.share is None else formatting.percent(row.share) for row in rows
+        ],
         "95% interval": [formatting.span(row.share_low, row.share_high) for row in rows],
-        "points of error": [formatting.percent(row.error_points).removesuffix("%") for row in rows],
-        "best-case error": [formatting.percent(row.best_case_error) for row in rows],
+        "most to gain, in points": [formatting.percent(row.error_points).removesuffix("%") for row in rows],
+        "error if fixed, at best": [formatting.percent(row.best_case_error) for row in rows],
     }
     if any(row.equivalent_reviews for row in rows):
-        table["as precise as"] = [f"{row.equivalent_reviews or row.checked:,.0f} reviews" for row in rows]
+        table["as precise as"] = [
+            f"{row.equivalent_reviews or row.checked:,.0f} plain reviews" for row in rows
+        ]
     return pd.DataFrame(table)
 
 

@@ -84,8 +84,10 @@ folder_option = click.option(
     metavar="DIR",
     help="The project's folder. [default: $MLSTRAT_PROJECT, else ./mlstrat-project]",
 )
-run_option = click.option("--run", metavar="NAME", help="[default: the newest]")
-split_option = click.option("--split", metavar="NAME", help="[default: dev]")
+run_option = click.option(
+    "--run", metavar="NAME", help="Which run, that is, which model's predictions. [default: the newest]"
+)
+split_option = click.option("--split", metavar="NAME", help="Which split. [default: dev]")
 
 
 def with_project(command: Command) -> Command:
@@ -93,7 +95,9 @@ def with_project(command: Command) -> Command:
 
     @folder_option
     @click.option(
-        "--reviewer", metavar="NAME", help="Who signs changes. [default: $MLSTRAT_USER, else the OS user]"
+        "--reviewer",
+        metavar="NAME",
+        help="The name that your changes are stored under. [default: $MLSTRAT_USER, else the OS user]",
     )
     @functools.wraps(command)
     def wrapper(*args: Any, folder: Path | None, reviewer: str | None, **options: Any) -> Any:

@@ -41,18 +41,26 @@ class Size(Rate):
 @main.command()
 @run_option
 @click.option(
-    "--human", type=ErrorRate(), multiple=True, help="A human-level error. Repeat it; the best counts."
+    "--human",
+    type=ErrorRate(),
+    multiple=True,
+    help="How often people are wrong on this task, such as 1%. If you give several, the lowest counts.",
 )
-@click.option("--train", type=ErrorRate(), help="Override the run's train error.")
-@click.option("--train-dev", type=ErrorRate())
-@click.option("--dev", type=ErrorRate())
-@click.option("--test", type=ErrorRate())
+@click.option("--train", type=ErrorRate(), help="The train error, in place of the run's.")
+@click.option(
+    "--train-dev", type=ErrorRate(), help="The error on training data that the model was not trained on."
+)
+@click.option("--dev", type=ErrorRate(), help="The dev error, in place of the run's.")
+@click.option("--test", type=ErrorRate(), help="The test error, in place of the run's.")
 @with_project
 @with_output
 def diagnose(
     project: Project, run: str | None, human: tuple[float, ...], out: Output, **errors: float | None
 ) -> None:
-    """Tell bias, variance and data mismatch apart. Typed figures need no project."""
+    """Say whether to work on bias, variance or data mismatch.
+
+    It takes a run's error on each split. With error rates given as options, it needs no project.
+    """
     diagnosis = project.diagnose(run, human=human or None, **errors)
     out.show(diagnosis, diagnosis.remedy, *diagnosis.notes)
 
@@ -64,26 +72,34 @@ def diagnose(
     type=Rate(),
     default="1%",
     show_default=True,
-    help="A difference in error that dev should detect.",
+    help="The smallest difference between two models' errors that dev should be able to show.",
 )
 @with_project
 @with_output
 def soundness(project: Project, run: str | None, detect: float, out: Output) -> None:
-    """Check that dev and test are alike, apart and large enough."""
-    result = project.diagnostics.soundness(run, wanted=detect)
+    """Check that dev and test are alike, share no inputs, and are large enough."""
+    result = project.diagnostics.soundness(run, wanted=detect, pictures=True)
     out.show(result, *result.notes)
 
 
 @main.command()
 @click.argument("file", type=Path)
-@click.option("--label", metavar="COLUMN", help="The class column to stratify by. [default: found by name]")
+@click.option(
+    "--label",
+    metavar="COLUMN",
+    help="The column of classes, to give each split the same mix. [default: found by name]",
+)
 @click.option("--group", metavar="COLUMN", help="Keep rows with one value of this column together.")
 @click.option("--source", metavar="COLUMN", help="The column that says where an example comes from.")
 @click.option("--target", metavar="VALUE", help="The source that matters: dev and test come from it alone.")
 @click.option("--dev", type=Size(), help="A count, or a share such as 20%. [default: by the amount of data]")
-@click.option("--test", type=Size())
-@click.option("--train-dev", type=Size(), help="[default: none without --source]")
-@click.option("--seed", type=int, default=0, show_default=True)
+@click.option("--test", type=Size(), help="A count or a share. [default: by the amount of data]")
+@click.option(
+    "--train-dev",
+    type=Size(),
+    help="Training data to hold out, to tell variance from data mismatch. [default: none without --source]",
+)
+@click.option("--seed", type=int, default=0, show_default=True, help="Another seed gives another split.")
 @with_project
 @with_output
 def split(project: Project, file: Path, out: Output, **options: Any) -> None:
@@ -96,13 +112,19 @@ def split(project: Project, file: Path, out: Output, **options: Any) -> None:
 
 @main.command()
 @click.argument("file", type=Path, required=False)
-@click.option("--human", type=ErrorRate(), help="The human-level error.")
-@click.option("--seconds", type=click.FloatRange(0), help="The time that one more labelled example takes.")
+@click.option("--human", type=ErrorRate(), help="How often people are wrong on this task, such as 1%.")
+@click.option(
+    "--seconds", type=click.FloatRange(0), help="How many seconds it takes to get one more labelled example."
+)
 @click.option("--price", type=click.FloatRange(0), help="What one more labelled example costs.")
 @with_project
 @with_output
 def curve(project: Project, file: Path | None, out: Output, **options: float | None) -> None:
-    """Say whether more data will help, from FILE (size,train_error,dev_error) or from the project."""
+    """Say whether more data will help.
+
+    FILE has the columns size, train_error and dev_error. Without it, the project's saved curve is used, or
+    its runs that have a train_size.
+    """
     from mlstrat.api.models import diagnosis
 
     if file and project.exists:

@@ -35,9 +35,9 @@ def labels() -> None:
 
 
 def _with_ids(command: Command) -> Command:
-    command = click.option(
-        "--all", "everything", is_flag=True, help="Every correction that this applies to."
-    )(command)
+    command = click.option("--all", "everything", is_flag=True, help="All of them, instead of some ids.")(
+        command
+    )
     return click.argument("ids", nargs=-1, metavar="[ID]...")(command)
 
 
@@ -96,7 +96,10 @@ def revert(project: Project, ids: tuple[str, ...], everything: bool, out: Output
 @with_project
 @with_output
 def waiting(project: Project, out: Output) -> None:
-    """Write the mislabeled examples that have no new label yet. Fill in new_label, then propose the file."""
+    """List the examples tagged "mislabeled" that have no new label yet.
+
+    Fill in the column new_label, and give the file to `labels propose`.
+    """
     out.rows("examples", project.labels.waiting(), as_csv=True)
 
 
@@ -120,11 +123,14 @@ def export(project: Project, out: Output) -> None:
 @labels.command()
 @run_option
 @split_option
-@click.option("--limit", type=click.IntRange(1), default=50, show_default=True)
+@click.option("--limit", type=click.IntRange(1), default=50, show_default=True, help="How many to list.")
 @with_project
 @with_output
 def suspects(project: Project, run: str | None, split: str | None, limit: int, out: Output) -> None:
-    """List likely label errors, likeliest first. `--split all` takes every split."""
+    """List likely label errors, likeliest first.
+
+    `--split all` takes every split.
+    """
     out.rows("suspects", project.labels.suspects(run, split, limit=limit))
 
 
@@ -132,7 +138,7 @@ def suspects(project: Project, run: str | None, split: str | None, limit: int, o
 @with_project
 @with_output
 def check(project: Project, out: Output) -> None:
-    """Exit with 1 while dev and test were treated differently."""
+    """Say whether the labels of dev and test were checked alike. Exits with 1 if not."""
     status = project.labels.check()
     out.show(status)
     if not status.consistent:
@@ -153,7 +159,7 @@ def worth(project: Project, run: str | None, split: str | None, out: Output) -> 
 @labels.command()
 @with_project
 def twins(project: Project) -> None:
-    """Propose accepted corrections for identical pictures in other splits."""
+    """Propose each accepted correction for copies of its picture in other splits too."""
     echo(f"Added {formatting.count(project.labels.twins(), 'proposal')}.")
 
 
@@ -169,24 +175,32 @@ def rename_class(project: Project, old: str, new: str) -> None:
 
 @labels.group()
 def audit() -> None:
-    """Check a random part of dev and test alike, blind."""
+    """Check the labels of a random part of dev and test, with the predictions hidden."""
 
 
 @audit.command()
 @run_option
-@click.option("--wrong", type=Rate(), help="The part of the model-wrong examples to draw. [default: 100%]")
+@click.option("--wrong", type=Rate(), help="How much to check of what the model got wrong. [default: 100%]")
 @click.option(
-    "--right", type=Rate(), help="The part of the model-right examples to draw. [default: 10%, or as needed]"
+    "--right",
+    type=Rate(),
+    help="How much to check of what the model got right. [default: 10%, or more if you have checked more in one split]",
 )
 @click.option(
-    "--suspects", type=click.IntRange(0), default=0, help="Add this many top suspects from each split."
+    "--suspects",
+    type=click.IntRange(0),
+    default=0,
+    help="Also check this many of the labels that the model doubts most, in each split.",
 )
 @with_project
 @with_output
 def start(
     project: Project, run: str | None, wrong: float | None, right: float | None, suspects: int, out: Output
 ) -> None:
-    """Draw an audit. Answer it on the Labels page, or with `sheet` and `answer`."""
+    """Pick the examples to check.
+
+    Then check them on the Labels page, or with `labels audit sheet` and `labels audit answer`.
+    """
     status = project.audit.start(run, wrong=wrong, right=right, suspects=suspects)
     out.show(status, f"The audit has {formatting.count(status.audit_left or 0, 'example')} to check.")
 
@@ -206,8 +220,9 @@ def sheet(project: Project, out: Output) -> None:
 def answer(project: Project, file: Path, out: Output) -> None:
     """Answer the audit from a table of id,true_label."""
     status = project.audit.answer(file)
-    left, found = status.audit_left or 0, sum(cell.wrong_labels for cell in status.cells)
+    found = sum(cell.wrong_labels for cell in status.cells)
     out.show(
         status,
-        f"Found {formatting.count(found, 'wrong label')} so far, as proposals. {left:,} left; a blank is no answer.",
+        f"The audit has found {formatting.count(found, 'wrong label')}, and proposed a correction for each.",
+        "A row with an empty true_label counts as not checked." if status.audit_left else "",
     )

@@ -28,7 +28,7 @@ def scores(project: Project, split: str | None, out: Output) -> None:
 @with_project
 @with_output
 def compare(project: Project, run_a: str, run_b: str, split: str | None, out: Output) -> None:
-    """Show what RUN_B fixed and broke, against RUN_A."""
+    """Show which of RUN_A's errors RUN_B fixed, and what it broke."""
     comparison = project.compare(run_a, run_b, split)
     out.show(comparison, comparison.detail, comparison.answer_notes())
 
@@ -38,9 +38,12 @@ def compare(project: Project, run_a: str, run_b: str, split: str | None, out: Ou
 @click.option(
     "--optimize",
     metavar="METRIC",
-    help="error, accuracy, precision, recall, f1, weighted_error, recall:CLASS, or an attached figure.",
+    help="error, accuracy, precision, recall, f1, weighted_error, recall:CLASS, "
+    "or a measurement of your own (see `runs attach`).",
 )
-@click.option("--maximize", is_flag=True, default=None, help="Higher is better, for an attached figure.")
+@click.option(
+    "--maximize", is_flag=True, default=None, help="Higher is better, for a measurement of your own."
+)
 @click.option(
     "--limit", "limits", multiple=True, metavar="LIMIT", help='Such as "latency_ms<=100". Repeat it for more.'
 )
@@ -62,7 +65,10 @@ def choose(
     weight_tag: tuple[str, ...],
     out: Output,
 ) -> None:
-    """Name the best run within your limits. A goal given here is saved; without one, the saved goal is used."""
+    """Name the best run within your limits.
+
+    The metric, limits and weights that you give are saved, and used when you give none.
+    """
     from mlstrat.api.models.goals import Goal, Weights
 
     weights = Weights(weight_column, pairs(weight_class, "cat=10"), pairs(weight_tag, "offensive=10"))
@@ -77,5 +83,5 @@ def choose(
 @with_project
 @with_output
 def slices(project: Project, run: str | None, split: str | None, out: Output) -> None:
-    """Find metadata slices with more errors than chance explains."""
+    """Find values of your other columns, such as a source, with unusually many errors."""
     out.show(project.browse.slices(run, split))

@@ -23,10 +23,16 @@ _name_option = click.option(
 @click.argument("file", type=Path)
 @_name_option
 @click.option(
-    "--lower-is-better/--higher-is-better", default=None, help="[default: by the column's name and trend]"
+    "--lower-is-better/--higher-is-better",
+    default=None,
+    help="Which way the metric improves. [default: by the column's name and trend]",
 )
 @click.option(
-    "--effort", "efforts", multiple=True, metavar="STAGE=N", help="A stage's effort, in any one unit."
+    "--effort",
+    "efforts",
+    multiple=True,
+    metavar="STAGE=N",
+    help="The work that it would take to improve a stage, in any unit, such as weeks.",
 )
 @click.option("--end-to-end", type=Rate(), help="An end-to-end model's score, to compare with.")
 @with_project
@@ -34,7 +40,10 @@ _name_option = click.option(
 def ceiling(
     project: Project, file: Path, name: str | None, efforts: tuple[str, ...], out: Output, **options: Any
 ) -> None:
-    """Find the stage of a pipeline that deserves the work."""
+    """Find the stage of a pipeline that deserves the work.
+
+    FILE has the whole system's score as it is, and then with each stage in turn made perfect.
+    """
     from mlstrat.api.pipelines import ceilings
 
     options["efforts"] = pairs(efforts, "detection=3")
@@ -48,10 +57,18 @@ def ceiling(
 
 @main.command()
 @click.argument("file", type=Path, required=False)
-@click.option("--runs", metavar="A,B", help="Cascade these runs of the project instead.")
-@click.option("--costs", metavar="X,Y", help="Each run's cost for one example, in any one unit.")
 @click.option(
-    "--budget", type=float, help="Choose the most accurate setting within this cost. [default: a third]"
+    "--runs",
+    metavar="A,B",
+    help="Instead of FILE: chain these runs, so that a cheap one answers when it is sure.",
+)
+@click.option(
+    "--costs", metavar="X,Y", help="Each run's cost for one example, in any unit, such as milliseconds."
+)
+@click.option(
+    "--budget",
+    type=float,
+    help="Choose the most accurate setting within this average cost. [default: a third of the full cost]",
 )
 @click.option("--floor", type=Rate(), help="Choose the cheapest setting with this accuracy.")
 @_name_option
@@ -67,7 +84,10 @@ def spill(
     name: str | None,
     out: Output,
 ) -> None:
-    """Find a cascade's best trade-off between cost and accuracy."""
+    """Trade accuracy for speed in a cascade of classifiers.
+
+    An example spills when a classifier passes it on instead of answering. This finds how many to spill where.
+    """
     from mlstrat.api.pipelines import spills
 
     if file and not runs and not costs:
@@ -79,19 +99,19 @@ def spill(
             raise MlstratError(f"--costs {costs}: write a number for each run, such as 2.9,43.2.") from error
         result = project.spills.of_runs([run.strip() for run in runs.split(",")], prices)
     else:
-        raise MlstratError("Give a FILE of figures or a trace, or else --runs A,B with --costs X,Y.")
+        raise MlstratError("Give a FILE that describes the cascade, or else --runs A,B with --costs X,Y.")
     chosen = result.choose(budget=budget, floor=floor)
     if project.exists:
         project.spills.save(name or (file.stem if file else ", then ".join(result.levels))[:80], result)
     point = chosen.chosen or result.pick()
     settings = point.thresholds or point.node_spills
     listed = ", ".join(
-        f"{node}: {'none' if value is None else number(value, 4)}"
+        f'{"never" if value is None else number(value, 4)} at "{node}"'
         for node, value in list(settings.items())[:15]
     )
     out.show(
         chosen,
-        f"{'Thresholds' if point.thresholds else 'Spills'} (all digits with --json): {listed}",
+        f"{'Spill at a score from' if point.thresholds else 'Share to spill'} (all digits with --json): {listed}",
         *result.remarks(),
     )
 
@@ -124,7 +144,9 @@ def ocr(project: Project, seed: int, into: Path | None, out: Output) -> None:
     "-o", "--output", type=Path, required=True, metavar="DIR", help="A new folder for the pictures."
 )
 @click.option(
-    "--split", default="train", help="Without FOLDER, the project's train split is used. No other can be."
+    "--split",
+    default="train",
+    help="Without FOLDER, the pictures come from the project's train split. Any other would leak.",
 )
 @click.option(
     "--distortion",
@@ -138,7 +160,7 @@ def ocr(project: Project, seed: int, into: Path | None, out: Output) -> None:
     type=Rate(),
     default=0.7,
     show_default=True,
-    help="Each copy gets between half of this and all of it.",
+    help="How strong a distortion is, up to 1. Each copy gets between half of this and all of it.",
 )
 @click.option("--seed", type=int, default=0, show_default=True)
 @with_project

@@ -29,8 +29,8 @@ _ABOUT = click.Choice(["input", "output"])
 _about_option = click.option(
     "--about",
     type=_ABOUT,
-    help="Answers about the input (blurry) hold under every run; those about the output (taken for a dog), "
-    "only where the mistake is the same. [default for a new category: output]",
+    help="Tags about the input (blurry) count for every run. Tags about the output (taken for a dog) count "
+    "only for runs that make the same mistake. [default for a new category: output]",
 )
 
 
@@ -42,9 +42,13 @@ _about_option = click.option(
     "together",
     multiple=True,
     metavar="CATEGORY",
-    help="Repeat it, to add what fixing these together is worth.",
+    help="Give it for two or more categories, to see what fixing them all would gain.",
 )
-@click.option("--assisted", is_flag=True, help="Narrow the intervals with a model of the tags so far.")
+@click.option(
+    "--assisted",
+    is_flag=True,
+    help="Narrow the intervals, with a small model that learns from your tags what the unreviewed errors are.",
+)
 @with_project
 @with_output
 def tally(
@@ -77,7 +81,7 @@ def tally(
 @with_project
 @with_output
 def causes(project: Project, run: str | None, split: str | None, out: Output) -> None:
-    """Show the error rate with and without each category."""
+    """Say whether each category makes errors likelier, or is just common."""
     result = project.causes(run, split)
     out.show(result, result.answer_notes())
 
@@ -105,7 +109,11 @@ def tags() -> None:
 def import_tags(
     project: Project, file: Path, run: str | None, about: About | None, dry_run: bool, out: Output
 ) -> None:
-    """Take tags from a sheet: an id column, a column a category, and notes. From an export, take what was edited."""
+    """Take tags from a spreadsheet.
+
+    It needs an id column and one column for each category, and can have notes. From a sheet that mlstrat
+    exported, only your edits are taken.
+    """
     if not dry_run:
         out.show(project.tags.import_sheet(file, run, about=about))
         return
@@ -119,7 +127,10 @@ def import_tags(
 @with_project
 @with_output
 def export_tags(project: Project, run: str | None, split: str | None, out: Output) -> None:
-    """Write the spreadsheet. `--split all` has every tag of the project."""
+    """Write the errors and their tags as a spreadsheet.
+
+    With `--split all`, it has every tag of the project.
+    """
     totals = out.file is not None and out.file.suffix.lower() == ".xlsx" and not out.as_json
     out.rows("examples", project.tags.export(run, split, totals=totals), as_csv=True)
 
@@ -132,7 +143,7 @@ def categories() -> None:
 @categories.command("list")
 @with_project
 def list_categories(project: Project) -> None:
-    """List the categories in the order of their keys."""
+    """List the categories, each with its key on the Tag page."""
     project.view()
     for key, category in enumerate(project.categories.all(), 1):
         echo(f"{key}. {category.name}  (about the {category.about})  {category.description}".rstrip())
@@ -140,7 +151,7 @@ def list_categories(project: Project) -> None:
 
 @categories.command()
 @click.argument("name")
-@click.option("--description", default="")
+@click.option("--description", default="", help="What counts as this category.")
 @_about_option
 @with_project
 def add(project: Project, name: str, description: str, about: About | None) -> None:
@@ -151,8 +162,8 @@ def add(project: Project, name: str, description: str, about: About | None) -> N
 
 @categories.command()
 @click.argument("category")
-@click.option("--name")
-@click.option("--description")
+@click.option("--name", help="A new name.")
+@click.option("--description", help="What counts as this category.")
 @_about_option
 @with_project
 def edit(
@@ -169,15 +180,20 @@ def edit(
 @split_option
 @with_project
 def rest_are_no(project: Project, category: str, run: str | None, split: str | None) -> None:
-    """Say that the reviewed errors without this tag do not have it."""
+    """Count the errors that you reviewed, and did not tag with CATEGORY, as not having it.
+
+    This is for a category that you added late, and spares you going through those errors again.
+    """
     checked = project.categories.rest_are_no(category, run, split)
-    echo(f'{count(checked, "more review")} now count for "{category}".')
+    echo(f'{count(checked, "more review now counts", "more reviews now count")} for "{category}".')
 
 
 @categories.command()
 @click.argument("category")
 @click.argument("into")
-@click.option("--rest-are-no", is_flag=True, help="The reviewed errors without either tag have neither.")
+@click.option(
+    "--rest-are-no", is_flag=True, help="Count the reviewed errors that have neither tag as checked for both."
+)
 @run_option
 @split_option
 @with_project
@@ -193,7 +209,7 @@ def merge(
     echo(f'Merged "{category}" into "{into}".')
     if lost:
         echo(
-            f"{unchecked}, and left the sample. If the rest don't have it, this brings them back: "
+            f"{unchecked}, so they no longer count towards its share. If the rest don't have it, this brings them back: "
             f"mlstrat categories rest-are-no {shlex.quote(into)}"
         )
 

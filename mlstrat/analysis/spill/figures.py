@@ -105,11 +105,12 @@ def optimum(root: Classifier) -> Spill:
         kind="figures",
         frontier=[outcome(root, dict.fromkeys(spilling, 1.0)) for _, _, spilling in _corners(root)],
         reference=outcome(root, {}),
-        reference_name="the root",
+        reference_name="the first classifier",
         levels=[f"level {level}" for level in range(depth + 1)],
         heuristic=by_level(heuristic(KS, depth)),
         envelope=best(by_level(random_ratios(200, depth))),
         notes=[
-            "From figures alone, which examples spill is left to chance. A trace lets the surest go first, and does better."
+            "These figures do not say which examples to spill, so they are taken at random. With a score for each "
+            "example (a trace), the surest spill first, which does better."
         ],
     )

@@ -61,7 +61,7 @@ def frontier(root: Node, dev: Bools, test: Bools, *, reference: Floats | None = 
         kind="trace",
         frontier=best([*points(found[kept]), *simple, *tried]),
         reference=points(np.full((1, len(names)), NEVER) if reference is None else reference[None])[0],
-        reference_name="the root",
+        reference_name="the first classifier",
         levels=[f"level {level}" for level in range(root.depth + 1)],
         heuristic=[replace(point, thresholds={}) for point in simple],
         envelope=[replace(point, thresholds={}) for point in tried],

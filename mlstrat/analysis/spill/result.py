@@ -74,7 +74,7 @@ class Spill:
         """
         points = self.frontier
         if budget is not None and floor is not None:
-            raise MlstratError("Give a budget or a floor, not both.")
+            raise MlstratError("Give a budget or a least accuracy (floor), not both.")
         if budget is None and floor is None and self.reference.cost / 3 < points[0].cost:
             floor = min(points[-1].accuracy, 0.99 * self.reference.accuracy)
         if floor is None:
@@ -88,7 +88,8 @@ class Spill:
             measure, aim = "accuracy", floor
             if not aim <= points[-1].accuracy + 1e-12:
                 raise MlstratError(
-                    f"No setting reaches {formatting.percent(aim)}. The best has {formatting.percent(points[-1].accuracy)}."
+                    f"No setting reaches an accuracy of {formatting.percent(aim)}. "
+                    f"The best has {formatting.percent(points[-1].accuracy)}."
                 )
         values = np.array([getattr(point, measure) for point in points])
         above = int(np.searchsorted(values, aim * (1 + 1e-12 if floor is None else 1 - 1e-12)))
@@ -120,7 +121,10 @@ class Spill:
 
     def by_level(self, point: Point) -> pd.DataFrame:
         """A point's ratios and spills, beside what the trace measured."""
-        shares: dict[str, Sequence[float | None]] = {"stop here": point.stops, "spill": [*point.spills, None]}
+        shares: dict[str, Sequence[float | None]] = {
+            "of all, stop here": point.stops,
+            "of those here, spill": [*point.spills, None],
+        }
         table = pd.DataFrame(
             {"level": self.levels}
             | {n: ["" if v is None else formatting.percent(v) for v in vs] for n, vs in shares.items()}
@@ -152,16 +156,16 @@ class Spill:
             > 0.9 * self.reference.cost
         ):
             said.append(
-                "A cascade does not pay here: even a 5% loss of accuracy saves under a tenth of the cost."
+                "A cascade does not pay here: even giving up a twentieth of the accuracy saves under a tenth of the cost."
             )
         if lead := self.lead:
             said.append(
-                "At equal cost, the frontier's accuracy differs from the k heuristic's by "
-                f"{formatting.signed(lead['dev'])} points "
-                f"on dev, where it was chosen, and by {formatting.signed(lead['test'])} points on test."
+                "A simple rule, the k heuristic, stops a share of the examples at each level that only rises or falls "
+                f"with depth. At equal cost, these settings differ from it in accuracy by {formatting.signed(lead['dev'])} "
+                f"points on dev, where they were chosen, and by {formatting.signed(lead['test'])} points on test."
             )
         if not self.exact:
-            said.append("The search sampled this tree's settings, so a slightly better one may exist.")
+            said.append("There were too many settings to try them all, so a slightly better one may exist.")
         return said
 
     def setting(self, point: Point) -> dict[str, Any]:
@@ -188,7 +192,10 @@ class Spill:
 
     def table(self) -> pd.DataFrame:
         """The cheapest point at each of a few losses of accuracy."""
-        floors = {f"{drop:.0%}": self.reference.accuracy * (1 - drop) for drop in (0, 0.01, 0.02, 0.05, 0.1)}
+        floors = {
+            f"{drop:.0%} of it" if drop else "none": self.reference.accuracy * (1 - drop)
+            for drop in (0, 0.01, 0.02, 0.05, 0.1)
+        }
         points = {
             drop: self.pick(floor=floor)
             for drop, floor in floors.items()
@@ -200,7 +207,7 @@ class Spill:
 
         rows = [
             {
-                "relative drop": drop,
+                "accuracy given up": drop,
                 "speed-up": speed(point.cost, self.reference.cost),
                 "accuracy": formatting.percent(point.accuracy),
                 "speed-up on test": speed(point.test_cost, self.reference.test_cost),

@@ -38,14 +38,16 @@ class Settled:
     def headline(self) -> str:
         said = [f"{self.state.capitalize()} {formatting.count(self.count, 'correction')}."]
         if self.conflicts:
-            said.append(f"Left pending, as their proposals disagree: {formatting.quoted(self.conflicts)}.")
+            said.append(
+                f"Left pending, since each has proposals for different labels: {formatting.quoted(self.conflicts)}."
+            )
         if self.twins_offered:
             said.append(
                 f"Proposed the same for {formatting.count(self.twins_offered, 'identical picture')} in other splits."
             )
         elif self.twins_offered is None:
             return Message(
-                *said, DoFirst("Offer them for identical pictures in other splits too", "offer twins")
+                *said, DoFirst("Propose the same for identical pictures in other splits", "offer twins")
             )
         return " ".join(said)
 

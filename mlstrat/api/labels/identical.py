@@ -36,31 +36,40 @@ def _digest(file: str) -> bytes:
         return hashlib.file_digest(opened, "sha256").digest()
 
 
-@cached(most=1)
-def _sizes(dataset: Dataset) -> Ints:
+def file_sizes(dataset: Dataset) -> Ints:
+    """Of every example's picture as it is on disk now, or 0."""
     everything = dataset.picture_files(np.arange(dataset.size))
     return np.array([_size(file) for file in track(everything, "Measuring pictures")])
 
 
+@cached(most=1)
+def _sizes(dataset: Dataset) -> Ints:
+    """Kept, since every accepted correction asks."""
+    return file_sizes(dataset)
+
+
 def copies_of(dataset: Dataset, files: list[str], rows: Ints) -> list[str]:
     """Those of the files that are identical to the picture of one of these rows."""
-    ours, theirs = np.array([_size(file) for file in files]), _sizes(dataset)[rows]
+    ours, theirs = np.array([_size(file) for file in files]), file_sizes(dataset)[rows]
     known = {_digest(str(file)) for file in dataset.picture_files(rows[np.isin(theirs, ours) & (theirs > 0)])}
     return [
         files[i] for i in np.flatnonzero(np.isin(ours, theirs) & (ours > 0)) if _digest(files[i]) in known
     ]
 
 
-def identical_groups(dataset: Dataset, around: Ints | None = None) -> list[Ints]:
+def identical_groups(
+    dataset: Dataset, around: Ints | None = None, *, sizes: Ints | None = None
+) -> list[Ints]:
     """Groups of rows with identical files that span several splits; with `around`, only those holding one of these.
 
-    Sizes, then 64 bytes from the middle, rule out nearly all pairs before a file is read whole.
+    Sizes, then 64 bytes from the middle, rule out nearly all pairs before a file is read whole. A row whose size is
+    given as 0 is left out.
     """
     splits = dataset.splits.codes
     if len(dataset.splits.categories) < 2 or not dataset.has_pictures:
         return []
 
-    sizes = _sizes(dataset)
+    sizes = _sizes(dataset) if sizes is None else sizes
     wanted = None if around is None else set(around.tolist())
 
     def matters(group: list[int]) -> bool:

@@ -18,7 +18,7 @@ def suspect_rows(view: View) -> tuple[Ints, Floats]:
     dataset, classes, run = view.state.dataset, view.class_abilities("Looking for suspects"), view.run.id
     if not view.has_probabilities:
         raise MlstratError(
-            f'Suspects need class probabilities, and "{view.run.name}" has none.',
+            f'Finding likely wrong labels takes class probabilities, and "{view.run.name}" has none.',
             DoFirst("Import it again, with a column p_<class> for each class,", "import"),
         )
     # Ranking is slow, so it is done once for the given labels, and the few corrected examples are then moved.

@@ -71,8 +71,8 @@ def example_weights(views: list[View], shared: Bools, weights: Weights) -> tuple
         values = values * np.where((answers == YES).any(axis=0), weight, 1)
         if unchecked := int((~np.isin(answers, (YES, NO)).any(axis=0)).sum()):
             notes.append(
-                f'{formatting.count(unchecked, "example")} were never checked for "{name}" and count as without it, '
-                "which tells against the runs whose errors were tagged."
+                f'{formatting.count(unchecked, "example was", "examples were")} never checked for "{name}", and got '
+                "no extra weight. That favours the runs whose errors you have not reviewed."
             )
     if not (np.isfinite(values) & (values >= 0)).all() or not values.any():
         raise MlstratError("Every example needs a weight of 0 or more, and some must be above 0.")

@@ -31,7 +31,9 @@ class Scoreboard:
     def headline(self) -> str:
         examples = formatting.count(next(iter(self.metrics.values())).examples, f"{self.split} example")
         remark = next(iter(self.metrics.values())).remark()
-        return " ".join(filter(None, [f"On {examples}, against the {self.labels}.", remark, *self.notes]))
+        return " ".join(
+            filter(None, [f"Scored on {examples}, against the {self.labels}.", remark, *self.notes])
+        )
 
     def figures(self) -> dict[str, dict[str, float]]:
         """Everything that a goal can name, by run."""
@@ -57,7 +59,10 @@ class Scoreboard:
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
-            [{"run": run} | {n: str(e) for n, e in self._estimates(run).items()} for run in self.metrics]
+            [
+                {"run": run} | {n.replace("_", " "): str(e) for n, e in self._estimates(run).items()}
+                for run in self.metrics
+            ]
         )
 
 
@@ -81,10 +86,13 @@ class Models(Capability):
         shared = np.logical_and.reduce([view.covered for view in complete])
         if not shared.any():
             raise MlstratError(
-                f"The runs share no {split} example, so they cannot be ranked. Remove those on other examples."
+                f"The runs share no {split} example, so they cannot be ranked. "
+                "Remove the runs that were made on other data."
             )
         if apart := int(np.logical_or.reduce([view.covered for view in complete]).sum() - shared.sum()):
-            notes.append(f"Only the runs' overlap is scored: {apart:,} that some run lacks are left out.")
+            notes.append(
+                f"Only examples that every run has are scored: {apart:,} that some run lacks are left out."
+            )
         weighted = {}
         if weights:
             values, caveats = example_weights(complete, shared, weights)
@@ -129,7 +137,9 @@ class Models(Capability):
         if choice.winner and (second := choice.runner_up) and chosen.optimize in ("error", "accuracy"):
             p = self.compare(second, choice.winner, scores.split).p_value
             if p >= ALPHA:
-                caveat = f'Its lead over "{second}" could be chance (p = {formatting.p_value(p)}). {caveat}'
+                caveat = (
+                    f'Its lead over "{second}" could be chance (p-value {formatting.p_value(p)}). {caveat}'
+                )
         return replace(choice, caveat=caveat)
 
     def usual_pair(self, run: str, winner: str | None) -> tuple[str, str]:
@@ -143,7 +153,7 @@ class Models(Capability):
         after = View.of(state, second, split, current=True)
         before = View.of(state, first, after.split, current=True)
         for view in (before, after):
-            view.need_correct_rows("Telling fixed from broken")
+            view.need_correct_rows("Comparing two runs")
         shared = before.covered & after.covered
         if not (examples := int(shared.sum())):
             raise MlstratError(

@@ -3,24 +3,33 @@
 import pandas as pd
 
 from mlstrat.analysis.soundness import Soundness, shifts
-from mlstrat.api.labels.identical import identical_groups
+from mlstrat.api.models.leakage import leakage
 from mlstrat.api.view import View
 from mlstrat.errors import MlstratError
 
 
-def soundness_of(dev: View, *, wanted: float, pictures: bool) -> Soundness:
+def soundness_of(dev: View, *, wanted: float, pictures: bool | None) -> Soundness:
     dev.need_correct_rows("Comparing dev with test")
     if not 0 < wanted < 1 or not dev.size:
-        raise MlstratError("The wanted difference lies between 0 and 100%, and dev needs examples.")
+        raise MlstratError("The difference to detect must lie between 0 and 100%, and dev needs examples.")
     state, dataset = dev.state, dev.state.dataset
     test = dataset.in_split("test") & (state.labels >= 0) & (dev.split != "test")
     columns = {"label": pd.Categorical.from_codes(state.labels, dataset.classes)} if dev.task.classes else {}
-    columns |= {name: dev.levels(name) for name in dev.columns}
+    for title, column in dev.columns.items():
+        # A file that lacks a split leaves its columns empty there, which is no difference between the examples.
+        known = dataset.metadata(column).notna().to_numpy()
+        if known[dev.covered].any() and known[test].any():
+            columns[title] = dev.levels(title)
+    found = shifts(columns, dev.covered, test) if test.any() else []
+    tested = {shift.column for shift in found}
     return Soundness(
         dev_examples=dev.size,
         test_examples=int(test.sum()),
-        shifts=shifts(columns, dev.covered, test) if test.any() else [],
+        shifts=found,
+        untested=[name for name in dict.fromkeys([*columns, *dev.columns]) if name not in tested]
+        if test.any()
+        else [],
         disagreement=max(dev.error_rate or 0, 1 / dev.size),
         wanted=wanted,
-        identical=[dataset.ids(group) for group in identical_groups(dataset)] if pictures else None,
+        leakage=leakage(state, pictures=pictures),
     )
