@@ -144,7 +144,7 @@ class Comparison(FromAnswers):
             counts = (
                 ""
                 if c.errors_before is None or c.errors_after is None
-                else f"{c.errors_before:,.0f} to {c.errors_after:,.0f}"
+                else f"{c.errors_before:,.0f}, then {c.errors_after:,.0f}"
             )
             limits = "exact" if exact else formatting.signed_span(c.change.low, c.change.high)
             return (

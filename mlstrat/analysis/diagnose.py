@@ -161,7 +161,7 @@ class Diagnosis:
             if gap not in self.intervals:
                 return NAMES[gap], "", formatting.UNKNOWN, ""
             size = self.intervals[gap]
-            ends = " to ".join(
+            ends = ", ".join(
                 f"{rung} {formatting.percent(self.ladder[rung].error)}" for rung in self.spans[gap]
             )
             limits = (

@@ -77,7 +77,7 @@ def diagnose(
 @with_project
 @with_output
 def soundness(project: Project, run: str | None, detect: float, out: Output) -> None:
-    """Check that dev and test are alike, share no inputs, and are large enough."""
+    """Check dev and test for differences, leaks and size."""
     result = project.diagnostics.soundness(run, wanted=detect, pictures=True)
     out.show(result, *result.notes)
 

@@ -88,7 +88,7 @@ def reject(project: Project, ids: tuple[str, ...], everything: bool, label: str 
 @with_project
 @with_output
 def revert(project: Project, ids: tuple[str, ...], everything: bool, out: Output) -> None:
-    """Take back an example's latest correction, or with --all every correction."""
+    """Take back some examples' latest corrections, or all."""
     out.show(project.labels.revert(_chosen(ids, everything)))
 
 
@@ -96,7 +96,7 @@ def revert(project: Project, ids: tuple[str, ...], everything: bool, out: Output
 @with_project
 @with_output
 def waiting(project: Project, out: Output) -> None:
-    """List the examples tagged "mislabeled" that have no new label yet.
+    """List the mislabeled examples that have no new label yet.
 
     Fill in the column new_label, and give the file to `labels propose`.
     """
@@ -159,7 +159,7 @@ def worth(project: Project, run: str | None, split: str | None, out: Output) -> 
 @labels.command()
 @with_project
 def twins(project: Project) -> None:
-    """Propose each accepted correction for copies of its picture in other splits too."""
+    """Propose each correction for its picture's copies too."""
     echo(f"Added {formatting.count(project.labels.twins(), 'proposal')}.")
 
 
@@ -168,14 +168,14 @@ def twins(project: Project) -> None:
 @click.argument("new")
 @with_project
 def rename_class(project: Project, old: str, new: str) -> None:
-    """Rename a class, or merge it into another, in every split and run."""
+    """Rename a class, or merge it into another, everywhere."""
     project.labels.rename_class(old, new)
     echo(f'"{old}" is now "{new}".')
 
 
 @labels.group()
 def audit() -> None:
-    """Check the labels of a random part of dev and test, with the predictions hidden."""
+    """Check random labels of dev and test, predictions hidden."""
 
 
 @audit.command()

@@ -83,5 +83,5 @@ def choose(
 @with_project
 @with_output
 def slices(project: Project, run: str | None, split: str | None, out: Output) -> None:
-    """Find values of your other columns, such as a source, with unusually many errors."""
+    """Find column values with unusually many errors."""
     out.show(project.browse.slices(run, split))

@@ -127,7 +127,7 @@ def spill(
 @with_project
 @with_output
 def ocr(project: Project, seed: int, into: Path | None, out: Output) -> None:
-    """Train a small photo OCR pipeline, and run a ceiling analysis on it."""
+    """Train a small photo OCR pipeline, and find its weakest stage."""
     from mlstrat.api.pipelines.ceilings import ceiling
     from mlstrat.examples.ocr.measure import measure
 
@@ -165,5 +165,5 @@ def ocr(project: Project, seed: int, into: Path | None, out: Output) -> None:
 @click.option("--seed", type=int, default=0, show_default=True)
 @with_project
 def synthesize(project: Project, source: Path | None, output: Path, **options: Any) -> None:
-    """Write distorted copies of training pictures, with labels and a preview."""
+    """Write distorted copies of training pictures, with labels."""
     echo(project.synthesize(output, source, **options).headline)

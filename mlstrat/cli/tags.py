@@ -81,7 +81,7 @@ def tally(
 @with_project
 @with_output
 def causes(project: Project, run: str | None, split: str | None, out: Output) -> None:
-    """Say whether each category makes errors likelier, or is just common."""
+    """Say whether each category makes errors likelier."""
     result = project.causes(run, split)
     out.show(result, result.answer_notes())
 
