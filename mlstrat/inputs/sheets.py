@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,12 @@ import pandas as pd
 from mlstrat import limits
 from mlstrat.arrays import Bools, Ints
 from mlstrat.formatting import quoted
+from mlstrat.inputs import causes
+from mlstrat.inputs.causes import Causes, Vocabulary
 from mlstrat.inputs.headers import role_of
 from mlstrat.inputs.predictions.fields import READERS
 from mlstrat.inputs.spellings import class_key, match_classes
+from mlstrat.inputs.tables.footers import NOTE_HEADERS, footers
 from mlstrat.inputs.tables.formats import UNNAMED, read_table
 from mlstrat.inputs.tables.layout import Layout
 from mlstrat.inputs.tables.table import BLANK, Table, key, read_ticks, tidy, tokens
@@ -32,12 +35,10 @@ EXPORT_COLUMNS = (
 UNJUDGED_COLUMNS = ("can't tell", "image missing")
 EXCLUDE = "(exclude)"
 
-_NOTES = ("note", "notes", "comment", "comments", "remark", "remarks", "observations")
 _BOOKKEEPING = {
     key(EXPORT_MARK),
     key(EXPORT_ID),
-    "reviewer",
-    "reviewedat",
+    *("reviewer", "reviewedat", "reviewedby", "annotator", "author", "who", "by", "date", "time"),
     "correct",
     "iscorrect",
     "done",
@@ -49,7 +50,6 @@ _BOOKKEEPING = {
     "no",
 }
 _MISLABELED = {"mislabelled", "wronglabel", "incorrectlylabeled", "incorrectlylabelled", "labelerror"}
-_TOTALS = r"(?i)^(?:%|percent|(?:grand )?totals?\b|sum\b|count\b|share\b|fraction\b)"
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,8 @@ class Sheet:
     """Those of UNJUDGED_COLUMNS that the sheet has."""
     notes: np.ndarray | None
     ignored: list[str]
-    blanks: str
-    """How empty cells were read, if there were any."""
+    remarks: list[str]
+    """How the sheet was read, such as what its empty cells were taken to mean."""
     export_ids: np.ndarray
     """Empty texts, unless the sheet is an export of ours. The same goes for the next two."""
     review_times: list[str]
@@ -94,7 +94,13 @@ def _example_column(table: Table, known: Known) -> str:
         exact = (known.rows(cells) >= 0) | cells.isin(known.images()[known.images().isin(cells)]).to_numpy()
         return key(name) not in ("index", "idx") or len(named) == 1, int(exact.sum()), key(name) == "id"
 
-    return max(named, key=fit) if len(named) > 1 else named[0] if named else table.need("id")
+    def holds_ids(name: str) -> bool:
+        cells = table.head(20, name).text(name)
+        found = (known.rows(cells) >= 0) | cells.isin(known.images()[known.images().isin(cells)]).to_numpy()
+        return bool((found & (cells != "") & ~cells.str.isdecimal()).mean() > 0.5)
+
+    named = named or list(filter(holds_ids, table.columns[:20])) or [table.need("id")]
+    return max(named, key=fit) if len(named) > 1 else named[0]
 
 
 def _same_folders(first: str, second: str) -> bool:
@@ -137,43 +143,56 @@ def example_rows(table: Table, column: str, known: Known) -> Ints:
     return rows
 
 
-def read_sheet(source: Any, known: Known, categories: Sequence[str]) -> Sheet:
-    """Read a row an example and a column a category."""
-    existing = {key(name) for name in categories}
-    table = read_table(
-        source, Layout(lambda cell: role_of(cell) is not None or key(cell) in {*existing, *_NOTES})
-    )
-    column = _example_column(table, known)
-    names = table.text(column)
-    summary = (names.str.contains(_TOTALS) | (names == "")).to_numpy() & (known.rows(names) < 0)
-    # A row without an id is a totals row only at the foot of the sheet.
-    table = table.keep(~(summary & ((names != "") | np.logical_and.accumulate(summary[::-1])[::-1])))
+def _without_footers(table: Table, column: str, known: Known) -> Table:
+    table = table.keep(~footers(table, column) | (known.rows(table.text(column)) >= 0))
     if not len(table):
         raise table.error("has no rows of examples.")
+    return table
+
+
+def read_sheet(source: Any, known: Known, project: Vocabulary) -> Sheet:
+    """Read a sheet with a column of ticks for each category, or with the categories' names in its cells."""
+    existing = {key(name) for name in project.categories}
+    headers = {*existing, *NOTE_HEADERS}
+    layout = Layout(
+        lambda cell: role_of(cell) is not None or key(cell) in headers or causes.suggests_causes(cell),
+        keyed_values="cause",
+    )
+    table = read_table(source, layout)
+    column = _example_column(table, known)
+    table = _without_footers(table, column, known)
     rows = example_rows(table, column, known)
-    note = table.find(*_NOTES)
+    note = table.find(*NOTE_HEADERS)
     ours = EXPORT_MARK in table.columns or EXPORT_ID in table.columns
     flags = {name: found for name in UNJUDGED_COLUMNS if (found := table.find(name))}
-    answers, ignored = {}, []
-    for name in table.columns:
-        if name in (column, note, *flags.values()) or (ours and name in EXPORT_COLUMNS):
-            continue
-        if key(name) in existing or _holds_ticks(table, name, ours=ours):
-            answers["mislabeled" if key(name) in _MISLABELED - existing else name] = _ticks(table, name)
-        else:
-            ignored.append(name)
+    unjudged = {name: _ticks(table, found) == 1 for name, found in flags.items()}
+    taken = {column, note, *flags.values(), *(EXPORT_COLUMNS if ours else ())}
+    free = [name for name in table.columns if name not in taken]
+    ticked = [name for name in free if key(name) in existing or _holds_ticks(table, name, ours=ours)]
+    others = [name for name in free if name not in ticked]
+    named = None if ours else _named_causes(table, others, ticked, rows, project, has_notes=note is not None)
+    if named:
+        ticked, others = ([name for name in names if name not in named.columns] for names in (ticked, others))
+    if not ours and note is None:  # such as "reason", where it holds sentences
+        note = next((name for name in others if causes.holds_explanations(table, name)), None)
+    answers, remarks = _read_ticked(table, ticked, ours=ours)
+    if named:
+        for name, ticks in named.answers.items():
+            if flag := next((flag for flag in UNJUDGED_COLUMNS if key(flag) == key(name)), None):
+                unjudged[flag] = (ticks == 1) | unjudged.get(flag, False)
+                continue
+            name = next((header for header in answers if class_key(header) == class_key(name)), name)
+            answers[name] = np.maximum(ticks, answers.get(name, BLANK))
+        unjudged[UNJUDGED_COLUMNS[0]] = named.cannot_tell | unjudged.get(UNJUDGED_COLUMNS[0], False)
+        remarks += named.remarks
+    answers = _with_one_mislabeled(answers, _MISLABELED - existing)
     if not answers and note is None:
-        raise table.error(f"no column of ticks and no notes among {quoted(table.columns)}.")
+        raise table.error(
+            f"no tags and no notes among {quoted(table.columns)}. Give each category a column of ticks (1 or x), "
+            'or name the categories in a column "cause".'
+        )
     if len(answers) > limits.CATEGORIES:
         raise table.error(f"{len(answers):,} columns of ticks; the limit is {limits.CATEGORIES} categories.")
-    noes = [name for name, ticks in answers.items() if (ticks == 0).any()]
-    blanks = ""
-    if not ours and any((ticks == BLANK).any() for ticks in answers.values()):
-        blanks = "Empty cells count as no, since the sheet has no explicit noes: leave out rows that nobody looked at."
-        if noes:
-            blanks = f"Empty cells count as not checked, since the sheet has explicit noes in {quoted(noes)}."
-    if not ours and not noes:
-        answers = {name: (ticks == 1).astype(np.int8) for name, ticks in answers.items()}
     notes = table.text(note) if note else None
     if notes is not None:
         table.require(
@@ -191,14 +210,58 @@ def read_sheet(source: Any, known: Known, categories: Sequence[str]) -> Sheet:
         name=Path(table.name).name if table.name != "the table" else "a table of tags",
         rows=rows[once],
         answers={name: ticks[once] for name, ticks in answers.items()},
-        unjudged={name: _ticks(table, found)[once] == 1 for name, found in flags.items()},
+        unjudged={name: marked[once] for name, marked in unjudged.items()},
         notes=None if notes is None else _joined_notes(notes, rows)[once],
-        ignored=ignored,
-        blanks=blanks,
+        ignored=[name for name in others if name != note],
+        remarks=[*table.remarks, *remarks],
         export_ids=np.full(len(once), "", object) if export_ids is None else export_ids,
         review_times=[] if times is None else sorted(set(times) - {""}),
         labels=own_column("label"),
     )
+
+
+def _named_causes(
+    table: Table, others: list[str], ticked: list[str], rows: Ints, project: Vocabulary, *, has_notes: bool
+) -> Causes | None:
+    """The causes that are named in cells, if any are."""
+    fitting = [
+        name
+        for name in others
+        if key(name) not in _BOOKKEEPING - {"error"} and causes.could_name_causes(table, name, project)
+    ]
+    answer = causes.answer_column(table, ticked, rows) if fitting else None
+    columns = causes.cause_columns(
+        table, fitting, project, has_ticks=bool(ticked) and not answer, has_notes=has_notes and not answer
+    )
+    if not columns:
+        return None
+    if answer is None:
+        return causes.read_causes(table, columns, rows, project, None)
+    found = causes.read_causes(table, columns, rows, project, _ticks(table, answer))
+    return replace(found, columns=[*columns, answer])
+
+
+def _read_ticked(table: Table, columns: list[str], *, ours: bool) -> tuple[dict[str, Ints], list[str]]:
+    """The answers in columns of ticks, and a remark on how their empty cells were read."""
+    answers = {name: _ticks(table, name) for name in columns}
+    if ours or not any((ticks == BLANK).any() for ticks in answers.values()):
+        return answers, []
+    if noes := [name for name, ticks in answers.items() if (ticks == 0).any()]:
+        return answers, [
+            f"Empty cells count as not checked, since the sheet has explicit noes in {quoted(noes)}."
+        ]
+    return {name: (ticks == 1).astype(np.int8) for name, ticks in answers.items()}, [
+        "Empty cells count as no, since the sheet has no explicit noes: leave out rows that nobody looked at."
+    ]
+
+
+def _with_one_mislabeled(answers: dict[str, Ints], other_names: set[str]) -> dict[str, Ints]:
+    """With "wrong label" and the like under the name of the category that every project has."""
+    merged: dict[str, Ints] = {}
+    for name, ticks in answers.items():
+        name = "mislabeled" if key(name) in {"mislabeled", *other_names} else name
+        merged[name] = np.maximum(ticks, merged.get(name, BLANK))
+    return merged
 
 
 def _ticks(table: Table, name: str) -> Ints:
@@ -264,10 +327,12 @@ def read_labels(source: Any, known: Known, classes: Sequence[str], *, audit: boo
     column = table.find(*preferred, "label") or (named[0] if len(named) == 1 else table.need("label"))
     if audit:  # a plain "label" is too often just the given one, which would pass every example
         column = table.find(*preferred) or table.need("true_label")
+    example = _example_column(table, known)
+    table = _without_footers(table, example, known)
     table = table.keep(table.text(column) != "")
     if not len(table):
         raise table.error(f'"{column}" is empty in every row.')
-    rows = example_rows(table, _example_column(table, known), known)
+    rows = example_rows(table, example, known)
     cells = [tidy(cell) for cell in table.text(column)]
     meaning: dict[str, str | None] = {
         cell: None for cell in set(cells) if key(cell) in ("exclude", "excluded")
@@ -280,5 +345,5 @@ def read_labels(source: Any, known: Known, classes: Sequence[str], *, audit: boo
     labels = [meaning[cell] for cell in cells]
     if audit:
         _consistent(table, rows, [np.array(labels, dtype=object)])
-    reason = table.find("reason", "why", *_NOTES)
+    reason = table.find("reason", "why", *NOTE_HEADERS)
     return LabelList(rows, labels, table.text(reason).tolist() if reason else [""] * len(rows))

@@ -11,6 +11,7 @@ from mlstrat.api.review.sheet_export import ExportId
 from mlstrat.api.view import View
 from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import MlstratError
+from mlstrat.inputs.causes import Vocabulary
 from mlstrat.inputs.sheets import Sheet, read_sheet
 from mlstrat.inputs.spellings import class_key
 from mlstrat.store.ledger import CANT_TELL, MISSING, NO, UNCHECKED, YES
@@ -46,7 +47,13 @@ def load_sheet(store: Store, source: Any) -> LoadedSheet:
     store.require()
     state = store.state()
     names = [name for c in state.catalog.all_categories.values() for name in (c.name, *c.earlier_names)]
-    sheet = read_sheet(source, known_examples(state), names)
+    columns = {
+        column
+        for parts in state.dataset.sources.predictions.values()
+        for part in parts
+        for column in part.metadata
+    }
+    sheet = read_sheet(source, known_examples(state), Vocabulary(names, state.dataset.classes, columns))
     exports = {text: _exported(store, text, sheet) for text in _export_ids(sheet)}
     # A row that was added to an export by hand has no export id, and is read like the others.
     exports[""] = exports.get("") or next(filter(None, exports.values()), None)

@@ -93,7 +93,7 @@ def apply_sheet(action: Action, loaded: LoadedSheet, options: SheetOptions, *, s
     changes = importer.changes()
     answers = changes[changes["column"] != "note"]
     applied = answers[answers["outcome"] == _APPLIED]
-    remarks = [loaded.sheet.blanks, *importer.remarks]
+    remarks = [*loaded.sheet.remarks, *importer.remarks]
     if labels := sum(edits.labels_edited for edits in loaded.edits):
         edited = formatting.count(labels, "edited label is", "edited labels are")
         remarks.append(f"{edited} left out: labels are corrected by proposals.")

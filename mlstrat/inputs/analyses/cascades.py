@@ -1,5 +1,6 @@
 """The two tables of a spill analysis, checked: figures by level or node, and a per-example trace."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,12 +9,14 @@ import pandas as pd
 
 from mlstrat import formatting
 from mlstrat.inputs.tables.formats import read_table
-from mlstrat.inputs.tables.layout import Layout
-from mlstrat.inputs.tables.table import Table, key
-from mlstrat.split_names import split_name
+from mlstrat.inputs.tables.layout import NO_NUMBER, Layout
+from mlstrat.inputs.tables.table import Table, key, tidy_all
+from mlstrat.split_names import SPLITS, split_name
 
 MOST_LEVELS, MOST_NODES = 20, 2047
 _TRACE = ("id", "split", "level", "node", "score", "correct", "branch_cost", "stop_cost")
+_HELD_OUT = re.compile(r"(?i)(?<![a-z])(test(ing|set)?|h[eo]ld[ _-]?out)(?![a-z])")
+_NO_PARENT = {*NO_NUMBER, "-1"}
 _FIGURES = {"p": "branch_accuracy", "P": "stop_accuracy", "t": "branch_cost", "T": "stop_cost"}
 
 
@@ -22,13 +25,51 @@ class Cascade:
     is_trace: bool
     rows: pd.DataFrame
     """Both kinds have node, parent ("" at the root) and level. A trace numbers its examples in `examples`."""
+    notes: list[str]
+    """How the table was read."""
 
 
 def read_cascade(source: Any) -> Cascade:
     known = {*map(key, _TRACE), "p", "t", "parent"}
     table = read_table(source, Layout(lambda cell: key(cell) in known))
-    is_trace = table.find("id", "score", "correct") is not None
-    return Cascade(is_trace, _trace(table) if is_trace else _figures(table))
+    if table.find("id", "score", "correct") is None:
+        return Cascade(False, _figures(table), list(table.remarks))
+    rows = _trace(table)
+    roles, notes = _split_roles(table, rows["split"].unique().tolist())
+    rows["split"] = rows["split"].map(lambda split: roles.get(split, split))
+    return Cascade(True, rows, [*table.remarks, *notes])
+
+
+def _split_roles(table: Table, splits: list[str]) -> tuple[dict[str, str], list[str]]:
+    """Which splits of a trace serve as "dev", to choose thresholds on, and as "test", to report them on."""
+    if len(splits) == 1:
+        return {splits[0]: "dev"}, []
+    tests = [split for split in splits if split == "test"] or [
+        split for split in splits if _HELD_OUT.search(split)
+    ]
+    others = [split for split in splits if split not in tests]
+    # The model has seen train, so its scores there come last.
+    tuning = (
+        [split for split in others if split == "dev"]
+        or [split for split in others if split not in SPLITS]
+        or [split for split in others if split != "train"]
+        or others
+    )
+    if len(tuning) != 1 or len(tests) > 1:
+        raise table.error(
+            f"which of the splits {formatting.quoted(splits)} is for choosing thresholds, and which for checking them? "
+            'Name the first "dev" and the second "test".'
+        )
+    roles = {tuning[0]: "dev"} | dict.fromkeys(tests, "test")
+    notes = [f'The split "{split}" serves as {role}.' for split, role in roles.items() if split != role]
+    if unused := [split for split in splits if split not in roles]:
+        notes.append(f"The examples in {formatting.quoted(unused)} are not used.")
+    return roles, notes
+
+
+def _node_names(cells: pd.Series) -> pd.Series:
+    """A column of numbers with a gap is saved as floats, so the node 1 may be written 1.0."""
+    return tidy_all(cells).str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
 
 
 def _trace(table: Table) -> pd.DataFrame:
@@ -38,7 +79,7 @@ def _trace(table: Table) -> pd.DataFrame:
     splits = pd.Categorical(
         table.filled(column, "split") if (column := table.find("split")) else ["dev"] * len(table)
     )
-    nodes, names = pd.factorize(table.filled(table.need("node"), "node"))
+    nodes, names = pd.factorize(_node_names(table.filled(table.need("node"), "node")))
     example = pd.factorize(ids)[0]
     order = np.lexsort((level, example))
 
@@ -125,12 +166,13 @@ def _figures(table: Table) -> pd.DataFrame:
     if len(table) < 2 or len(table) > MOST_NODES:
         raise table.error(f"needs 2 to {MOST_NODES:,} rows.")
     if by_node := table.find("node"):
-        nodes = table.filled(by_node, "node").tolist()
+        nodes = _node_names(table.filled(by_node, "node")).tolist()
         if parent_column := table.find("parent"):
-            parents = table.text(parent_column).tolist()
+            parents = _node_names(table.text(parent_column)).tolist()
+            parents = [name if name in nodes or name.lower() not in _NO_PARENT else "" for name in parents]
         else:
             table.require(
-                np.array([n.isdecimal() for n in nodes]),
+                np.array([n.isdecimal() and len(n) < 19 for n in nodes]),
                 lambda _: 'add a "parent" column, or number the nodes from 1, with 2n and 2n+1 under n.',
             )
             parents = [str(int(node) // 2) if int(node) > 1 else "" for node in nodes]

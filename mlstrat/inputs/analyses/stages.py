@@ -8,9 +8,11 @@ import pandas as pd
 
 from mlstrat import formatting
 from mlstrat.arrays import Bools
+from mlstrat.inputs.headers import role_of
+from mlstrat.inputs.tables.footers import NOTE_HEADERS, footers
 from mlstrat.inputs.tables.formats import UNNAMED, read_table
 from mlstrat.inputs.tables.layout import Layout
-from mlstrat.inputs.tables.table import Table, key, tokens
+from mlstrat.inputs.tables.table import Table, key, read_ticks, tokens
 
 _STAGE = ("stage", "component", "step", "module")
 _HIGHER = {"accuracy", "acc", "f1", "precision", "recall", "auc", "map"}
@@ -37,8 +39,17 @@ class StageResults:
 def read_stages(source: Any) -> StageMetrics | StageResults:
     known = {*_STAGE, "id", "metric", "score", "effort", *_HIGHER, *_LOWER}
     table = read_table(source, Layout(lambda cell: bool(known.intersection(tokens(cell)))))
-    example = table.find("id", "example", "image")
+    named = (
+        name
+        for name in table.columns
+        if role_of(name) in ("id", "image") and not _holds_only_ticks(table, name)
+    )
+    example = table.find("id", "example", "image") or next(named, None)
     return _results(table, example) if example and not table.find(*_STAGE) else _metrics(table)
+
+
+def _holds_only_ticks(table: Table, column: str) -> bool:
+    return not np.isnan(read_ticks(table.head(1000, column).text(column))).any()
 
 
 def _metrics(table: Table) -> StageMetrics:
@@ -68,13 +79,38 @@ def _metrics(table: Table) -> StageMetrics:
     return StageMetrics(names.tolist(), metrics.tolist(), lower, priced)
 
 
+def _is_stage(table: Table, column: str) -> bool:
+    """Whether a column is meant as results, so that a slip in it is refused. Any other describes the examples."""
+    if column.startswith(UNNAMED) or key(column) in NOTE_HEADERS:
+        return False
+    cells = table.head(1000, column).text(column)
+    filled = cells[cells != ""]
+    if not len(filled):
+        return False
+    if (~np.isnan(read_ticks(filled))).mean() >= 0.5:
+        return True
+    in_two_words = len(filled) == len(cells) > 2 == filled.nunique()  # such as "pass" and "fail"
+    return role_of(column) is None and (in_two_words or table.is_numeric(column))
+
+
+def _without_footers(table: Table, example: str, stages: list[str]) -> Table:
+    """A row of ones and noughts is an example, such as "Count the apples", unless it is the last and called "Total"."""
+    left_out = footers(table, example)
+    suspects = table.keep(left_out)
+    has_results = np.logical_and.reduce([np.isin(read_ticks(suspects.text(name)), (0, 1)) for name in stages])
+    is_total = suspects.text(example).str.fullmatch(r"\S+") & (suspects.frame.index == table.frame.index[-1])
+    left_out[left_out] = ~has_results | is_total.to_numpy()
+    if left_out.all():
+        raise table.error("has no rows of examples.")
+    return table.keep(~left_out)
+
+
 def _results(table: Table, example: str) -> StageResults:
     failure = table.find("failure")
-    names = [
-        name for name in table.columns if name not in (example, failure) and not name.startswith(UNNAMED)
-    ]
+    names = [name for name in table.columns if name not in (example, failure) and _is_stage(table, name)]
     if not 2 <= len(names) <= _MOST_STAGES:
         raise table.error("needs a 1/0 column for the system as it is, then one for each stage made perfect.")
+    table = _without_footers(table, example, names)
     ids = table.filled(example, "id")
     table.require(~ids.duplicated(), lambda i: f'the id "{ids.iloc[i]}" is listed twice.')
     failed = table.text(failure) if failure else ids[:0]

@@ -1,0 +1,36 @@
+"""What people add to a table in a spreadsheet: a row of totals, a remark under it, a column of comments."""
+
+import numpy as np
+
+from mlstrat.arrays import Bools
+from mlstrat.inputs.tables.table import Table, as_text
+
+NOTE_HEADERS = ("note", "notes", "comment", "comments", "remark", "remarks", "observation", "observations")
+_TOTALS = (
+    r"(?i)(?:%|(?:percent(?:age)?|(?:grand |sub)?totals?|sum|count|share|fraction|mean|average|avg|overall|accuracy)\b)"
+    r"(?:[^\d.]*|[\s:(].*)"
+)
+
+
+def _at_foot(rows: Bools) -> Bools:
+    """Those of these rows that have only others of them below."""
+    return np.logical_and.accumulate(rows[::-1])[::-1]
+
+
+def _is_remark(table: Table, column: str) -> Bools:
+    """The rows that have several words in this column, and nothing beside them."""
+    remarks = table.text(column).str.contains(r"[^\d\s]:? \S").to_numpy(copy=True)
+    for other in table.columns:
+        if other != column and remarks.any():
+            remarks[remarks] = (as_text(table.frame[other][remarks]) == "").to_numpy()
+    return remarks
+
+
+def footers(table: Table, column: str) -> Bools:
+    """The rows that are no data, going by the column that names each row.
+
+    They are totals anywhere; and at the foot, rows without a name, and sentences with nothing beside them.
+    """
+    names = table.text(column)
+    totals = names.str.fullmatch(_TOTALS).to_numpy()
+    return totals | _at_foot(totals | _is_remark(table, column) | (names == "").to_numpy())
