@@ -4,7 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 from benchmarks.duplicates import COPIES, plant, search
 from mlstrat import Filter, MlstratError
@@ -32,6 +32,16 @@ def test_copies_of_drawings_that_all_look_alike(tmp_path):
     table = plant(DRAWINGS[:300], tmp_path, 20)
     check(search(table, tmp_path), 20)
     assert not search(table[table["copy"] == ""], tmp_path, np.load(FILES / "embeddings.npy")[:300])
+
+
+def test_copies_of_pages_of_text(tmp_path):
+    rng = np.random.default_rng(0)
+    for number in range(90):
+        page = Image.new("L", (160, 200), "white")
+        lines = ["".join(rng.choice(list("abdeghilmo  "), rng.integers(12, 24))) for _ in range(12)]
+        ImageDraw.Draw(page).multiline_text((16, 16), "\n".join(lines))
+        page.save(f"{number:02}.png")
+    check(search(plant(sorted(tmp_path.glob("*.png")), tmp_path, 10), tmp_path), 10)
 
 
 @pytest.mark.parametrize("dimension", [4, 16, 256])

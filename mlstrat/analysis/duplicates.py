@@ -25,7 +25,7 @@ _IDENTICAL = 0.002
 _LEAST_SCALE, _USUAL_SCALE = 0.02, 0.15
 """A scale is 1 / d. The usual one stands in where there are too few neighbours to tell."""
 _FEWEST_ROWS = 100
-_OVERLAID = 0.4
+_OVERLAID = 0.35
 """A copy laid over its original is at most this fraction as far from it as an ordinary neighbour is."""
 
 

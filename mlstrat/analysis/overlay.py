@@ -13,13 +13,16 @@ from mlstrat.arrays import Bools, Floats, Ints
 SIDE = 32
 _ROUGH_SIDE = 10
 _STEPS = 6
+_BORDER = 2
+_LEAST_BLUR = 1.35
+"""In pixels of a sketch. It is enough to hide that a copy has only half as many."""
 _BATCH = 256
 _CROPS = np.array(
     [
         [(0, 1), (0, 1)],
         [(0.05, 0.95), (0.05, 0.95)],
         [(0.1, 0.9), (0.1, 0.9)],
-        *product([(0, 0.88), (0.12, 1)], repeat=2),
+        *product([(0, 0.9), (0.1, 1)], repeat=2),
     ],
     np.float32,
 )
@@ -42,7 +45,7 @@ def _cropped(sketches: Floats, crops: Floats, side: int = SIDE) -> Floats:
     start, end = crops[..., :1], crops[..., 1:]
     points = start + (end - start) * (np.arange(side, dtype=np.float32) + 0.5) / side
     # A crop is enlarged, and the sketch's own blur with it, so it needs less than its share of further blur.
-    read = _blur(points, max(1, SIDE / side / 2) * (end - start)[..., None] ** 1.3)
+    read = _blur(points, max(_LEAST_BLUR, SIDE / side / 2) * (end - start)[..., None] ** 1.3)
     return read[..., 0, :, :] @ sketches @ read[..., 1, :, :].swapaxes(-1, -2)
 
 
@@ -57,7 +60,7 @@ def _detail(squares: Floats) -> Floats:
 
 def _unit(squares: Floats) -> Floats:
     """Flattened to rows of length 1. A blank square becomes zeros, which match nothing."""
-    rows = squares.reshape(len(squares), squares.shape[-1] ** 2)
+    rows = squares.reshape(len(squares), -1)
     lengths = np.linalg.norm(rows, axis=1, keepdims=True)
     return rows / np.where(lengths > 0.05, lengths, np.inf)
 
@@ -109,17 +112,26 @@ def _either(chosen: Bools, these: Floats, others: Floats) -> Floats:
 def _fitted(whole: Floats, part: Floats, crops: Floats) -> Floats:
     """Move the edges of each crop of `whole` until it fits `part`, by Lucas and Kanade's method."""
     target = _cropped(part, _CROPS[0])
-    down, right = np.gradient(target, 1 / SIDE, axis=(1, 2))
+    down, right = np.gradient(target, axis=(1, 2))
     ramp = _CENTRES[:, None]
-    # What the target gains in brightness, and from moving its top, bottom, left and right edge.
-    effects = [target, down * (1 - ramp), down * ramp, right * (1 - ramp.T), right * ramp.T]
-    basis = _detail(np.stack(effects, axis=1)).reshape(len(part), len(effects), -1)
-    solve = np.linalg.inv(basis @ basis.swapaxes(1, 2) + np.eye(len(effects))).astype(np.float32)
-    wanted, best = _unit(_detail(target)), np.full(len(part), -1.0)
+    moved = [down * (1 - ramp), down * ramp, right * (1 - ramp.T), right * ramp.T]
+    blurred = [np.diff(target, 2, axis, prepend=0, append=0).astype(np.float32) for axis in (1, 2)]
+    # What more contrast adds to the target; moving its top, bottom, left and right edge; and blur along each axis.
+    effects = _inner_detail(np.stack([target, *moved, *blurred], axis=1))
+    basis = effects.reshape(*effects.shape[:2], -1)
+    solve = np.linalg.inv(basis @ basis.swapaxes(1, 2) + np.eye(basis.shape[1])).astype(np.float32)
+    best = np.full(len(part), -1.0)
     for _ in range(_STEPS):
-        seen = _unit(_detail(_cropped(whole, crops)))
-        best = np.maximum(best, (seen * wanted).sum(axis=1))
+        seen = _unit(_inner_detail(_cropped(whole, crops)))
         fit = (solve @ (basis @ seen[..., None]))[..., 0]
-        moves = (fit[:, 1:] / np.maximum(fit[:, :1], 1e-9)).clip(-0.05, 0.05)
-        crops = (crops - moves.reshape(-1, 2, 2)).clip([-0.1, 0.7], [0.3, 1.1]).astype(np.float32)
+        fit = (fit / np.maximum(fit[:, :1], 1e-9)).clip(-1.5, 1.5)
+        moves, blurs = np.split(fit[:, 1:], [len(moved)], axis=1)
+        as_blurred = basis[:, 0] + (blurs[:, None] @ basis[:, -len(blurred) :])[:, 0]
+        best = np.maximum(best, (seen * _unit(as_blurred)).sum(axis=1))
+        crops = (crops - moves.reshape(-1, 2, 2) / SIDE).clip([-0.1, 0.7], [0.3, 1.1]).astype(np.float32)
     return best
+
+
+def _inner_detail(squares: Floats) -> Floats:
+    """Without the border, where a crop's blur has taken in what lies outside it."""
+    return _detail(squares[..., _BORDER:-_BORDER, _BORDER:-_BORDER])

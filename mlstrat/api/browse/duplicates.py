@@ -113,7 +113,7 @@ def _shortlist(embedded: _Matched) -> tuple[Ints, Ints]:
 
 
 def _sketch(file: str) -> Floats:
-    return sketch(pictures.load(file, 3 * SIDE))
+    return sketch(pictures.load(file, 8 * SIDE))
 
 
 def _readable(dataset: Dataset, rows: Ints) -> tuple[Ints, Floats]:
