@@ -1,5 +1,6 @@
 """A suggestion orders examples. It drops none, and uses nothing that a file no longer holds."""
 
+import os
 import shutil
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from PIL import Image
 
 from mlstrat import Filter, Project
-from mlstrat.api.browse import suggestions
+from mlstrat.api.browse import suggestions, vectors
 from tests.helpers import animals, with_pictures
 
 VECTORS = np.random.default_rng(0).normal(size=(60, 16))
@@ -64,20 +65,27 @@ def test_measures_follow_a_replaced_picture(pictured):
 
 
 def test_an_imported_embedding_lapses_when_its_picture_is_replaced(pictured):
-    vectors = VECTORS.copy()
-    vectors[42] = vectors[1]
-    pictured.embeddings.add(vectors)
+    twins = VECTORS.copy()
+    twins[42] = twins[1]
+    pictured.embeddings.add(twins)
     assert pictured.browse.ids(Filter(like="e0001"))[1] == "e0042" and not like(pictured, "e0001").remark
     Image.effect_noise((90, 160), 60).save("images/42.png")
     assert pictured.browse.ids(Filter(like="e0001"))[-1] == "e0042"
     assert like(pictured, "e0001").remark.startswith("1 example comes last")
+    pictured.backup("backup")
+    assert like(Project("backup"), "e0001").remark.startswith("1 example comes last")
     assert "rough likeness" in like(pictured, "e0042").remark
-    pictured.embeddings.add(vectors[[42]], ["e0042"])
+    pictured.embeddings.add(twins[[42]], ["e0042"])
     assert pictured.browse.ids(Filter(like="e0001"))[1] == "e0042"
 
 
-def test_imported_embeddings_outlast_a_copy_of_all_the_pictures(pictured, tmp_path):
+def test_imported_embeddings_outlast_a_copy_of_all_the_pictures(pictured, monkeypatch):
     pictured.embeddings.add(VECTORS)
     before = pictured.browse.ids(Filter(like="e0001"))
     shutil.copytree(shutil.move("images", "old"), "images")
     assert Project(pictured.path).browse.ids(Filter(like="e0001")) == before
+    # An hour after the copy, one of them is replaced.
+    monkeypatch.setattr(
+        vectors, "last_change", lambda file: os.stat(file).st_ctime_ns + 3600 * 10**9 * ("/42." in file)
+    )
+    assert like(pictured, "e0001").remark.startswith("1 example comes last")

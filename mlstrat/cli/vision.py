@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from mlstrat.project import Project
 
 _model_option = click.option(
-    "--model", help="A Hugging Face name or a local folder. [default: facebook/dinov2-small]"
+    "--model",
+    help="The pretrained model that embeds the pictures: a Hugging Face name or a local folder. [default: facebook/dinov2-small]",
 )
 
 
@@ -23,24 +24,41 @@ _model_option = click.option(
 @with_project
 @with_output
 def embed(project: Project, model: str | None, out: Output) -> None:
-    """Compute embeddings, for suggestions and the assisted tally."""
+    """Compute picture embeddings, for better suggestions.
+
+    Run it again to resume, or after pictures were replaced: it computes only what is missing or out of date.
+    """
     out.show(project.embed(model))
 
 
 @main.command()
 @click.argument("source", type=Path, metavar="FOLDER")
 @_model_option
-@click.option("--run", default="baseline", show_default=True, metavar="NAME")
-@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
 @click.option(
-    "--open/--no-open", "show", default=None, help="Go on to tag its errors. [default: in a terminal]"
+    "--run", default="baseline", show_default=True, metavar="NAME", help="What to call the new run."
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(0),
+    default=0,
+    show_default=True,
+    help="For the random split of the pictures.",
+)
+@click.option(
+    "--open/--no-open",
+    "show",
+    default=None,
+    help="Then open the app to tag its errors. [default: open, unless output is piped]",
 )
 @with_project
 @with_output
 def baseline(
     project: Project, source: Path, model: str | None, run: str, seed: int, show: bool | None, out: Output
 ) -> None:
-    """Train a first model on a folder of class folders, and import it."""
+    """Train a first classifier and import its predictions.
+
+    FOLDER has a subfolder of pictures for each class, or train, dev and test folders that each have those.
+    """
     imported = project.baseline(source, run, model=model, seed=seed)
     out.show(imported, *indented(imported.notes), project.diagnostics.curve().headline)
     if sys.stdout.isatty() and not out.as_json if show is None else show:

@@ -170,11 +170,11 @@ def first_model(folder: Path, model: str, seed: int) -> FirstModel:
     found = found[found["label"] != ""]
     if found["label"].nunique() < 2 or len(found) < 10:
         raise MlstratError(
-            f"{folder}: needs ten pictures or more, in a folder for each of at least two classes."
+            f"{folder}: needs at least ten pictures and two classes, with a subfolder for each class."
         )
     if (found["split"] == "").any() and (found["split"] != "").any():
         raise MlstratError(
-            f"{folder}: has class folders both inside and outside its split folders. Keep to one layout."
+            f"{folder}: has class folders both inside and outside its split folders. Move them all inside, or all outside."
         )
     batches = list(Embedder(model).batches([str(folder / name) for name in found["image"]]))
     if not batches:
@@ -203,9 +203,7 @@ def first_model(folder: Path, model: str, seed: int) -> FirstModel:
             fitted.probabilities, ((0, 0), (0, len(classes) - fitted.probabilities.shape[1]))
         )
         splits[own] = "dev"
-        notes.append(
-            "no train and dev folders, so each dev picture is predicted by a model trained on four fifths without it"
-        )
+        notes.append("no train and dev folders, so the dev predictions come from 5-fold cross-validation")
     table = {
         "id": found["image"],
         "image": found["image"],

@@ -21,6 +21,8 @@ from mlstrat.store.state import State
 IMPORTED = "imported"
 """The model of embeddings that a user brings."""
 _SAMPLE = 101
+_COPYING_SLACK = 2 * 10**9
+"""Nanoseconds."""
 
 Pieces = tuple[Logged[EmbeddingsAdded], ...]
 
@@ -137,11 +139,20 @@ def _written_since(dataset: Dataset, rows: Ints, part: EmbeddingsAdded) -> Bools
     def times(rows: Ints) -> Ints:
         return np.array([last_change(file) for file in dataset.picture_files(rows)], np.int64)
 
-    since, everything = last_change(dataset.snapshots.folder / part.matrix), _table(dataset, part)["row"]
-    sample = times(everything.to_numpy()[:: 1 + len(everything) // _SAMPLE])
-    if (sample > since).sum() > (sample != ABSENT).sum() / 2:
-        return np.zeros(len(rows), bool)  # the pictures were copied as a whole, and their times say nothing
+    everything = _table(dataset, part)["row"].to_numpy()
+    sample = times(everything[:: 1 + len(everything) // _SAMPLE])
+    sample, since = sample[sample != ABSENT], _stored_at(dataset, part)
+    if (sample > since).sum() > len(sample) / 2:  # they were copied as a whole, so count from the end of that
+        early, late = np.quantile(sample, [0.1, 0.9], method="nearest").tolist()
+        since = late + (late - early) + _COPYING_SLACK
     return times(rows) > since
+
+
+@cached(most=4096)
+def _stored_at(dataset: Dataset, part: EmbeddingsAdded) -> int:
+    """By the clock that dates files. A backup keeps this time."""
+    dataset.snapshots.matrix(part.matrix)  # says so if it is missing
+    return (dataset.snapshots.folder / part.matrix).stat().st_mtime_ns
 
 
 def current(dataset: Dataset, pieces: Pieces, rows: Ints) -> Bools:

@@ -24,7 +24,9 @@ from mlstrat.split_names import SPLITS, split_name
 from mlstrat.store.state import State
 
 _PREVIEW, _THUMB = 8, 160
-_LEAK = "Training on copies of them would leak into the scores that you steer by."
+_LEAK = (
+    "Copies of held-out pictures would leak into training, and make the dev and test scores look too good."
+)
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Synthesized:
     @property
     def headline(self) -> str:
         skipped = (
-            f" Passed over {formatting.count(len(self.unreadable), 'file')}: {self.unreadable[0]}."
+            f" Could not read {formatting.count(len(self.unreadable), 'file')}: {self.unreadable[0]}."
             if self.unreadable
             else ""
         )
@@ -97,12 +99,14 @@ def synthesize(
         raise MlstratError(
             f"There is no distortion {formatting.quoted(unknown)}. There are {formatting.quoted(DISTORTIONS)}."
         )
-    if not 0 < strength <= 1 or not 1 <= copies <= 100 or seed < 0:
-        raise MlstratError(
-            "The strength lies above 0 and up to 1, the copies between 1 and 100, and the seed is 0 or more."
-        )
+    if not 0 < strength <= 1:
+        raise MlstratError(f"The strength must be above 0 and at most 1, not {strength:g}.")
+    if not 1 <= copies <= 100:
+        raise MlstratError(f"The number of copies must be from 1 to 100, not {copies}.")
+    if seed < 0:
+        raise MlstratError(f"The seed must be 0 or more, not {seed}.")
     if output.exists() and (output.is_file() or any(output.iterdir())):
-        raise MlstratError(f"{output}: is not an empty folder. Give the new pictures one of their own.")
+        raise MlstratError(f"{output}: is not an empty folder. Choose a new or empty one for the copies.")
     sources = _sources(state, folder, split)
     files, labels = sources["file"].tolist(), sources["label"].tolist()
 
