@@ -5,11 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import precision_recall_fscore_support, zero_one_loss
 
+from benchmarks.macro import outcomes, population
 from mlstrat import MlstratError, Project
 from mlstrat.analysis.cause import cause
 from mlstrat.analysis.choose import Limit, choose
-from mlstrat.analysis.intervals import weighted_error
+from mlstrat.analysis.compare import Groups, category_change
+from mlstrat.analysis.intervals import rate, weighted_error
 from mlstrat.analysis.sample import Marks
+from mlstrat.analysis.slices import find_slices
 from mlstrat.api.models.goals import Goal, Weights
 from mlstrat.tasks.classification.metrics import SCORES, class_metrics
 from tests.helpers import animals, review
@@ -49,6 +52,112 @@ def test_macro_intervals_cover():
             )
             >= 0.94
         )
+
+
+@pytest.mark.parametrize(
+    "classes, examples, zipf, worst_recall, shown",
+    [
+        (100, 500, 0, 0.6, True),
+        (1000, 5000, 0, 0.6, True),
+        (1000, 50_000, 0, 0.6, True),
+        (1000, 10_000, 1, 0.2, None),
+        (30, 600, 1.3, 0.2, True),
+        (1000, 3000, 1.2, 0.6, False),
+    ],
+)
+def test_macro_intervals_cover_with_many_small_classes(classes, examples, zipf, worst_recall, shown):
+    cells = population(classes, zipf, np.linspace(0.9, worst_recall, classes), favour_common=True)
+    found = outcomes(cells, examples, 60)
+    assert (found == 0).sum(axis=0).max() <= 4
+    assert shown is None or (np.isfinite(found) == shown).all()
+
+
+def test_scores_say_why_an_interval_is_wide_or_missing(empty, cli):
+    frame = animals(60, classes=("cat", "dog", "fox")).assign(split="dev")
+    empty.import_run(frame, "all")
+    empty.import_run(frame.replace({"prediction": {"fox": "dog"}}), "no foxes")
+    assert 'For "no foxes": Precision is undefined for what is never predicted ("fox")' in cli("scores")
+    rare = Project("rare")
+    rare.import_run(
+        {"label": [f"c{i // 3 if i < 30 else i}" for i in range(90)], "prediction": ["c0", "c1"] * 45}
+    )
+    assert "(no interval)" in cli("scores", "--project", "rare")
+    assert cli("scores", "--project", "rare", "--json")["metrics"].popitem()[1]["f1"]["low"] is None
+
+
+@pytest.mark.parametrize("heavy, wrong_if_heavy", [(10, 0.1), (100, 0.4)])
+def test_weighted_intervals_cover_where_few_examples_are_heavy(heavy, wrong_if_heavy):
+    rng, truth = (
+        np.random.default_rng(0),
+        (0.03 * heavy * wrong_if_heavy + 0.97 * 0.01) / (0.03 * heavy + 0.97),
+    )
+    covered = 0
+    for _ in range(400):
+        is_heavy = rng.random(300) < 0.03
+        wrong = rng.random(300) < np.where(is_heavy, wrong_if_heavy, 0.01)
+        found = weighted_error(wrong, np.where(is_heavy, heavy, 1.0))
+        covered += found.low <= truth <= found.high
+    assert covered >= 380
+
+
+@pytest.mark.parametrize("errors", [0, 1, 7, 20])
+def test_equal_weights_give_the_plain_interval(errors):
+    found, plain = weighted_error(np.arange(20) < errors, np.full(20, 3.0)), rate(errors, 20)
+    assert (found.low, found.high) == pytest.approx((plain.low, plain.high))
+
+
+def test_a_winner_on_any_score_gets_its_doubts(project):
+    project.import_run(animals(wrong=lambda i: i % 3 == 0 and i > 9), "second")
+    for metric in ("f1", "recall:cat"):
+        assert "could be chance" in project.choose(Goal(metric)).caveat
+    assert "may miss the limit" in project.choose(Goal("error", ["accuracy >= 67%"])).caveat
+    project.import_run(animals(wrong=lambda i: i % 30 == 0), "third")
+    caveat = project.choose(Goal("f1", ["accuracy >= 67%"])).caveat
+    assert "chance" not in caveat and "may miss" not in caveat
+
+
+def drawn(rng, size, yeses, reviewed):
+    truth, sampled = rng.permutation(size) < yeses, np.arange(size) < reviewed
+    return Marks(truth & sampled, ~truth & sampled, sampled)
+
+
+def test_intervals_from_nearly_complete_samples_cover():
+    rng, nothing = np.random.default_rng(0), Marks(*np.zeros((3, 0), bool))
+    rates = [cause("x", drawn(rng, 50, 2, 40), drawn(rng, 200, 80, 100)).error_with for _ in range(300)]
+    changes = [
+        category_change(
+            "x", Groups(drawn(rng, 30, 1, 10), drawn(rng, 12, 11, 10), *[nothing] * 3), 100
+        ).change
+        for _ in range(300)
+    ]
+    for estimates, truth in ((rates, 2 / 82), (changes, 0.1)):
+        assert np.mean([e.low <= truth <= e.high for e in estimates]) >= 0.94
+
+
+def test_a_real_cause_is_rarely_waved_off():
+    rng, waved_off = np.random.default_rng(0), 0
+    for _ in range(100):
+        groups = rng.permutation(500) < 200, rng.permutation(3000) < 600
+        waved_off += any(
+            cause("x", *(Marks(yes, ~yes, np.arange(len(yes)) < n) for yes in groups)).verdict
+            == "no sign of it"
+            for n in range(10, 60, 3)
+        )
+    assert waved_off <= 5
+
+
+def test_the_intervals_of_slices_that_stand_out_cover():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(200):
+        groups = rng.integers(10, size=500)
+        found = find_slices({"c": pd.Categorical(groups)}, rng.random(500) < np.where(groups < 3, 0.2, 0.1))
+        covered += [s.error_rate.low <= 0.2 <= s.error_rate.high for s in found.findings if s.value < 3]
+    assert len(covered) > 40 and np.mean(covered) >= 0.95
+
+
+def test_a_column_that_restates_the_outcome_is_named():
+    wrong = np.arange(50) < 10
+    assert 'is an error: "ok"' in find_slices({"ok": pd.Categorical(~wrong)}, wrong).headline
 
 
 def test_optimizing_and_satisficing():

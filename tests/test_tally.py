@@ -5,7 +5,7 @@ import pytest
 from mlstrat import Project, Source
 from mlstrat.analysis.leader import rivals
 from mlstrat.analysis.sample import Marks
-from mlstrat.analysis.tally import measure
+from mlstrat.analysis.tally import measure, tally
 from tests.helpers import animals, decision, review, row
 
 
@@ -132,6 +132,27 @@ def test_coverage_through_the_whole_product(tmp_path):
         project.close()
     coverage = pd.DataFrame(hits).groupby([0, 1])[2].mean()
     assert coverage.min() >= 0.95, coverage
+
+
+@pytest.mark.parametrize("more_reviews", [0, 20])
+def test_shares_cover_after_only_the_reviewed_labels_were_corrected(more_reviews):
+    rng, hits = np.random.default_rng(0), []
+    for _ in range(200):
+        mislabeled, dog = rng.permutation(300) < 120, rng.permutation(300) < 90
+        dog &= ~mislabeled
+        kept = ~(mislabeled & (np.arange(300) < 40))
+        truth = {"mislabeled": mislabeled[kept], "dog": dog[kept]}
+        reviews = kept[:40].sum() + more_reviews
+        found = tally(
+            {name: marks(yes, reviews) for name, yes in truth.items()},
+            np.arange(kept.sum()) < reviews,
+            {},
+            error_rate=0.1,
+            corrected_away=kept.cumsum()[~kept],
+        )
+        covers = [s.share_low <= truth[s.name].mean() <= s.share_high for s in found.categories]
+        hits.append([*covers, not (found.leader == "dog" and found.leader_is_ahead)])
+    assert np.mean(hits, axis=0).min() >= 0.95
 
 
 def ever_named(yes, step=1):

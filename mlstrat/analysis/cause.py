@@ -10,6 +10,9 @@ from mlstrat import formatting
 from mlstrat.analysis.intervals import ALPHA, Estimate, estimate_columns
 from mlstrat.analysis.sample import SMALLEST, FromAnswers, Marks, either_way
 
+_RULED_OUT = 1.6
+"""The ratio that "no sign of it" must rule out. It is under 2, to allow for a look after every review."""
+
 
 @dataclass(frozen=True)
 class Cause:
@@ -33,7 +36,7 @@ def _least_ratio(top: Estimate, bottom: Estimate) -> float:
 
 def _error_rate(among_errors: Marks, among_correct: Marks) -> Estimate | None:
     """The error rate of the examples that have a category."""
-    wrong, right = among_errors.estimate, among_correct.estimate
+    wrong, right = among_errors.term, among_correct.term
     errors, correct = len(among_errors.yes), len(among_correct.yes)
     if wrong is None or right is None or (not wrong.value and not right.value):
         return None
@@ -52,9 +55,17 @@ def _evidence(groups: Sequence[tuple[int, int]]) -> float:
     return apart - sum(count * log(count / total) for count in (yes, total - yes) if count)
 
 
+def _is_no_commoner(errors: Marks, correct: Marks) -> bool:
+    """Whether it was seen no more often among the errors, in samples large enough to rule out twice as often."""
+    wrong, right = errors.estimate, correct.estimate
+    if wrong is None or right is None or wrong.value > right.value:
+        return False
+    return not wrong.high or _least_ratio(right, wrong) > 1 / _RULED_OUT
+
+
 def _verdict(errors: Marks, correct: Marks) -> str:
     """It holds whatever the examples that could not be judged are."""
-    if errors.at_most.count / errors.length <= correct.at_least.count / correct.length:
+    if _is_no_commoner(errors.at_most, correct.at_least):
         return "no sign of it"
     least, most = errors.at_least, correct.at_most
     likelier = least.count / least.length > most.count / most.length

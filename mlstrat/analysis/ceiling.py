@@ -63,6 +63,11 @@ class Ceiling:
     @property
     def notes(self) -> list[str]:
         said = []
+        if any(
+            step.name == self.focus and step.gain_low is not None and step.gain_low <= 0
+            for step in self.stages
+        ):
+            said.append("With this many examples, that gain could be chance.")
         if self.focus and self.rivals is not None and len(self.stages) > 2:
             unsure = f"{formatting.quoted(self.rivals)} could gain as much: more examples are needed to tell."
             said.append(unsure if self.rivals else "That is clearly more than any other stage would gain.")
@@ -76,7 +81,7 @@ class Ceiling:
             f'A perfect "{step.name}" makes the system worse. Later stages may be tuned to its real output, '
             "or its ground truth may not have the form that they expect."
             for step in self.stages
-            if (step.gain or 0) < 0
+            if (step.gain or 0) < 0 and (step.gain_high is None or step.gain_high < 0)
         ]
         if self.end_to_end is not None:
             sign = -1 if self.lower_is_better else 1

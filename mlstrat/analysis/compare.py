@@ -39,7 +39,7 @@ def _size(group: Marks) -> Estimate | None:
     """How many of the group's examples have the category."""
     if not len(group.yes):
         return Estimate(0, 0, 0)
-    return combine([(len(group.yes), group.estimate)]) if group.estimate else None
+    return combine([(len(group.yes), term)]) if (term := group.term) else None
 
 
 def _more_errors(broken: Marks, other_after: Marks, fixed: Marks, other_before: Marks) -> Estimate | None:

@@ -27,7 +27,7 @@ _CLEAR_GAIN = 0.85
 class _Candidates:
     """Curves `floor + scale * size ** -exponent`, with sizes as multiples of the largest one measured.
 
-    The arrays broadcast to a floor, an exponent and a noise level, in that order.
+    The arrays broadcast to a kind of noise, a floor, an exponent and a noise level, in that order.
     """
 
     floors: Floats
@@ -40,23 +40,27 @@ class _Candidates:
         steps = np.linspace(0, 1, _FLOORS)[:, None, None] ** 2  # closer together near the lowest floor
         floors = lowest_floor + (0.99 * errors.min() - lowest_floor) * steps
         shapes = sizes ** -_EXPONENTS[:, None]
-        trust = np.sqrt(sizes)  # points from more data are steadier
+        # The luck of training shrinks with more data. That of a small dev set grows, as its errors get fewer.
+        trust = np.array([np.sqrt(sizes), errors / errors[-1]])[:, None, None]
         # For each floor and exponent, the scale with the least squared relative error.
         overlap = (trust * shapes * (errors - floors) / errors**2).sum(-1, keepdims=True)
         scales = overlap / (trust * (shapes / errors) ** 2).sum(-1, keepdims=True)
         misfit = (trust * np.log((floors + scales * shapes) / errors) ** 2).sum(-1, keepdims=True)
-        likelihood = np.exp(-(misfit / _NOISES**2) / 2 - (len(sizes) - 1) * np.log(_NOISES)) + 1e-300
+        sharpness = np.log(trust).sum(-1, keepdims=True) / 2 - (len(sizes) - 1) * np.log(_NOISES)
+        likelihood = np.exp(sharpness - (misfit / _NOISES**2) / 2) + 1e-300
         return cls(floors, scales, likelihood / likelihood.sum())
 
-    def draw_errors(self, size: float) -> Floats:
-        """Errors that might be measured at this size: a curve drawn by its weight, plus noise and drift."""
+    def draw_errors(self, size: float) -> tuple[Floats, Floats]:
+        """Errors at this size: on curves drawn by their weights, and as they might be measured, with noise and drift."""
         rng, distance = np.random.default_rng(0), np.log(max(size, 1))
         drawn = rng.choice(self.weights.size, _DRAWS, p=self.weights.ravel())
-        floor, exponent, noise = np.unravel_index(drawn, self.weights.shape)
-        on_curve = self.floors[floor, 0, 0] + self.scales[floor, exponent, 0] * size ** -_EXPONENTS[exponent]
+        kind, floor, exponent, noise = np.unravel_index(drawn, self.weights.shape)
+        on_curve = (
+            self.floors[floor, 0, 0] + self.scales[kind, floor, exponent, 0] * size ** -_EXPONENTS[exponent]
+        )
         stray = rng.standard_normal(_DRAWS)
         spread = np.hypot(1.2 * _NOISES[noise], _DRIFT * distance)
-        return on_curve * np.exp(spread * stray + _STEEPENING * distance * stray.clip(max=0))
+        return on_curve, on_curve * np.exp(spread * stray + _STEEPENING * distance * stray.clip(max=0))
 
 
 @dataclass(frozen=True)
@@ -70,11 +74,7 @@ class Curve:
     price: float | None = None
     """What one more labelled example takes."""
 
-    def predict(self, size: float) -> Estimate | None:
-        """The dev error to expect, with a 95% range; None if the points are too few or too close together.
-
-        Every curve `floor + a * size ** -b` has a say, in proportion to how well it fits the last points.
-        """
+    def _draws(self, size: float) -> tuple[Floats, Floats] | None:
         if len(self.sizes) < _FEWEST or self.sizes[-1] < _LEAST_SPAN * self.sizes[0]:
             return None
         largest = self.sizes[-1]
@@ -86,7 +86,16 @@ class Curve:
         known_floor = max(self.human or 0, self.train_errors[-1] if self.train_errors else 0)
         sizes = np.array(self.sizes[-_LAST_POINTS:]) / largest
         candidates = _Candidates.fit(sizes, errors, min(known_floor, 0.95 * errors.min()))
-        outcomes = candidates.draw_errors(size / largest)
+        return candidates.draw_errors(size / largest)
+
+    def predict(self, size: float) -> Estimate | None:
+        """The dev error to expect, with a 95% range; None if the points are too few or too close together.
+
+        Every curve `floor + a * size ** -b` has a say, in proportion to how well it fits the last points.
+        """
+        if (draws := self._draws(size)) is None:
+            return None
+        _, outcomes = draws
         value, low, high = np.minimum(1, np.quantile(outcomes, [0.5, 0.025, 0.975])).tolist()
         return Estimate(value, low, high)
 
@@ -100,7 +109,8 @@ class Curve:
         ahead, now = self.at_ten_times, self.dev_errors[-1]
         if ahead and ahead.high < now:
             return True
-        return False if ahead and ahead.value > _CLEAR_GAIN * now else None
+        draws = self._draws(10 * self.sizes[-1])
+        return False if draws and np.quantile(draws[0], 0.2) > _CLEAR_GAIN * now else None
 
     @property
     def headline(self) -> str:
@@ -111,7 +121,7 @@ class Curve:
             )
         verdict = {
             True: "More data will help",
-            False: "More data will do little",
+            False: "More data will probably do little",
             None: "More data may help",
         }[self.helps]
         now, low, high = map(formatting.percent, (self.dev_errors[-1], ahead.low, ahead.high))

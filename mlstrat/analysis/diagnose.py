@@ -230,7 +230,7 @@ def diagnose(ladder: Mapping[str, Rung]) -> Diagnosis:
         f"The {upper} error is clearly below the {lower} error, so {upper} holds easier examples, "
         "or some leaked from training."
         for gap, (lower, upper) in spans.items()
-        if intervals[gap].high < 0
+        if _chance(ladder[upper], ladder[lower]) < ALPHA / len(spans)
     ]
     ordered = {rung: ladder[rung] for rung in RUNGS if rung in ladder}
     return Diagnosis(

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from math import hypot, sqrt
+from math import hypot, isnan, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,14 +18,17 @@ Z = 1.959963984540054
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure with its 95% interval."""
+    """A figure with its 95% interval. Where none can be given, the limits are NaN."""
 
     value: float
     low: float
     high: float
 
+    def is_apart_from(self, other: "Estimate") -> bool:
+        return self.low > other.high or self.high < other.low
+
     def __str__(self) -> str:
-        return f"{percent(self.value)} ({span(self.low, self.high)})"
+        return f"{percent(self.value)} ({'no interval' if isnan(self.low) else span(self.low, self.high)})"
 
 
 def estimate_columns(name: str, estimate: Estimate | None) -> dict[str, float | None]:
@@ -66,18 +69,28 @@ def share(count: int, checked: int, population: int) -> Estimate:
     )
 
 
-def rate_limits(counts: ArrayLike, totals: ArrayLike) -> tuple[Floats, Floats]:
+def loosened(estimate: Estimate, checked: int, population: int) -> Estimate:
+    """A share's interval, made fit for `combine` by reaching half an example further each way.
+
+    With most of a small group checked, the truth is often right at an exact limit, which leaves no room for the
+    luck of another term.
+    """
+    half = 0.5 / population if checked < population else 0
+    return Estimate(estimate.value, max(0, estimate.low - half), min(1, estimate.high + half))
+
+
+def rate_limits(counts: ArrayLike, totals: ArrayLike, alpha: float = ALPHA) -> tuple[Floats, Floats]:
     """Clopper-Pearson limits, for a rate on data like this rather than on these very examples."""
     from scipy.special import betaincinv
 
     k, n = np.asarray(counts, float), np.asarray(totals, float)
-    low = np.where(k > 0, betaincinv(np.maximum(k, 1e-9), n - k + 1, ALPHA / 2), 0)
-    high = np.where(k < n, betaincinv(k + 1, np.maximum(n - k, 1e-9), 1 - ALPHA / 2), 1)
+    low = np.where(k > 0, betaincinv(np.maximum(k, 1e-9), n - k + 1, alpha / 2), 0)
+    high = np.where(k < n, betaincinv(k + 1, np.maximum(n - k, 1e-9), 1 - alpha / 2), 1)
     return np.where(n > 0, low, np.nan), np.where(n > 0, high, np.nan)
 
 
-def rate(count: int, total: int) -> Estimate:
-    low, high = rate_limits(count, total)
+def rate(count: int, total: int, alpha: float = ALPHA) -> Estimate:
+    low, high = rate_limits(count, total, alpha)
     return Estimate(count / total, float(low), float(high))
 
 
@@ -121,9 +134,33 @@ def sign_test(wins: int, losses: int) -> float:
 def weighted_error(wrong: Bools, weights: Floats) -> Estimate:
     """The weight of the errors over all weight. The interval is that of an equally informative plain sample.
 
+    A few heavy examples can all be right by luck, so each limit also allows for one more of the heaviest going its
+    way. With equal weights, that is the Clopper-Pearson interval.
+
     >>> round(weighted_error(np.arange(100) < 3, np.where(np.arange(100) < 3, 10.0, 1.0)).value, 3)
     0.236
     """
-    value = float(weights[wrong].sum() / weights.sum())
-    variance = (weights**2 * (wrong - value) ** 2).sum() / weights.sum() ** 2
-    return rate_like(value, variance, weights.sum() ** 2 / (weights**2).sum())
+    from scipy.special import betaincinv
+
+    sums, squares = (
+        np.bincount(wrong, weights**power, 2) for power in (1, 2)
+    )  # of the right, and of the wrong
+
+    heaviest = float(weights.max())
+
+    def moments(added: list[float]) -> tuple[float, float]:
+        extra = np.array(added)
+        total = (sums + extra).sum()
+        mean = float((sums + extra)[1] / total)
+        return mean, float(((squares + extra**2) * [mean**2, (1 - mean) ** 2]).sum() / total**2)
+
+    def limit(added: list[float], level: float) -> float:
+        mean, variance = moments(added)
+        if not variance:
+            return mean
+        examples = mean * (1 - mean) / variance
+        return float(betaincinv(mean * examples, (1 - mean) * examples, level))
+
+    plain = rate_like(*moments([0, 0]), sums.sum() ** 2 / squares.sum())
+    low, high = limit([heaviest, 0], ALPHA / 2), limit([0, heaviest], 1 - ALPHA / 2)
+    return Estimate(plain.value, min(plain.low, low), max(plain.high, high))

@@ -6,7 +6,7 @@ from math import ceil
 from typing import NamedTuple
 
 from mlstrat import formatting
-from mlstrat.analysis.intervals import Estimate, combine, share
+from mlstrat.analysis.intervals import Estimate, combine, loosened, share
 from mlstrat.analysis.leader import shown_to_exceed
 from mlstrat.analysis.sample import Marks
 
@@ -107,6 +107,10 @@ class AuditedGroup:
     """Draws whose prediction differs from the audited label."""
     excluded: int = 0
 
+    def term(self, count: int) -> tuple[float, Estimate]:
+        """How many of the whole group are like this many of its draws, as `combine` takes it."""
+        return self.size, loosened(share(count, self.checked, self.size), self.checked, self.size)
+
 
 class TrueError(NamedTuple):
     errors: Estimate
@@ -125,8 +129,8 @@ def true_error(strata: Sequence[AuditedGroup]) -> TrueError | None:
     filled = [stratum for stratum in strata if stratum.size]
     if not all(s.checked for s in filled) or all(s.excluded == s.checked for s in filled):
         return None
-    errors = combine([(s.size, share(s.errors, s.checked, s.size)) for s in filled])
-    excluded = combine([(s.size, share(s.excluded, s.checked, s.size)) for s in filled])
+    errors = combine([s.term(s.errors) for s in filled])
+    excluded = combine([s.term(s.excluded) for s in filled])
     examples = sum(s.size for s in filled)
     value = errors.value / (examples - excluded.value)
     if errors.low == errors.high and excluded.low == excluded.high:

@@ -14,10 +14,13 @@ def evidence_ahead(first: Marks, second: Marks) -> float:
 
     It is the wealth of a gambler who bets on the first at every review, at odds that are fair if the two tie
     over all the errors. Since errors are drawn without replacement, the odds follow what is left to draw. An example
-    that could not be judged counts against the first.
+    that could not be judged, or was taken out of the sample, counts against the first.
     """
     checked, population = min(first.length, second.length), len(first.yes)
     steps = first.yes[:checked].astype(float) - second.at_most.yes[:checked]
+    if taken_out := max(first.taken_out, second.taken_out):
+        steps = np.concatenate([np.full(taken_out, -1.0), steps])
+        checked, population = checked + taken_out, population + taken_out
     if steps.sum() > population - checked:
         return np.inf
     if steps.sum() <= 0:

@@ -1,14 +1,14 @@
 """The random sample of a category: the answered stretch at the front of the shuffle."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from mlstrat import formatting
-from mlstrat.analysis.intervals import Estimate, share
-from mlstrat.arrays import Bools
+from mlstrat.analysis.intervals import Estimate, loosened, share
+from mlstrat.arrays import Bools, Ints
 
 SMALLEST = 10
 """Below this many, a sample gives no estimate, unless it is the whole group."""
@@ -22,6 +22,16 @@ class Marks:
     no: Bools
     sampled: Bools
     """Asked in a way that did not depend on the answer. One that is neither yes nor no could not be judged."""
+    taken_out: int = 0
+    """Examples that left the sample and the group for what the review found, while their like in the rest stayed."""
+
+    def after_removing(self, places: Ints) -> "Marks":
+        """These marks, given that examples were removed from these places in the order."""
+        inside, rest = int((places <= self.length).sum()), len(self.yes) - self.length
+        if not rest or not self.length:
+            return self
+        by_chance = (len(places) - inside) * self.length / rest
+        return replace(self, taken_out=max(0, round(inside - by_chance)))
 
     @cached_property
     def length(self) -> int:
@@ -62,17 +72,25 @@ class Marks:
 
     @property
     def opposite(self) -> "Marks":
-        return Marks(self.no, self.yes, self.sampled)
+        return replace(self, yes=self.no, no=self.yes)
 
     @property
     def estimate(self) -> Estimate | None:
         """The share among the examples that could be judged. Its interval allows for the others being either."""
         if not self.is_sample:
             return None
-        least, most = (
-            share(count, self.length, len(self.yes)) for count in (self.count, self.count + self.unknown)
-        )
-        return Estimate(self.count / self.judged, least.low, most.high)
+        size, value = len(self.yes), self.count / self.judged
+        checked, population = self.length + self.taken_out, size + self.taken_out
+        least = share(self.count, checked, population).low
+        most = share(self.count + self.unknown + self.taken_out, checked, population).high
+        if self.taken_out:
+            least, most = least * population / size, (most * population - self.taken_out) / size
+        return Estimate(value, min(least, value), max(most, value))
+
+    @property
+    def term(self) -> Estimate | None:
+        """The estimate, for a figure that is made from several samples."""
+        return self.estimate and loosened(self.estimate, self.length, len(self.yes))
 
     def missing(self, goal: int) -> int:
         """How many more reviews would make the sample this long."""
@@ -85,6 +103,7 @@ def union(members: Sequence[Marks]) -> Marks:
         np.logical_or.reduce([member.yes for member in members]),
         np.logical_and.reduce([member.no for member in members]),
         np.logical_and.reduce([member.sampled for member in members]),
+        max(member.taken_out for member in members),
     )
 
 

@@ -83,9 +83,19 @@ class Slice:
 class Slices:
     tested: int
     findings: list[Slice]
+    restating: list[str]
+    """Columns that were left out, since each of their values has only errors or none."""
 
     @property
     def headline(self) -> str:
+        if not self.restating:
+            return self._finding()
+        return (
+            f"{self._finding()} Left out, since the value alone tells whether an example is an error: "
+            f"{formatting.quoted(self.restating)}."
+        )
+
+    def _finding(self) -> str:
         if not self.tested:
             return (
                 "There is nothing to slice by. That takes a column in the run's file, "
@@ -141,22 +151,25 @@ class Slices:
 
 def find_slices(columns: Mapping[str, pd.Categorical], wrong: Bools) -> Slices:
     total, errors = len(wrong), int(wrong.sum())
-    tested = []
+    tested, restating = [], []
     for name, groups in columns.items():
         codes = groups.codes.astype(np.intp) + 1
         sizes, misses = (
             np.bincount(c, minlength=len(groups.categories) + 1)[1:] for c in (codes, codes[wrong])
         )
         if ((misses == 0) | (misses == sizes)).all():  # a column such as "correct" only restates the outcome
+            if 0 < errors < total and 0 < np.count_nonzero(sizes) <= total / _SMALLEST:
+                restating.append(name)
             continue
         rows = zip(groups.categories, sizes.tolist(), misses.tolist(), strict=True)
         tested += [(name, value, size, missed) for value, size, missed in rows if _SMALLEST <= size < total]
     adjusted = holm(np.array([tails(missed, size, errors, total)[1] for _, _, size, missed in tested]))
+    standing_out = [(row, p) for row, p in zip(tested, adjusted.tolist(), strict=True) if p < ALPHA]
+    # A slice is shown because its rate came out high, so its interval must be wider (Benjamini and Yekutieli).
+    alpha = ALPHA * len(standing_out) / max(len(tested), 1)
     findings = []
-    for (name, value, size, missed), p in zip(tested, adjusted.tolist(), strict=True):
-        if p < ALPHA:
-            elsewhere = (errors - missed) / (total - size)
-            findings.append(
-                Slice(name, value, size, missed, rate(missed, size), elsewhere, missed - size * elsewhere, p)
-            )
-    return Slices(len(tested), sorted(findings, key=lambda found: -found.excess_errors))
+    for (name, value, size, missed), p in standing_out:
+        elsewhere = (errors - missed) / (total - size)
+        error_rate = rate(missed, size, alpha)
+        findings.append(Slice(name, value, size, missed, error_rate, elsewhere, missed - size * elsewhere, p))
+    return Slices(len(tested), sorted(findings, key=lambda found: -found.excess_errors), restating)

@@ -9,7 +9,7 @@ from mlstrat import formatting
 from mlstrat.analysis.intervals import Estimate
 from mlstrat.analysis.leader import rivals
 from mlstrat.analysis.sample import SMALLEST, FromAnswers, Marks, union
-from mlstrat.arrays import Bools
+from mlstrat.arrays import Bools, Ints
 
 NO_CATEGORY = "no category"
 
@@ -40,7 +40,7 @@ class Share:
 def measure(
     name: str, marks: Marks, error_rate: float | None, assisted: tuple[Estimate, float] | None = None
 ) -> Share:
-    estimate, equivalent = assisted or (marks.estimate, None)
+    estimate, equivalent = assisted if assisted and not marks.taken_out else (marks.estimate, None)
     everything = int(marks.yes.sum()), int((marks.yes | marks.no).sum())
     needed = marks.missing(max(SMALLEST, int(marks.sampled.sum())))
     if estimate is None:
@@ -127,6 +127,11 @@ class Tally(FromAnswers):
             said.append(
                 f"{formatting.count(unknown, 'error')} could not be judged. The shares leave them out, "
                 "and the intervals are wide enough for any answer that they might have."
+            )
+        if any(self.marks[row.name].taken_out for row in sampled):
+            said.append(
+                "Corrections took wrong labels out of the reviewed errors more than out of the rest, so wrong labels "
+                "are probably commoner than they look here. The intervals allow for that."
             )
         if self.errors and (loose := [row.name for row in self.categories if row.share is None]):
             said.append(
@@ -218,8 +223,14 @@ def tally(
     split: str = "dev",
     labels: str = "",
     assisted: dict[str, tuple[Estimate, float]] | None = None,
+    corrected_away: Ints | None = None,
 ) -> Tally:
-    """Every array covers a run's errors in the project's random order."""
+    """The masks cover a run's errors in the project's random order.
+
+    `corrected_away` has the places in that order of the errors that corrections have removed.
+    """
+    if corrected_away is not None:
+        marks = {name: mark.after_removing(corrected_away) for name, mark in marks.items()}
     rows = [measure(name, mark, error_rate, (assisted or {}).get(name)) for name, mark in marks.items()]
     rows.sort(key=lambda row: (row.share is None, -(row.share or 0), -row.count))
     leader = rows[0].name if rows and rows[0].share else None

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 Command = Callable[..., Any]
 
 
-_ENDINGS = (".csv", ".xlsx", ".parquet", ".json")
+_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet", ".json")
 _PLAIN_ENDINGS = ("", ".txt")
 """These name no format, so the file gets CSV, or JSON where that is asked for."""
 _STAND_INS = {"−": "-", "→": "->", "×": "x", "·": "|", "…": "...", "≤": "<=", "≥": ">="}
@@ -148,7 +148,12 @@ class Output:
         if self.file and self._file_is_json:
             export.write(self.file, as_json().encode() + b"\n")
         elif self.file:
-            export.write(self.file, frame() if frame else _one_row(export.plain(result, as_flags)))
+            if hasattr(
+                result, "to_bytes"
+            ):  # a table that goes back to the user's code, with its cells as they came
+                export.write(self.file, result.to_bytes(self.file))
+            else:
+                export.write(self.file, frame() if frame else _one_row(export.plain(result, as_flags)))
             click.echo(as_json()) if self.as_json else echo(text)
         elif self.as_json:
             click.echo(as_json())
@@ -188,7 +193,7 @@ def with_output(command: Command) -> Command:
         "--output",
         type=Path,
         metavar="FILE",
-        help="Write the result to a .csv, .xlsx, .parquet or .json file.",
+        help="Write the result to a .csv, .tsv, .xlsx, .parquet or .json file.",
     )
     @functools.wraps(command)
     def wrapper(*args: Any, as_json: bool, output: Path | None, **options: Any) -> Any:

@@ -89,9 +89,17 @@ def soundness(project: Project, run: str | None, detect: float, out: Output) -> 
     metavar="COLUMN",
     help="The column of classes, to give each split the same mix. [default: found by name]",
 )
-@click.option("--group", metavar="COLUMN", help="Keep rows with one value of this column together.")
+@click.option(
+    "--group",
+    metavar="COLUMN",
+    help="Keep rows with one value of this column in one split, such as a patient's.",
+)
 @click.option("--source", metavar="COLUMN", help="The column that says where an example comes from.")
-@click.option("--target", metavar="VALUE", help="The source that matters: dev and test come from it alone.")
+@click.option(
+    "--target",
+    metavar="VALUE",
+    help="The value of --source that you care about. Dev and test come only from those rows.",
+)
 @click.option("--dev", type=Size(), help="A count, or a share such as 20%. [default: by the amount of data]")
 @click.option("--test", type=Size(), help="A count or a share. [default: by the amount of data]")
 @click.option(

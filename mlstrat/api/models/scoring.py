@@ -14,8 +14,10 @@ from mlstrat.api.models.changes import Changes
 from mlstrat.api.models.goals import Goal, Weights, example_weights, restored_goal, stored_goal
 from mlstrat.api.view import View, current_labels
 from mlstrat.errors import MlstratError
+from mlstrat.messages import Message
 from mlstrat.split_names import split_name
 from mlstrat.tasks.base import Metrics
+from mlstrat.tasks.classification.metrics import ClassMetrics
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,12 @@ class Scoreboard:
     @property
     def headline(self) -> str:
         examples = formatting.count(next(iter(self.metrics.values())).examples, f"{self.split} example")
-        remark = next(iter(self.metrics.values())).remark()
-        return " ".join(
-            filter(None, [f"Scored on {examples}, against the {self.labels}.", remark, *self.notes])
-        )
+        remarks = {run: Message(scored.remark()).parts for run, scored in self.metrics.items()}
+        said = []
+        for remark in dict.fromkeys(part for parts in remarks.values() for part in parts):
+            runs = [run for run, parts in remarks.items() if remark in parts]
+            said.append(remark if len(runs) == len(remarks) else f"For {formatting.quoted(runs)}: {remark}")
+        return Message(f"Scored on {examples}, against the {self.labels}.", *said, *self.notes)
 
     def figures(self) -> dict[str, dict[str, float]]:
         """Everything that a goal can name, by run."""
@@ -48,6 +52,15 @@ class Scoreboard:
         return self.metrics[run].estimates() | (
             {"weighted_error": self.weighted[run]} if self.weighted else {}
         )
+
+    def estimate(self, run: str, metric: str) -> Estimate | None:
+        """A figure that a goal can name, with its interval. A user's own measurement has none."""
+        scored = self.metrics[run]
+        if metric == "accuracy":
+            return Estimate(1 - scored.error.value, 1 - scored.error.high, 1 - scored.error.low)
+        if isinstance(scored, ClassMetrics) and (of_class := scored.of_class(metric)):
+            return of_class
+        return ({"weighted_error": scored.error} | self._estimates(run)).get(metric)
 
     def frame(self) -> pd.DataFrame:
         rows = [
@@ -134,13 +147,29 @@ class Models(Capability):
             caveat = (
                 f"The goal weighs a category that has been removed, and that weight is left out. {caveat}"
             )
-        if choice.winner and (second := choice.runner_up) and chosen.optimize in ("error", "accuracy"):
+        return replace(choice, caveat=Message(*self._doubts(choice, chosen, scores), caveat))
+
+    def _doubts(self, choice: Choice, goal: Goal, scores: Scoreboard) -> list[str]:
+        """What could come out otherwise on other examples of the same kind."""
+        if choice.winner is None:
+            return []
+        said, second, best = [], choice.runner_up, scores.estimate(choice.winner, goal.optimize)
+        if second and goal.optimize in ("error", "accuracy"):
             p = self.compare(second, choice.winner, scores.split).p_value
             if p >= ALPHA:
-                caveat = (
-                    f'Its lead over "{second}" could be chance (p-value {formatting.p_value(p)}). {caveat}'
-                )
-        return replace(choice, caveat=caveat)
+                said.append(f'Its lead over "{second}" could be chance (p-value {formatting.p_value(p)}).')
+        elif (
+            second
+            and best
+            and (other := scores.estimate(second, goal.optimize))
+            and not best.is_apart_from(other)
+        ):
+            said.append(f'Its lead over "{second}" could be chance: their 95% intervals do not lie apart.')
+        for limit in map(Limit.parse, goal.limits):
+            found = scores.estimate(choice.winner, limit.metric)
+            if found and limit.failure(found.high if limit.at_most else found.low):
+                said.append(f"It may miss the limit on other examples: its {limit.metric} is {found}.")
+        return said
 
     def usual_pair(self, run: str, winner: str | None) -> tuple[str, str]:
         """The comparison to open on: from the run in hand to the winner, or else the latest step."""
