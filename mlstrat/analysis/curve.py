@@ -139,7 +139,8 @@ class Curve:
             and self.train_errors[-1] - (self.human or 0) > self.dev_errors[-1] - self.train_errors[-1]
         ):
             said.append(
-                "Most of the error is already there on train, which more data cannot lower. Work on bias first."
+                "Most of the error is already there on train, which more data cannot lower. Work on bias first"
+                + (", unless people are wrong about as often." if self.human is None else ".")
             )
         return said
 
