@@ -1,12 +1,13 @@
 """Importing an edited export applies what was edited since that export, and nothing else."""
 
+import shutil
 from functools import partial
 
 import pandas as pd
 import pytest
 
 from mlstrat import Filter, MlstratError, Project
-from tests.helpers import animals, decision, review, row, sheet
+from tests.helpers import ROOT, animals, decision, review, row, sheet
 
 
 @pytest.fixture
@@ -167,3 +168,19 @@ def test_an_export_of_the_last_release_changes_nothing_unedited(project, ids, do
     del table["export_id"]
     table.loc[ids[20], ["dog", "mislabeled"]] = 0
     assert not project.tags.import_sheet(save()).has_effect
+
+
+@pytest.mark.parametrize("name", ["libreoffice.xlsx", "libreoffice.ods"])
+def test_an_export_that_libreoffice_saved(name):
+    """Its edits are a TRUE, a deleted tick, a formula, a note of two lines, and a stray space in XFD5000."""
+    project = Project(shutil.copytree(ROOT / "tests/projects/format-1", "old"))
+    imported = project.tags.import_sheet(ROOT / "tests/workbooks" / name)
+    assert imported.changes[["id", "column", "in the sheet"]].to_numpy().tolist() == [
+        ["e0030", "big cat", "yes"],
+        ["e0000", "big cat", "no"],
+        ["e0012", "big cat", "yes"],
+        ["e0006", "note", "Größe, piña\nsecond line"],
+    ]
+    assert (
+        imported.ignored == [] and not project.tags.import_sheet(ROOT / "tests/workbooks" / name).has_effect
+    )

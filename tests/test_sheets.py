@@ -144,6 +144,17 @@ def test_a_stage_that_cannot_be_read_is_not_dropped(column):
         read_stages({"id": list("abc"), "as is": [0, 0, 1], "first": [0, 1, 1], "second": column})
 
 
+@pytest.mark.parametrize("last, stages", [("Total,2.2", 3), ("Average,0.733", 3), ("total,1", 4)])
+def test_a_total_under_the_stages_is_told_from_a_stage(last, stages):
+    read = read_stages(file(f"stage,accuracy\nas is,0.5\ndate,0.8\nitems,0.9\n{last}\n"))
+    assert read.metrics == [0.5, 0.8, 0.9, 1][:stages]
+
+
+def test_stages_in_alphabetical_order_are_refused():
+    with pytest.raises(MlstratError, match='"baseline" comes after "align"'):
+        read_stages({"id": ["a", "b"], "align": [1, 1], "baseline": [0, 1]})
+
+
 def trace(splits):
     rows = [
         (
@@ -188,6 +199,7 @@ def test_a_trace_with_unclear_splits_is_asked_about(splits):
 def test_nodes_may_be_written_as_floats():
     plain = trace(["dev", "test"])
     floats = plain.assign(node=plain.node.mask(plain.index % 4 < 2, plain.node + ".0"))
+    floats = pd.concat([floats, pd.DataFrame({"id": ["Total"], "correct": [50]})])
     assert read_cascade(floats).rows.equals(read_cascade(plain).rows)
     tree = read_cascade(file("node,parent,p,P,t,T\n1,,0.9,0.8,1,9\n2,1.0,,0.9,,2\n3,1.0,,0.9,,2\n"))
     assert tree.rows.parent.tolist() == ["", "1", "1"]

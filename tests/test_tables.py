@@ -53,9 +53,11 @@ def test_one_western_word_is_read_right_and_shown(word, before):
     "encoding, text",
     [
         ("cp1251", "кошка сидит на окне и смотрит на собаку"),
+        ("cp1250", "Mały żółw siedzi przy oknie i patrzy na źrebię"),
         ("cp932", "猫が窓のそばに座って犬を見ています"),
         ("gb18030", "一只猫坐在窗户旁边看着外面的狗"),
         ("cp949", "고양이가 창가에 앉아서 개를 보고 있다"),
+        ("cp1252", "così è più"),
         ("utf-16", "Größe"),
         ("utf-16-le", "Größe"),
     ],
@@ -210,6 +212,13 @@ def test_small_files_that_span_huge_tables_stay_small():
     said = json.loads(done.stdout)
     assert {name: said[name] for name in good} == dict.fromkeys(good, ROWS)
     assert all(said[name].startswith(f"{name}: ") for name in bad)
+
+
+def test_a_workbook_with_german_numbers_as_text():
+    rows = [["id", "count", "share"], ["a", "1.000", "0,25"]]
+    assert read(workbook(a={"A1": rows}), "a.xlsx").numbers("count").tolist() == [1000]
+    rows[1][1] = 1.234
+    assert read(workbook(a={"A1": rows}), "a.xlsx").numbers("count").tolist() == [1.234]
 
 
 def test_a_row_keeps_its_number_when_a_workbook_is_closed_up():

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @with_project
 @with_output
 def import_(project: Project, file: Path, out: Output, **options: Any) -> None:
-    """Import a model's predictions as a run."""
+    """Import a file of one model's predictions. In the project it is called a run."""
     imported = run_import(project, file, options)
     out.show(imported, *indented(imported.notes))
 
@@ -37,7 +37,7 @@ def summary(project: Project, run: str | None, out: Output) -> None:
 
 @main.group()
 def runs() -> None:
-    """List, rename and remove runs, or attach figures to them."""
+    """List, rename and remove runs (imported predictions), or attach measurements to them."""
 
 
 @runs.command("list")
@@ -72,7 +72,7 @@ def remove_run(project: Project, run: str) -> None:
 @click.argument("figures", nargs=-1, required=True, metavar="NAME=NUMBER...")
 @with_project
 def attach(project: Project, run: str, figures: tuple[str, ...]) -> None:
-    """Attach figures such as latency_ms=95 or train_size=5000."""
+    """Attach measurements to a run, such as latency_ms=95 or train_size=5000."""
     project.runs.attach(run, pairs(figures, "latency_ms=95"))
     echo(f'Attached {count(len(figures), "figure")} to "{run}".')
 
@@ -83,7 +83,7 @@ def attach(project: Project, run: str, figures: tuple[str, ...]) -> None:
 @click.option("--split", metavar="NAME", help="The split that has this many. [default: dev]")
 @with_project
 def total(project: Project, run: str, examples: int, split: str | None) -> None:
-    """Give the number of examples, for a run that lists errors only."""
+    """Say how many examples there were in all, for a run whose file lists only its errors."""
     project.runs.set_total(run, examples, split)
     echo("The error rate is now known.")
 
@@ -92,7 +92,7 @@ def total(project: Project, run: str, examples: int, split: str | None) -> None:
 @run_option
 @with_project
 def rebase(project: Project, run: str | None) -> None:
-    """Make a run's tally use the current labels."""
+    """Count a run's errors against the corrected labels, not those at its import."""
     project.runs.rebase(run)
     echo("The tally now uses the current labels.")
 
@@ -111,7 +111,7 @@ def images(project: Project, directory: Path) -> None:
 @with_project
 @with_output
 def history(project: Project, example: str | None, out: Output) -> None:
-    """Show all that was said about an example; without one, what undo and redo would do."""
+    """Show an example's tags, notes and corrections. Without one, show what undo and redo would do."""
     if example is not None:
         out.rows("history", project.history.of(example))
         return
@@ -141,6 +141,6 @@ def redo(project: Project) -> None:
 @click.argument("target", type=Path)
 @with_project
 def backup(project: Project, target: Path) -> None:
-    """Copy the project to a new folder, even while it is in use."""
+    """Copy the project to a new folder, even while it is in use. A damaged project is refused."""
     project.backup(target)
     echo(f"Backed up to {target}. Open it with: mlstrat open --project {target}")

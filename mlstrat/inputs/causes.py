@@ -1,6 +1,7 @@
 """Tag sheets that name the causes in their cells, with a row for each example or for each example and cause."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -79,7 +80,8 @@ def names_in(cell: str, categories: Collection[str] = ()) -> list[str]:
     parts = re.split(r"[,;|\r\n]| \+ ", cell)
     if cell.startswith("[") and cell.endswith("]"):
         parts = [found[2] for found in re.finditer(r"""(['"])(.*?)\1""", cell)] or cell[1:-1].split(",")
-    return [name for name in map(tidy, parts) if name.casefold() not in {*NO_NUMBER, *_NO_CAUSE, *_UNKNOWN}]
+    names = (tidy(unicodedata.normalize("NFKC", part)).removesuffix(".") for part in parts)
+    return [name for name in names if name.casefold() not in {*NO_NUMBER, *_NO_CAUSE, *_UNKNOWN}]
 
 
 def could_name_causes(table: Table, column: str, project: Vocabulary) -> bool:

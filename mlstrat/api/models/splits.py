@@ -122,7 +122,8 @@ def split(
 
 def _comparable(cells: pd.Series) -> pd.Series:
     """Names that differ only in case, in the kind of space or accent, or as 7 and 7.0 do, become equal."""
-    return tidy_all(cells).str.lower().str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
+    plain = cells if cells.str.isascii().all() else cells.str.normalize("NFKC")
+    return tidy_all(plain).str.lower().str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
 
 
 def _numbered(names: pd.Series) -> Ints:

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from mlstrat import formatting
+from mlstrat.inputs.tables.footers import footers
 from mlstrat.inputs.tables.formats import read_table
 from mlstrat.inputs.tables.layout import NO_NUMBER, Layout
-from mlstrat.inputs.tables.table import Table, key, tidy_all
+from mlstrat.inputs.tables.table import Table, key, tidy, tidy_all
 from mlstrat.split_names import SPLITS, split_name
 
 MOST_LEVELS, MOST_NODES = 20, 2047
@@ -73,6 +74,12 @@ def _node_names(cells: pd.Series) -> pd.Series:
 
 
 def _trace(table: Table) -> pd.DataFrame:
+    # An example called "Count the apples" has a row at each level, and a row of totals comes once.
+    table = table.keep(
+        ~footers(table, table.need("id")) | table.text(table.need("id")).duplicated(keep=False)
+    )
+    if not len(table):
+        raise table.error("has no rows of examples.")
     ids = table.filled(table.need("id"), "id")
     level, score = table.numbers(table.need("level")), table.numbers(table.need("score"), blanks=True)
     costs = {name: table.numbers(table.need(name), blanks=True) for name in ("branch_cost", "stop_cost")}
@@ -101,7 +108,11 @@ def _trace(table: Table) -> pd.DataFrame:
             **costs,
         }
     )
-    rows = rows.assign(split=splits.map(split_name)).iloc[order].reset_index(drop=True)
+    rows = (
+        rows.assign(split=splits.map(lambda split: split_name(tidy(split).lower())))
+        .iloc[order]
+        .reset_index(drop=True)
+    )
     example, level, node = example[order], level[order], nodes[order]
     first = np.r_[True, example[1:] != example[:-1]]
     last = np.r_[first[1:], True]

@@ -43,6 +43,13 @@ def read_curve(source: Any) -> pd.DataFrame:
     frame = pd.DataFrame({"size": table.numbers(sizes[0])})
     is_count = frame["size"].between(1, _MOST_EXAMPLES) & (frame["size"] % 1 == 0)
     table.require_cells(sizes[0], is_count, "a whole number of examples")
+    if train:
+        table.require(
+            ~table.text(train[0]).str.lower().isin(NO_NUMBER),
+            lambda _: (
+                f'"{train[0]}" has no figure here, but has some elsewhere. Fill it in, or remove that column.'
+            ),
+        )
     for name, column, rates in zip(
         ("dev_error", "train_error"), dev + train, table.rates(dev + train).T, strict=False
     ):

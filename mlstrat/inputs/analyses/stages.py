@@ -12,11 +12,12 @@ from mlstrat.inputs.headers import role_of
 from mlstrat.inputs.tables.footers import NOTE_HEADERS, footers
 from mlstrat.inputs.tables.formats import UNNAMED, read_table
 from mlstrat.inputs.tables.layout import Layout
-from mlstrat.inputs.tables.table import Table, key, read_ticks, tokens
+from mlstrat.inputs.tables.table import Table, key, read_ticks, tidy_all, tokens
 
 _STAGE = ("stage", "component", "step", "module")
 _HIGHER = {"accuracy", "acc", "f1", "precision", "recall", "auc", "map"}
 _LOWER = {"error", "err", "loss", "wer", "cer"}
+_AS_IT_IS = {"asitis", "asis", "baseline", "current", "currentsystem", "overallsystem"}
 _MOST_STAGES = 100
 
 
@@ -65,7 +66,8 @@ def _metrics(table: Table) -> StageMetrics:
         raise table.error(
             f'needs the columns "stage" and "metric", but has {formatting.quoted(table.columns)}.'
         )
-    names = table.filled(stage, "stage")
+    table = _without_total(table, stage, candidates[0])
+    names = tidy_all(table.filled(stage, "stage"))
     table.require(~names.duplicated(), lambda i: f'the stage "{names.iloc[i]}" is listed twice.')
     if not 2 <= len(table) <= _MOST_STAGES:
         raise table.error(
@@ -77,6 +79,15 @@ def _metrics(table: Table) -> StageMetrics:
     table.require(np.r_[True, ~(efforts[1:] <= 0)], lambda _: "an effort must be above 0.")
     priced = {name: value for name, value in zip(names[1:], efforts[1:].tolist(), strict=True) if value > 0}
     return StageMetrics(names.tolist(), metrics.tolist(), lower, priced)
+
+
+def _without_total(table: Table, stage: str, metric: str) -> Table:
+    """A last row called "Total" may be a stage, as on an invoice, unless it has the others' sum or mean."""
+    if len(table) < 3 or not footers(table, stage)[-1]:
+        return table
+    *others, last = table.parse_numbers(metric)[0]
+    is_total = np.isclose(last, [np.sum(others), np.mean(others)], rtol=0.005).any()
+    return table.keep(np.arange(len(table)) < len(table) - is_total)
 
 
 def _is_stage(table: Table, column: str) -> bool:
@@ -110,6 +121,10 @@ def _results(table: Table, example: str) -> StageResults:
     names = [name for name in table.columns if name not in (example, failure) and _is_stage(table, name)]
     if not 2 <= len(names) <= _MOST_STAGES:
         raise table.error("needs a 1/0 column for the system as it is, then one for each stage made perfect.")
+    if key(names[0]) not in _AS_IT_IS and (late := [name for name in names if key(name) in _AS_IT_IS]):
+        raise table.error(
+            f'"{late[0]}" comes after "{names[0]}". Put the system as it is first, then the stages in running order.'
+        )
     table = _without_footers(table, example, names)
     ids = table.filled(example, "id")
     table.require(~ids.duplicated(), lambda i: f'the id "{ids.iloc[i]}" is listed twice.')

@@ -18,7 +18,7 @@ import pyarrow.csv
 from mlstrat import limits
 from mlstrat.errors import MlstratError
 from mlstrat.export import unguard
-from mlstrat.inputs.tables.layout import SAMPLE_ROWS, Layout, find_top
+from mlstrat.inputs.tables.layout import SAMPLE_ROWS, Layout, find_top, has_decimal_commas
 from mlstrat.inputs.tables.table import Table
 
 _LONGEST_CELL = 2**27
@@ -96,11 +96,14 @@ def read_delimited(content: bytes, name: str, layout: Layout) -> Table:
         is_same = [cell.lstrip(" ") for cell in typed] == header
         original = frame.set_axis(typed if is_same else header, axis=1)
     named = frame.set_axis(unguard(pd.Series(header, dtype="str")).tolist(), axis=1)
+    commas = has_decimal_commas(body)
+    if commas is None and delimiter == ",":
+        commas = False
     table = Table(
         named,
         name,
         locate,
-        decimal_comma=_decimal_comma(body, delimiter),
+        decimal_comma=commas,
         guarded=True,
         headed=top.is_header,
         original=original,
@@ -186,16 +189,6 @@ def _fit(delimiter: str, sample: list[list[str]], layout: Layout) -> tuple[bool,
         return False, -1
     width, agreeing = Counter(map(len, rows)).most_common(1)[0]
     return delimiter != " ", top.known + (agreeing / len(rows) if 1 < width <= len(rows[0]) + 1 else 0)
-
-
-def _decimal_comma(rows: list[list[str]], delimiter: str) -> bool | None:
-    """Whether the file writes one half as 0,5, judged by numbers that can be read only one way."""
-    cells = [cell for row in rows for cell in row[:50]]
-    for sign, verdict in ((",", True), (r"\.", False)):
-        decimal = re.compile(rf"-?(0{sign}\d+|\d+{sign}(\d\d?|\d{{4,}})) ?%?")
-        if any(map(decimal.fullmatch, cells)):
-            return verdict
-    return False if delimiter == "," else None
 
 
 def _repeats(frame: pd.DataFrame, header: list[str]) -> np.ndarray:

@@ -7,14 +7,13 @@ from mlstrat.errors import MlstratError
 from mlstrat.inputs.tables.layout import Layout
 from mlstrat.messages import Message, UseOption
 
-# What people save tables in. Each further code page would win some Western words that have one accent.
+# What people save tables in: Unicode, and the code pages that Excel uses in the larger language areas.
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"]
 _CODE_PAGES = {
-    "cp1252": "Windows-1252",
-    "cp1251": "Windows-1251",
+    **{f"cp{number}": f"Windows-{number}" for number in (1250, 1251, 1252, 1253, 1254, 1255, 1256, 949)},
     "cp932": "Shift JIS",
     "gb18030": "GB 18030",
-    "cp949": "Windows-949",
+    "big5hkscs": "Big5",
 }
 _NOT_ASCII = re.compile(r"[^\x00-\x7f\ufeff]")
 _WORD = re.compile(r"[^\s,;|\"/\\]*[^\x00-\x7f][^\s,;|\"/\\]*")
@@ -26,15 +25,22 @@ def find_encoding(content: bytes, name: str, layout: Layout) -> str:
         return _codec(layout.encoding)
     import chardet
 
-    encoding = chardet.detect(
+    guesses = chardet.detect_all(
         content,
+        ignore_threshold=True,
         max_bytes=100_000 if content.isascii() else len(content),  # one accent in the last row counts too
         include_encodings=["ascii", *_UNICODE, *_CODE_PAGES],
         compat_names=False,
-    )["encoding"]
+    )
+    encoding = max(guesses, key=lambda guess: _odds(guess["encoding"], guess["confidence"]))["encoding"]
     if encoding is None:
         raise MlstratError(f"{name}: not a table. Save it as CSV, TSV, xlsx, Parquet, JSON or JSON Lines.")
     return "utf-8" if encoding == "ascii" else encoding
+
+
+def _odds(encoding: str | None, confidence: float) -> float:
+    """A few accents fit several code pages about equally. Another must then clearly beat the most common one."""
+    return 2 * confidence + 0.04 if encoding == "cp1252" else confidence
 
 
 def _codec(given: str) -> str:

@@ -145,3 +145,13 @@ def _shape(cell: str) -> str:
     ('clip_0.wav', 'file name')
     """
     return re.sub(r"\d+", "0", cell)
+
+
+def has_decimal_commas(rows: Sequence[Sequence[str]]) -> bool | None:
+    """Whether a table writes one half as 0,5, judged by numbers that can be read only one way."""
+    cells = [cell for row in rows for cell in row[:50]]
+    for sign, verdict in ((",", True), (r"\.", False)):
+        decimal = re.compile(rf"-?(0{sign}\d+|\d+{sign}(\d\d?|\d{{4,}})) ?%?")
+        if any(map(decimal.fullmatch, cells)):
+            return verdict
+    return None

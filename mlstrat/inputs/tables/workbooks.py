@@ -8,7 +8,7 @@ import pandas as pd
 from mlstrat.errors import MlstratError
 from mlstrat.formatting import quoted
 from mlstrat.inputs.tables.far_cells import Compacted, compact
-from mlstrat.inputs.tables.layout import SAMPLE_ROWS, Layout, Top, find_top
+from mlstrat.inputs.tables.layout import SAMPLE_ROWS, Layout, Top, find_top, has_decimal_commas
 from mlstrat.inputs.tables.table import Table
 from mlstrat.messages import UseOption
 
@@ -29,7 +29,15 @@ def read_workbook(content: bytes, name: str, layout: Layout) -> Table:
         return f"row {numbers[start + record] if numbers else start + record + 1}"
 
     frame = pd.DataFrame(rows[start:], columns=header, dtype="str")
-    return Table(frame, name, locate, guarded=True, headed=top.is_header, remarks=book.remarks)
+    # Numbers that were pasted as text keep their marks, while true numbers always come with a point.
+    commas = has_decimal_commas(rows[start : start + SAMPLE_ROWS])
+    if commas and any(
+        isinstance(value, float) and value % 1 for row in sheets[title].iter_rows() for value in row
+    ):
+        commas = None
+    return Table(
+        frame, name, locate, decimal_comma=commas, guarded=True, headed=top.is_header, remarks=book.remarks
+    )
 
 
 def _rows(sheet: Any, most: int | None = None) -> list[list[str]]:
