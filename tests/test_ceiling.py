@@ -140,3 +140,9 @@ def test_synthesize_is_seeded_and_refuses_held_out_pictures(empty, tmp_path, cli
     with pytest.raises(MlstratError, match="leak"):
         mlstrat.Project("none").synthesize("c", "val")
     assert not Path("c").exists()
+
+
+def test_a_gain_or_a_loss_of_one_example_is_not_taken_for_real():
+    rows = {"base": [0, 1] + [1] * 48, "crop": [1, 1] + [1] * 48, "read": [1, 0] + [1] * 48}
+    notes = " ".join(mlstrat.ceiling({"id": list(map(str, range(50))), **rows}).notes)
+    assert "that gain could be chance" in notes and "worse" not in notes

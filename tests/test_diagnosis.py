@@ -12,9 +12,10 @@ from sklearn.svm import SVC
 
 import mlstrat
 from mlstrat import MlstratError
-from mlstrat.analysis.diagnose import Rung, diagnose
+from mlstrat.analysis.curve import Curve
+from mlstrat.analysis.diagnose import RUNGS, Rung, diagnose
 from mlstrat.analysis.intervals import sign_test
-from mlstrat.analysis.soundness import detectable, examples_needed
+from mlstrat.analysis.soundness import detectable, examples_needed, shifts
 from mlstrat.examples.ocr.characters import character_set
 from mlstrat.examples.ocr.scenes import training_scenes
 from tests.helpers import animals, with_pictures
@@ -327,3 +328,36 @@ def test_a_column_that_test_lacks_is_no_difference(project):
     project.import_run(animals().head(300).assign(source=["a", "b"] * 150), "dev only")
     found = project.diagnostics.soundness()
     assert found.untested == ["source"] and not any(shift.matters for shift in found.shifts)
+
+
+@pytest.mark.parametrize("dev, test, classes", [(20, 20, 2), (500, 500, 100), (5000, 100, 10)])
+def test_like_splits_are_rarely_said_to_differ(dev, test, classes):
+    rng, is_dev = np.random.default_rng(0), np.arange(dev + test) < dev
+    columns = [{"label": pd.Categorical(rng.integers(classes, size=dev + test))} for _ in range(300)]
+    assert np.mean([any(s.matters for s in shifts(one, is_dev, ~is_dev)) for one in columns]) <= 0.06
+
+
+def test_a_small_dev_set_detects_no_more_than_models_can_differ():
+    gap = detectable(50, 0.02)
+    assert (
+        np.mean([sign_test(wins, 0) < 0.05 for wins in np.random.default_rng(0).binomial(50, gap, 1000)])
+        >= 0.78
+    )
+
+
+def test_equal_errors_rarely_suggest_a_leak():
+    rng = np.random.default_rng(0)
+    ladders = [{name: Rung(rng.binomial(2000, 0.3) / 2000, 2000) for name in RUNGS[1:]} for _ in range(400)]
+    assert np.mean(["leaked" in " ".join(diagnose(ladder).notes) for ladder in ladders]) <= 0.055
+
+
+@pytest.mark.parametrize("dev, least", [(500, 0.93), (100, 0.8)])
+def test_the_range_allows_for_a_small_dev_set(dev, least):
+    rng, sizes = np.random.default_rng(0), 100 * 2 ** np.arange(7)
+
+    def error(size):
+        return 0.02 + 0.01 * (size / sizes[-1]) ** -0.7
+
+    curves = [Curve(sizes.tolist(), (rng.binomial(dev, error(sizes)) / dev).tolist()) for _ in range(100)]
+    ranges = [curve.at_ten_times for curve in curves]
+    assert np.mean([found.low <= error(10 * sizes[-1]) <= found.high for found in ranges]) >= least
