@@ -261,6 +261,7 @@ def test_json_by_column_keeps_the_names_of_its_rows():
     for orient in ("columns", "index", "split"):
         assert cells(read(frame.to_json(orient=orient), "a.json"))[1:] == [["u", "a", "a"], ["v", "b", "a"]]
     assert cells(read(json.dumps(ROWS), "a.json")) == ROWS
+    assert read(frame.to_json(orient="records", lines=True), "log.txt").columns == ["truth", "mine"]
 
 
 def parquet(columns, **metadata):
@@ -284,6 +285,16 @@ def test_bytes_become_text_or_are_left_out_with_a_remark():
         assert sorted(zip(*cells(table), strict=True)) == [("image.path", "a.png"), ("label", "piña")]
         assert '"image.bytes"' in table.remarks[0] and '"raw"' in table.remarks[0]
     assert cells(read({"label": np.array([b"owl"]), "kind": pd.Categorical([b"bee"])}))[1] == ["owl", "bee"]
+
+
+def test_pictures_inside_parquet_without_paths_do_not_stop_an_import(empty):
+    columns = {
+        "image": [{"bytes": b"\x89PNG", "path": None}] * 4,
+        "label": [0, 1, 0, 1],
+        "pred": [0, 1, 1, 1],
+    }
+    imported = empty.import_run(Upload("a.parquet", parquet(columns)))
+    assert (imported.examples, imported.errors) == (4, 1)
 
 
 def test_class_names_in_a_hugging_face_file():

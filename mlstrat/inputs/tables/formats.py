@@ -43,7 +43,12 @@ def read_table(source: Any, layout: Layout) -> Table:
     elif isinstance(source, str | Path):
         table = _from_path(user_path(source), str(source), layout)
     else:
-        table = Table(to_frame(source), "the table")
+        try:
+            table = Table(to_frame(source), "the table")
+        except UnicodeError as error:
+            raise MlstratError(
+                f"the table: a text in it is not valid Unicode ({error}). Correct that text."
+            ) from error
     if layout.keeps_original and table.original is None:
         table = replace(table, original=table.frame)
     return _tidied(_without_bytes(table))
@@ -83,7 +88,7 @@ def _from_bytes(content: bytes, name: str, layout: Layout) -> Table:
         return read_parquet(content, name, layout)
     if ending in workbooks.ENDINGS:
         return workbooks.read_workbook(content, name, layout)
-    is_json = ending in records.ENDINGS
+    is_json = ending in records.ENDINGS or bool(records.START.match(content))
     if is_json and layout.encoding is None:  # JSON is Unicode by its standard, so nothing is guessed
         layout = replace(layout, encoding=json.detect_encoding(content))
     encoding = find_encoding(content, name, layout)
@@ -109,6 +114,12 @@ def _without_bytes(table: Table) -> Table:
     if not left_out:
         return replace(table, frame=frame)
     remark = f"Left out {quoted(map(str, frame.columns[left_out]))}: raw bytes cannot be shown. Give pictures as paths to files."
+    # Hugging Face keeps a path beside a picture's bytes. It is of use only if it names each one.
+    paths = {str(name).removesuffix("bytes") + "path" for name in frame.columns[left_out]}
+    for position in np.flatnonzero(frame.columns.isin(paths)).tolist():
+        names = as_text(frame.iloc[:, position])
+        if (names == "").any() or not names.is_unique:
+            left_out.append(position)
     frame = frame.iloc[:, np.delete(np.arange(frame.shape[1]), left_out)]
     return replace(table, frame=frame, remarks=(*table.remarks, remark))
 

@@ -14,7 +14,9 @@ from mlstrat.inputs.tables.objects import to_frame
 from mlstrat.inputs.tables.table import Table
 
 ENDINGS = {".json", ".jsonl", ".ndjson"}
-_START = re.compile(r"[^\s\ufeff]")
+START = re.compile(rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+"""How records begin, whatever their file is called."""
+_VALUE = re.compile(r"[^\s\ufeff]")
 _EXACT_DIGITS = 15
 """A whole number with more may lose some as a float, which it becomes beside a missing value."""
 _SURROGATE = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
@@ -38,7 +40,7 @@ def _decode(text: str, name: str) -> list[Any]:
         f"{name}: values are nested more than {limits.NESTING} deep. Write a flat record for each example."
     )
     try:
-        while found := _START.search(text, at):
+        while found := _VALUE.search(text, at):
             value, at = decoder.raw_decode(text, found.start())
             values.append(value)
     except json.JSONDecodeError as error:
