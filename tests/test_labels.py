@@ -345,3 +345,11 @@ def test_changes_that_the_audit_confirms_pass_and_are_still_named(project):
         status.consistent
         and "20 dev labels were corrected outside the audit (it confirmed all)" in status.headline
     )
+
+
+def test_the_audits_sheet_shows_each_examples_text(empty):
+    empty.import_run(animals(20).assign(text=lambda rows: "about " + rows.id))
+    empty.audit.start()
+    rows = empty.audit.sheet()
+    assert len(rows) and (rows.text == "about " + rows.id).all()
+    assert empty.audit.answer(rows.assign(true_label=rows.label)).audit_left == 0

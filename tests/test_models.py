@@ -243,3 +243,9 @@ def test_pets(pets, shared, cli):
     )
     assert (small.verdict, round(small.among_correct.value, 3)) == ("no sign of it", 0.231)
     assert (large.verdict, large.among_errors.value) == ("a cause", 0.48)
+
+
+def test_a_run_without_errors_is_not_sent_to_review_them(empty, cli):
+    empty.import_run(animals(40, wrong=lambda _: False).assign(kind=["a", "b"] * 20))
+    for command in (["tally"], ["causes"], ["slices"], ["labels", "worth"]):
+        assert "makes no errors" in cli(*command)

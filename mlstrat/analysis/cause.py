@@ -10,6 +10,7 @@ from mlstrat import formatting
 from mlstrat.analysis.intervals import ALPHA, Estimate, estimate_columns
 from mlstrat.analysis.sample import SMALLEST, FromAnswers, Marks, either_way
 
+_NO_ERRORS = "no errors to explain"
 _RULED_OUT = 1.6
 """The ratio that "no sign of it" must rule out. It is under 2, to allow for a look after every review."""
 
@@ -76,6 +77,8 @@ def _verdict(errors: Marks, correct: Marks) -> str:
 
 def cause(name: str, errors: Marks, correct: Marks) -> Cause:
     wrong, right = errors.estimate, correct.estimate
+    if not len(errors.yes):
+        return Cause(name, wrong, right, None, None, _NO_ERRORS, 0)
     if wrong is None or right is None:
         needed = errors.missing(SMALLEST) + correct.missing(SMALLEST)
         verdict = f"needs {formatting.count(needed, 'review')}" if needed else "could not be judged"
@@ -96,6 +99,8 @@ class Causes(FromAnswers):
                 "The model is wrong more often on examples tagged "
                 f"{formatting.quoted(found, last='or')} than on the others."
             )
+        if any(row.verdict == _NO_ERRORS for row in self.categories):
+            return "The model makes no errors here, so there is nothing to explain."
         if all(row.reviews_needed for row in self.categories):
             return (
                 "A category hurts only if it is commoner among the errors than among the examples that the model got "

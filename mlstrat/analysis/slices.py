@@ -81,6 +81,7 @@ class Slice:
 
 @dataclass(frozen=True)
 class Slices:
+    errors: int
     tested: int
     findings: list[Slice]
     restating: list[str]
@@ -96,6 +97,8 @@ class Slices:
         )
 
     def _finding(self) -> str:
+        if not self.errors:
+            return "The model makes no errors here, so no slice has too many."
         if not self.tested:
             return (
                 "There is nothing to slice by. That takes a column in the run's file, "
@@ -172,4 +175,4 @@ def find_slices(columns: Mapping[str, pd.Categorical], wrong: Bools) -> Slices:
         elsewhere = (errors - missed) / (total - size)
         error_rate = rate(missed, size, alpha)
         findings.append(Slice(name, value, size, missed, error_rate, elsewhere, missed - size * elsewhere, p))
-    return Slices(len(tested), sorted(findings, key=lambda found: -found.excess_errors), restating)
+    return Slices(errors, len(tested), sorted(findings, key=lambda found: -found.excess_errors), restating)

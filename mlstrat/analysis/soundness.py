@@ -15,6 +15,7 @@ from mlstrat.arrays import Bools
 _POWER_Z = 0.8416212335729143
 """For a chance of 80% to see a real difference."""
 _NEGLIGIBLE = 0.05
+_FEW = 100
 
 
 @dataclass(frozen=True)
@@ -152,7 +153,12 @@ class Soundness:
             )
         if not self.shifts:
             return "Dev and test could not be compared: no column has enough examples in both."
-        return f"Dev and test show no difference that matters in {formatting.quoted(s.column for s in self.shifts)}."
+        said = f"Dev and test show no difference that matters in {formatting.quoted(s.column for s in self.shifts)}."
+        if (fewest := min(self.dev_examples, self.test_examples)) < _FEW:
+            said += (
+                f" With {formatting.count(fewest, 'example')} in one of them, only a large one would show."
+            )
+        return said
 
     @property
     def notes(self) -> list[str]:

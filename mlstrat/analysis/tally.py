@@ -133,10 +133,12 @@ class Tally(FromAnswers):
                 "Corrections took wrong labels out of the reviewed errors more than out of the rest, so wrong labels "
                 "are probably commoner than they look here. The intervals allow for that."
             )
-        if self.errors and (loose := [row.name for row in self.categories if row.share is None]):
+        # Before any review, the headline has said all that there is to say.
+        if loose := [row.name for row in self.categories if row.share is None and (sampled or row.count)]:
             said.append(
                 f"There is no random sample for {formatting.quoted(loose)} yet, so there is a count of tags but no "
-                f"share. A share takes {SMALLEST} errors that were checked in the queue's order."
+                "share. A share takes "
+                f"{formatting.count(min(SMALLEST, self.errors), 'error')} checked in the queue's order."
             )
         return " ".join(filter(None, said))
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlstrat.api.base import Capability, known_examples
+from mlstrat.api.base import Capability, input_columns, known_examples
 from mlstrat.api.labels.audit_status import (
     Status,
     audit_queue,
@@ -97,7 +97,9 @@ class Audit(Capability):
         rows = rows[~checked_blind(state)[rows]]
         dataset = state.dataset
         columns = {"id": dataset.ids(rows), "image": dataset.input(PICTURE_FIELD).array.take(rows)}
-        return pd.DataFrame(columns).assign(label=dataset.names(state.labels[rows]), true_label="")
+        return pd.DataFrame(columns | input_columns(state, rows)).assign(
+            label=dataset.names(state.labels[rows]), true_label=""
+        )
 
     def answer(self, source: Any) -> Status:
         """Answer the audit from a table of `id` and `true_label`. Rows outside the audit are passed over."""

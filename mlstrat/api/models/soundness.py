@@ -10,8 +10,12 @@ from mlstrat.errors import MlstratError
 
 def soundness_of(dev: View, *, wanted: float, pictures: bool | None) -> Soundness:
     dev.need_correct_rows("Comparing dev with test")
-    if not 0 < wanted < 1 or not dev.size:
-        raise MlstratError("The difference to detect must lie between 0 and 100%, and dev needs examples.")
+    if not 0 < wanted < 1:
+        raise MlstratError("The difference to detect must lie between 0 and 100%.")
+    if not dev.size:
+        raise MlstratError(
+            f"Every {dev.split} example is excluded, so there is nothing to compare with test."
+        )
     state, dataset = dev.state, dev.state.dataset
     test = dataset.in_split("test") & (state.labels >= 0) & (dev.split != "test")
     columns = {"label": pd.Categorical.from_codes(state.labels, dataset.classes)} if dev.task.classes else {}
