@@ -128,6 +128,8 @@ def workbook(**sheets):
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
         for title, blocks in sheets.items():
             sheet = book.add_worksheet(title)
+            if title == "hidden":
+                sheet.hide()
             for address, block in blocks.items():
                 top, left = xlsxwriter.utility.xl_cell_to_rowcol(address)
                 for down, row in enumerate(block if isinstance(block, list) else [[block]]):
@@ -219,6 +221,11 @@ def test_a_workbook_with_german_numbers_as_text():
     assert read(workbook(a={"A1": rows}), "a.xlsx").numbers("count").tolist() == [1000]
     rows[1][1] = 1.234
     assert read(workbook(a={"A1": rows}), "a.xlsx").numbers("count").tolist() == [1.234]
+
+
+def test_a_stray_word_and_a_hidden_copy_are_no_part_of_the_table():
+    table = read(workbook(a={"A1": ROWS, "XFD5000": "oops"}, hidden={"A1": ROWS[:2]}), "a.xlsx")
+    assert cells(table) == ROWS and '"oops" in row 5000' in table.remarks[0]
 
 
 def test_a_row_keeps_its_number_when_a_workbook_is_closed_up():

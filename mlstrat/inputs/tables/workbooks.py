@@ -17,9 +17,9 @@ ENDINGS = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
 
 def read_workbook(content: bytes, name: str, layout: Layout) -> Table:
     book = compact(content, name)
-    sheets, refused = _sheets(book, name, layout)
+    sheets, refused, hidden = _sheets(book, name, layout)
     tops = {title: find_top(_rows(sheet, SAMPLE_ROWS), layout) for title, sheet in sheets.items()}
-    title = _choose(tops, refused, name, layout)
+    title = _choose(tops, refused, hidden, name, layout)
     top, rows = tops[title], _rows(sheets[title])
     start = top.position + top.is_header
     header = rows[top.position] if top.is_header else [""] * len(rows[0])
@@ -28,6 +28,12 @@ def read_workbook(content: bytes, name: str, layout: Layout) -> Table:
     def locate(record: int) -> str:
         return f"row {numbers[start + record] if numbers else start + record + 1}"
 
+    remarks = list(book.remarks)
+    if top.is_header and (strays := _clear_strays(rows[start:], header)):
+        record, text = strays[0]
+        remarks.append(
+            f'{name}: left out what stands alone to the right of the table, such as "{text[:40]}" in {locate(record)}.'
+        )
     frame = pd.DataFrame(rows[start:], columns=header, dtype="str")
     # Numbers that were pasted as text keep their marks, while true numbers always come with a point.
     commas = has_decimal_commas(rows[start : start + SAMPLE_ROWS])
@@ -36,8 +42,19 @@ def read_workbook(content: bytes, name: str, layout: Layout) -> Table:
     ):
         commas = None
     return Table(
-        frame, name, locate, decimal_comma=commas, guarded=True, headed=top.is_header, remarks=book.remarks
+        frame, name, locate, decimal_comma=commas, guarded=True, headed=top.is_header, remarks=tuple(remarks)
     )
+
+
+def _clear_strays(rows: list[list[str]], header: list[str]) -> list[tuple[int, str]]:
+    """Empty the rows that have nothing under the header, but something beyond it. Gives their positions and texts."""
+    width = max((position for position, cell in enumerate(header, 1) if cell.strip()), default=len(header))
+    strays = []
+    for position, row in enumerate(rows if width < len(header) else ()):
+        if not "".join(row[:width]).strip() and (text := " ".join(row[width:]).strip()):
+            strays.append((position, text))
+            row[:] = [""] * len(row)
+    return strays
 
 
 def _rows(sheet: Any, most: int | None = None) -> list[list[str]]:
@@ -47,9 +64,9 @@ def _rows(sheet: Any, most: int | None = None) -> list[list[str]]:
     ]
 
 
-def _sheets(book: Compacted, name: str, layout: Layout) -> tuple[dict[str, Any], dict[str, str]]:
-    """The sheets that could hold the table, and why each of the others cannot. One bad sheet spoils no other."""
-    from python_calamine import CalamineError, CalamineWorkbook
+def _sheets(book: Compacted, name: str, layout: Layout) -> tuple[dict[str, Any], dict[str, str], set[str]]:
+    """The sheets that could hold the table, why each of the others cannot, and which are hidden."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
         opened = CalamineWorkbook.from_filelike(io.BytesIO(book.content))
@@ -71,10 +88,13 @@ def _sheets(book: Compacted, name: str, layout: Layout) -> tuple[dict[str, Any],
             continue
         if sheet.height:
             sheets[title] = sheet
-    return sheets, refused
+    hidden = {sheet.name for sheet in opened.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible}
+    return sheets, refused, hidden
 
 
-def _choose(tops: dict[str, Top], refused: dict[str, str], name: str, layout: Layout) -> str:
+def _choose(
+    tops: dict[str, Top], refused: dict[str, str], hidden: set[str], name: str, layout: Layout
+) -> str:
     best = max((top.known for top in tops.values()), default=0)
     if refused and not best:
         title, why = next(iter(refused.items()))
@@ -84,6 +104,7 @@ def _choose(tops: dict[str, Top], refused: dict[str, str], name: str, layout: La
     if not tops:
         raise MlstratError(f"{name}: has no rows of data.")
     fitting = [title for title, top in tops.items() if top.known == best]
+    fitting = [title for title in fitting if title not in hidden] or fitting
     if len(fitting) > 1:
         raise _which_sheet(f"{name}: which sheet holds the table:", fitting, "or", "?", layout)
     return fitting[0]
