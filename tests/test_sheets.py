@@ -95,6 +95,7 @@ def test_sentences_and_other_columns_are_no_causes(small):
     imported = small.tags.import_sheet(file(f"id,category,source,reason,glare\na.png,bird,web,{why},1\n"))
     assert (imported.categories, imported.ignored) == (["glare"], ["category", "source"])
     assert sheet(small).note["a.png"] == why
+    assert small.tags.import_sheet(file("id,my comments\nc.png,odd\n")).notes_changed == 1
     assert small.tags.import_sheet(file("id,class,source,note\nb.png,bee,web,odd\n")).categories == []
 
 
@@ -142,6 +143,17 @@ def test_remarks_and_totals_are_no_part_of_a_ceiling(foot):
 def test_a_stage_that_cannot_be_read_is_not_dropped(column):
     with pytest.raises(MlstratError, match='"second" needs 1 or 0'):
         read_stages({"id": list("abc"), "as is": [0, 0, 1], "first": [0, 1, 1], "second": column})
+
+
+def test_words_about_each_example_are_no_stage():
+    columns = {
+        "id": list("abc"),
+        "as is": [0, 0, 1],
+        "who": ["Ann", "Bo", "Ann"],
+        "first": [0, 1, 1],
+        "my notes": ["ok"] * 3,
+    }
+    assert read_stages(columns).names == ["as is", "first"]
 
 
 @pytest.mark.parametrize("last, stages", [("Total,2.2", 3), ("Average,0.733", 3), ("total,1", 4)])

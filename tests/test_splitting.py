@@ -2,6 +2,7 @@
 
 import csv
 import io
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -47,6 +48,12 @@ def test_every_line_comes_back_with_only_its_split_added(name, delimiter):
     assert result.to_bytes(name) == as_csv(
         [[*row, split] for row, split in zip(rows, splits, strict=True)], delimiter
     )
+
+
+def test_the_command_writes_the_cells_as_they_came(cli):
+    Path("all.csv").write_bytes(as_csv([["text", "label"], *([cell, "a"] for cell in AWKWARD)]))
+    cli("split", "all.csv", "-o", "out.csv")
+    assert pd.read_csv("out.csv", dtype=str, keep_default_na=False).text.tolist() == AWKWARD
 
 
 @given(st.lists(st.lists(st.text(",\"\n\r\t'=@ aé1", max_size=4), min_size=2, max_size=2), max_size=4))

@@ -18,7 +18,7 @@ from mlstrat.inputs.causes import Causes, Vocabulary
 from mlstrat.inputs.headers import role_of
 from mlstrat.inputs.predictions.fields import READERS
 from mlstrat.inputs.spellings import class_key, match_classes
-from mlstrat.inputs.tables.footers import NOTE_HEADERS, footers
+from mlstrat.inputs.tables.footers import NOTE_HEADERS, footers, is_note
 from mlstrat.inputs.tables.formats import UNNAMED, read_table
 from mlstrat.inputs.tables.layout import Layout
 from mlstrat.inputs.tables.table import BLANK, Table, key, read_ticks, tidy, tokens
@@ -169,7 +169,9 @@ def read_sheet(source: Any, known: Known, project: Vocabulary) -> Sheet:
     taken = {column, note, *flags.values(), *(EXPORT_COLUMNS if ours else ())}
     free = [name for name in table.columns if name not in taken]
     ticked = [name for name in free if key(name) in existing or _holds_ticks(table, name, ours=ours)]
-    others = [name for name in free if name not in ticked]
+    if not ours and note is None:
+        note = next((name for name in free if name not in ticked and is_note(name)), None)
+    others = [name for name in free if name not in (*ticked, note)]
     named = None if ours else _named_causes(table, others, ticked, rows, project, has_notes=note is not None)
     if named:
         ticked, others = ([name for name in names if name not in named.columns] for names in (ticked, others))

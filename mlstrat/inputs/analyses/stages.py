@@ -9,7 +9,7 @@ import pandas as pd
 from mlstrat import formatting
 from mlstrat.arrays import Bools
 from mlstrat.inputs.headers import role_of
-from mlstrat.inputs.tables.footers import NOTE_HEADERS, footers
+from mlstrat.inputs.tables.footers import NOTE_HEADERS, footers, is_note
 from mlstrat.inputs.tables.formats import UNNAMED, read_table
 from mlstrat.inputs.tables.layout import Layout
 from mlstrat.inputs.tables.table import Table, key, read_ticks, tidy_all, tokens
@@ -18,6 +18,7 @@ _STAGE = ("stage", "component", "step", "module")
 _HIGHER = {"accuracy", "acc", "f1", "precision", "recall", "auc", "map"}
 _LOWER = {"error", "err", "loss", "wer", "cer"}
 _AS_IT_IS = {"asitis", "asis", "baseline", "current", "currentsystem", "overallsystem"}
+_VERDICTS = {"pass", "fail", "right", "wrong", "correct", "incorrect", "good", "bad", "ok", "error"}
 _MOST_STAGES = 100
 
 
@@ -100,8 +101,9 @@ def _is_stage(table: Table, column: str) -> bool:
         return False
     if (~np.isnan(read_ticks(filled))).mean() >= 0.5:
         return True
-    in_two_words = len(filled) == len(cells) > 2 == filled.nunique()  # such as "pass" and "fail"
-    return role_of(column) is None and (in_two_words or table.is_numeric(column))
+    if filled.str.lower().isin(_VERDICTS).all() and len(filled) == len(cells):
+        return not is_note(column)
+    return role_of(column) is None and not is_note(column) and table.is_numeric(column)
 
 
 def _without_footers(table: Table, example: str, stages: list[str]) -> Table:

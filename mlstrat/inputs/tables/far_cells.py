@@ -18,7 +18,7 @@ from mlstrat.errors import MlstratError
 
 # An Excel cell's start tag, unless it closes itself: such a cell has a style and no value.
 _CELL = re.compile(rb"""(<(?:\w+:)?c\s(?:[^<>]{0,200}?\s)??r=["'])([A-Z]{1,3})(\d{1,9})(?=["'][^<>/]*>)""")
-_SMALL = 1_000_000
+_SMALL = 100_000
 """A sheet that spans this many cells is cheap however empty it is."""
 _ODS_EMPTY_CELL = rb"<table:table-cell(?![^<>]*office:value)[^<>]*"
 _ODS_FAR_COLUMNS = re.compile(

@@ -3,13 +3,21 @@
 import numpy as np
 
 from mlstrat.arrays import Bools
-from mlstrat.inputs.tables.table import Table, as_text
+from mlstrat.inputs.tables.table import Table, as_text, tokens
 
 NOTE_HEADERS = ("note", "notes", "comment", "comments", "remark", "remarks", "observation", "observations")
 _TOTALS = (
     r"(?i)(?:%|(?:percent(?:age)?|(?:grand |sub)?totals?|sum|count|share|fraction|mean|average|avg|overall|accuracy)\b)"
     r"(?:[^\d.]*|[\s:(].*)"
 )
+
+
+def is_note(header: str) -> bool:
+    """
+    >>> is_note("Reviewer notes"), is_note("note detection")
+    (True, False)
+    """
+    return any(word in NOTE_HEADERS for word in tokens(header)[-1:])
 
 
 def _at_foot(rows: Bools) -> Bools:
