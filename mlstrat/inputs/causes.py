@@ -77,6 +77,8 @@ def names_in(cell: str, categories: Collection[str] = ()) -> list[str]:
     """
     if class_key(cell) in categories:
         return [tidy(cell)]
+    if cell.startswith(("{", "[{")):  # records, in which nothing tells a name from the other values
+        return []
     parts = re.split(r"[,;|\r\n]| \+ ", cell)
     if cell.startswith("[") and cell.endswith("]"):
         parts = [found[2] for found in re.finditer(r"""(['"])(.*?)\1""", cell)] or cell[1:-1].split(",")

@@ -21,7 +21,7 @@ from mlstrat.inputs.spellings import class_key, match_classes
 from mlstrat.inputs.tables.footers import NOTE_HEADERS, footers, is_note
 from mlstrat.inputs.tables.formats import UNNAMED, read_table
 from mlstrat.inputs.tables.layout import Layout
-from mlstrat.inputs.tables.table import BLANK, Table, key, read_ticks, tidy, tokens
+from mlstrat.inputs.tables.table import BLANK, Table, is_nested, key, read_ticks, tidy, tokens
 from mlstrat.media.fields import PICTURE_ENDING
 from mlstrat.media.locate import stems
 
@@ -150,6 +150,24 @@ def _without_footers(table: Table, column: str, known: Known) -> Table:
     return table
 
 
+def _by_example(table: Table, known: Known) -> Table:
+    """A table that lists the examples of each cause, turned into one with a row for each example and cause."""
+    if len(table.columns) != 2 or not is_nested(table.frame.iloc[:, 1]):
+        return table
+    cause, examples = table.columns
+    turned = replace(
+        table, frame=table.frame[[examples, cause]].explode(examples).set_axis(["id", "cause"], axis=1)
+    )
+    turned = turned.keep(turned.text("id") != "")
+    if (
+        len(turned)
+        and (known.rows(turned.text("id")) >= 0).any()
+        and (known.rows(table.text(cause)) < 0).all()
+    ):
+        return turned
+    return table
+
+
 def read_sheet(source: Any, known: Known, project: Vocabulary) -> Sheet:
     """Read a sheet with a column of ticks for each category, or with the categories' names in its cells."""
     existing = {key(name) for name in project.categories}
@@ -158,7 +176,7 @@ def read_sheet(source: Any, known: Known, project: Vocabulary) -> Sheet:
         lambda cell: role_of(cell) is not None or key(cell) in headers or causes.suggests_causes(cell),
         keyed_values="cause",
     )
-    table = read_table(source, layout)
+    table = _by_example(read_table(source, layout), known)
     column = _example_column(table, known)
     table = _without_footers(table, column, known)
     rows = example_rows(table, column, known)
@@ -187,6 +205,14 @@ def read_sheet(source: Any, known: Known, project: Vocabulary) -> Sheet:
             answers[name] = np.maximum(ticks, answers.get(name, BLANK))
         unjudged[UNJUDGED_COLUMNS[0]] = named.cannot_tell | unjudged.get(UNJUDGED_COLUMNS[0], False)
         remarks += named.remarks
+    elif not ours:
+        remarks += [
+            f'If "{name}" names the causes, rename it to "cause".'
+            for name in others
+            if name != note
+            and causes.suggests_causes(name)
+            and causes.could_name_causes(table, name, project)
+        ]
     answers = _with_one_mislabeled(answers, _MISLABELED - existing)
     if not answers and note is None:
         raise table.error(
