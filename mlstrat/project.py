@@ -28,13 +28,13 @@ from mlstrat.api.review.categories import Categories
 from mlstrat.api.review.queue import Queue, Served
 from mlstrat.api.review.tags import Tags
 from mlstrat.api.review.tallying import causes_of, tally_of
-from mlstrat.api.runs.importing import Imported, store_run
+from mlstrat.api.runs.importing import Imported, store_runs
 from mlstrat.api.runs.managing import Runs, Summary
 from mlstrat.api.runs.preview import Preview, preview
-from mlstrat.api.runs.reading import read_predictions
+from mlstrat.api.runs.reading import read_runs
 from mlstrat.api.view import View
 from mlstrat.inputs.predictions.file import PredictionFile
-from mlstrat.inputs.predictions.options import ImportOptions
+from mlstrat.inputs.predictions.options import Column, ImportOptions
 from mlstrat.locations import default_project
 from mlstrat.media.vision import DEFAULT_MODEL
 from mlstrat.paths import user_path
@@ -125,20 +125,21 @@ class Project:
         embeddings: Any = None,
         replace: bool = False,
         task: str | None = None,
-        id: str | int | None = None,
-        image: str | int | None = None,
-        text: str | int | None = None,
-        label: str | int | None = None,
-        prediction: str | int | None = None,
-        score: str | int | None = None,
+        id: Column | Sequence[Column] | None = None,
+        image: Column | None = None,
+        text: Column | None = None,
+        label: Column | None = None,
+        prediction: Column | Sequence[Column] | None = None,
+        score: Column | Sequence[Column] | None = None,
         split: str | None = None,
         positive: str | None = None,
         threshold: float | None = None,
         classes: Sequence[str] | None = None,
         labels: Any = None,
         sheet: str | None = None,
-        split_column: str | int | None = None,
+        split_column: Column | None = None,
         encoding: str | None = None,
+        run_column: Column | None = None,
     ) -> Imported:
         """Import a model's predictions as a run, from a file, a DataFrame, or a mapping of lists, arrays or tensors.
 
@@ -149,38 +150,74 @@ class Project:
         replace: replace a different run of that name, and take the file's inputs where they differ.
         task: what the labels and outputs are; by default the project's task, else "class".
         id, image, text, label, prediction, score: that column, by name or by position from 1, if it is not found.
+            Several ids make one together. Several predictions, or scores, are several models: each becomes a run,
+            and the result is the last one's, with the rest as its `others`.
         split: the file's split, or the only one to take from it.
         positive, threshold: the class that a lone score is the probability of, and the score from which it is predicted.
         classes: names for the classes 0, 1, 2 and so on.
-        labels: a second table with the labels, joined by id.
+        labels: a second table with the labels, joined by id, picture, text or index, or else row by row.
         sheet: the sheet of a workbook.
         split_column: the column that gives each row's split.
         encoding: a text file's encoding, such as "cp1252", if it is detected wrongly.
+        run_column: the column that names each row's model, where several models' rows are stacked.
         """
-        file = source
-        if not isinstance(source, PredictionFile):
-            columns = id, image, text, label, prediction, score
+        if isinstance(source, PredictionFile):
+            files = [source]
+        else:
             options = ImportOptions(
-                *columns,
-                split,
-                positive,
-                threshold,
-                classes,
-                labels,
-                sheet,
-                task or self.task,
-                split_column,
-                encoding,
+                id=id,
+                image=image,
+                text=text,
+                label=label,
+                prediction=prediction,
+                score=score,
+                split=split,
+                positive=positive,
+                threshold=threshold,
+                classes=classes,
+                labels=labels,
+                sheet=sheet,
+                task=task or self.task,
+                split_column=split_column,
+                encoding=encoding,
+                run_column=run_column,
+                errors_only=total is not None,
             )
-            file = read_predictions(source, options)
-        return store_run(
+            files = read_runs(source, options)
+        return store_runs(
             self._store,
             self.reviewer,
-            file,
+            files,
             run=run,
             images=images,
             total=total,
             embeddings=embeddings,
+            replace=replace,
+        )
+
+    def import_runs(
+        self,
+        source: Any,
+        /,
+        run: str | None = None,
+        *,
+        images: str | Path | None = None,
+        replace: bool = False,
+    ) -> Imported:
+        """Import every model that a table holds, each as a run named after its column, behind `run` if that is given.
+
+        The result is the last run's, with the rest as its `others`. The source may also be the result of `read_runs`.
+        """
+        is_read = isinstance(source, list) and source and isinstance(source[0], PredictionFile)
+        files = source if is_read else read_runs(source, ImportOptions(task=self.task), every_model=True)
+        return store_runs(
+            self._store,
+            self.reviewer,
+            files,
+            run=run,
+            images=images,
+            total=None,
+            embeddings=None,
             replace=replace,
         )
 

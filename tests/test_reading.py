@@ -202,11 +202,9 @@ def test_repeats_and_footers_are_left_out():
         ({"label": ["['a', 'b']", "['a']"], "pred": list("aa")}, "Multi-label"),
         ({"label": ["[1, 0, 1]", "[0, 1, 0]"], "pred": [0, 1]}, "Multi-label"),
         ({"label_a": [1, 1], "label_b": [1, 0], "p_a": 0.9, "p_b": 0.7}, "Multi-label"),
-        ("id,label,pred\na,x,x\nb,,y\nc,y,y\n", "line 3: the label"),
         ("id,label,pred\na,x,x\nb,y,y,z\n", "line 3: more cells than the header"),
         ('id,label,pred\na,x,x\n"b,y,y\n', "a quote is never closed"),
         ('text\tlabel\tpred\n"Oh\tx\tx\nno"\ty\ty\n', "line 2: a quote is never closed"),
-        ({"split": ["dev", "test"] * 4, "label": [0, -1] * 4, "pred": [0, 1] * 4}, "as if unknown"),
         (
             {
                 "label": list("ab") * 10,

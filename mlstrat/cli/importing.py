@@ -1,5 +1,6 @@
 """The options of an import, which `import` and `open` share."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,39 +12,80 @@ if TYPE_CHECKING:
     from mlstrat.api.runs.importing import Imported
     from mlstrat.project import Project
 
+
+def _column(option: str, about: str, *, multiple: bool = False) -> Callable[[Command], Command]:
+    return click.option(f"--{option}", metavar="COLUMN", help=about, multiple=multiple)
+
+
 _OPTIONS = [
-    click.option("--run", metavar="NAME", help="The run's name. [default: the file's]"),
-    click.option("--images", type=Path, metavar="DIR", help="The pictures' folder. [default: the file's]"),
+    click.option("--run", metavar="NAME", help="A name for this model's results. [default: the file's name]"),
     click.option(
-        "--split", metavar="NAME", help="The file's split, or the only one to take from it. [default: dev]"
+        "--images",
+        type=Path,
+        metavar="DIR",
+        help="The folder with the pictures. [default: the one that the file is in]",
     ),
-    click.option("--split-column", metavar="COLUMN", help="The column that gives each row's split."),
-    click.option("--total", type=int, metavar="N", help="The number of examples, for a file of errors only."),
-    *(
-        click.option(f"--{role}", metavar="COLUMN", help=f"The {role} column, by name or by position from 1.")
-        for role in ("id", "image", "text", "label", "prediction", "score")
+    click.option(
+        "--split",
+        metavar="NAME",
+        help="The split that the rows belong to. If a column gives the splits, import only this one. [default: dev]",
     ),
-    click.option("--positive", metavar="CLASS", help="The class that a lone score is the probability of."),
+    click.option(
+        "--total",
+        type=int,
+        metavar="N",
+        help="How many examples the model was run on, if the file lists only its errors.",
+    ),
+    _column(
+        "label",
+        "The true class. A COLUMN is a header or a position from 1, and is needed only if the import asks.",
+    ),
+    _column(
+        "prediction", "The model's answer. Repeat it to import several models, each as a run.", multiple=True
+    ),
+    _column("score", "The model's confidence or probability. Repeat it for several models.", multiple=True),
+    _column("id", "What identifies an example. Repeat it if that takes several columns.", multiple=True),
+    _column("image", "The path of each picture."),
+    _column("text", "The text that the model was given."),
+    _column("split-column", "The split of each row: train, dev, test or a name of your own."),
+    _column("run-column", "The model's name, if several models' rows are stacked. Each becomes a run."),
+    click.option(
+        "--positive",
+        metavar="CLASS",
+        help="With two classes and one score: the class whose probability it is.",
+    ),
     click.option(
         "--threshold",
         type=Rate(),
         metavar="P",
-        help="Predict that class from this probability up. [default: 0.5]",
+        help="Predict that class when its probability is at least P. [default: 0.5]",
     ),
     click.option(
         "--classes",
         metavar="NAMES",
-        help="Names for classes 0, 1, 2...: cat,dog,lion, or a file with one a line.",
+        help="The names of classes 0, 1, 2 and so on: cat,dog,lion, or a file with one name on each line.",
     ),
-    click.option("--labels", type=Path, metavar="FILE", help="Take the labels from this file, joined by id."),
     click.option(
-        "--task", metavar="NAME", help="What the labels and outputs are. [default: the project's, else class]"
+        "--labels",
+        type=Path,
+        metavar="FILE",
+        help="Take the true classes from this file, matched by id or else by row.",
     ),
-    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option(
-        "--encoding", metavar="NAME", help="A text file's encoding, such as cp1252. [default: detected]"
+        "--task",
+        metavar="NAME",
+        help="The kind of problem: class, for classification. [default: the project's]",
     ),
-    click.option("--embeddings", type=Path, metavar="FILE.npy", help="A vector for each row, in row order."),
+    click.option("--sheet", metavar="NAME", help="Which sheet of a workbook to read."),
+    click.option(
+        "--encoding", metavar="NAME", help="The encoding of a CSV file, such as cp1252. [default: detected]"
+    ),
+    click.option(
+        "--embeddings",
+        type=Path,
+        metavar="FILE.npy",
+        help="A matrix with one embedding for each row of the file.",
+    ),
     click.option(
         "--replace",
         is_flag=True,

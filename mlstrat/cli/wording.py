@@ -21,10 +21,12 @@ _PLACEHOLDERS = {
     "labels": "FILE",
     "positive": "CLASS",
     "classes": "NAME,NAME",
+    "threshold": "P",
     "total": "N",
     "port": "N",
     "target": "VALUE",
 }
+_REPEATED = ("id", "prediction", "score")
 
 
 def as_flags(remedy: Remedy) -> str:
@@ -39,4 +41,6 @@ def _flag(option: str, value: object) -> str:
         return flag
     if value is None:
         return f"{flag} {_PLACEHOLDERS.get(option, 'COLUMN')}"
+    if isinstance(value, list) and option in _REPEATED:
+        return " ".join(_flag(option, one) for one in value)
     return f"{flag} {shlex.quote(','.join(value) if isinstance(value, list) else str(value))}"

@@ -1,6 +1,8 @@
-"""What a column's name suggests."""
+"""What a column's name suggests. A header only nominates its column: the cells decide."""
 
 import re
+from collections.abc import Iterable
+from enum import IntEnum
 from functools import lru_cache
 
 from mlstrat.inputs.tables.table import key, tokens
@@ -73,10 +75,113 @@ def role_of(name: str) -> str | None:
     return "split" if key(name) in _SPLIT else None
 
 
-def score_class(name: str) -> tuple[str, str] | None:
-    """Split a header such as `p_cat`, `P(cat)` or `cat score` into its score word and its class."""
+class Claim(IntEnum):
+    """How strongly a header speaks for a role."""
+
+    NONE = 0
+    FAINT = 1
+    """Such as "category" for the label, or "blur_score" for the score."""
+    LIKELY = 2
+    """The role's word beside others, as in "true_plant"."""
+    PLAIN = 3
+    """Nothing but the role's words, as in "True Label"."""
+
+
+_SURELY_TRUE = _words("actual expected gold golden groundtruth gt true truth ytrue")
+_BY_A_PERSON = _words("annotated answer choice correct expert human manual obs observed")
+_BY_A_MODEL = _words(
+    "ai auto classified classifier detected fitted llm machine model recognized result system top"
+)
+_ABOUT_ANOTHER_COLUMN = _words(
+    "accuracy count date error flag hit is latency loss match matches ms ok rank right seconds source time wrong"
+)
+_PROBABILITY = _SCORE - _words("score scores logit logits") | _words("likelihood")
+_OF_A_SCORE = _words("best class highest level log max maximum model pct percent pos positive top value y 1")
+_GLUED = re.compile(r"(top\d*|max|pred|true|gt|y)(conf\w*|prob\w*|scores?|class|label)")
+
+
+@lru_cache(maxsize=2**16)
+def words_of(name: str) -> frozenset[str]:
+    """
+    >>> sorted(words_of("top1conf")), sorted(words_of("pred2"))
+    (['1', 'conf', 'top'], ['2', 'pred'])
+    """
+    glued = {word: _GLUED.fullmatch(word) for word in tokens(name)}
+    apart = [part for word, found in glued.items() for part in (found.groups() if found else [word])]
+    return frozenset(part for word in apart for part in re.findall(r"\d+|\D+", word))
+
+
+def label_claim(name: str) -> Claim:
+    words = words_of(name)
+    if words & _GUESS or words & (_BY_A_MODEL | _PROBABILITY | _ABOUT_ANOTHER_COLUMN - {"is"}):
+        return Claim.NONE
+    if role_of(name) == "label":
+        is_vague = words & _words("annotation original real reference") and not words & _words("label class")
+        return Claim.LIKELY if is_vague else Claim.PLAIN
+    if words & (_SURELY_TRUE | _words("label labels target")):
+        return Claim.LIKELY
+    return Claim.FAINT if words & (_TRUTH | _CLASS | _BY_A_PERSON) else Claim.NONE
+
+
+def says_true(name: str) -> bool:
+    """Unlike "label" and "class", which tools also use for a model's answer."""
+    return bool(words_of(name) & (_TRUTH | _BY_A_PERSON) - _words("label labels lbl"))
+
+
+def prediction_claim(name: str) -> Claim:
+    words = words_of(name)
+    if words & (_ABOUT_ANOTHER_COLUMN - {"rank", "is"} | {"correct"}) or len(name) > 60:
+        return Claim.NONE
+    if role_of(name) == "prediction" or words & _GUESS or {"top", "1"} <= words:
+        return Claim.LIKELY if words & _SCORE else Claim.PLAIN
+    return Claim.FAINT if words & _BY_A_MODEL else Claim.NONE
+
+
+def score_claim(name: str) -> Claim:
+    words = words_of(name)
+    if not words & (_SCORE | _PROBABILITY) or words == {"p", "value"} or len(name) > 60:
+        return Claim.NONE
+    if words <= _SCORE | _PROBABILITY | _GUESS | _OF_A_SCORE or (words & _GUESS and not qualifiers(name)):
+        return Claim.PLAIN
+    if words & (_TRUTH | _BY_A_PERSON | _words("annotator rater interval threshold")) and not words & _GUESS:
+        return Claim.FAINT
+    return Claim.LIKELY if words & (_PROBABILITY | _GUESS | _words("logit logits")) else Claim.FAINT
+
+
+def qualifiers(name: str) -> frozenset[str]:
+    """The words that name no role. They tell whose column it is.
+
+    >>> qualifiers("pred_small") == qualifiers("Small Prob") == {"small"}
+    True
+    """
+    return words_of(name) - _SCORE - _GUESS - _SURELY_TRUE - _FILLER - _words("class label labels model y")
+
+
+def model_name(name: str, classes: Iterable[str] = ()) -> str:
+    """
+    >>> model_name("vgg16 prediction"), model_name("pred_gpt-4o"), model_name("pred_2")
+    ('vgg16', 'gpt-4o', 'pred_2')
+    """
+    role_word = "|".join(
+        [*_SCORE, *_GUESS, "class", "label", "y", *(re.escape(c) for c in classes if not c.isdecimal())]
+    )
+    rest = re.sub(rf"(?i)(?<![^\W_])({role_word})(?![^\W_])", "", name).strip(" _.-:()[]")
+    return rest if re.search(r"[^\W\d]", rest) else name
+
+
+def around_class(name: str) -> tuple[str, str] | None:
+    """What stands before and after the class in a header such as `p_cat`, `P(cat)` or `cat score`.
+
+    >>> around_class("P(cat)"), around_class("cat score"), around_class("prob7")
+    (('P(', ')'), ('', ' score'), ('prob', ''))
+    """
     word = "|".join(sorted(_SCORE | _GUESS | {"class", "y"}, key=len, reverse=True))
-    if found := re.fullmatch(rf"(?i)({word})(?:[ _.:-]+(.+)|\((.+)\)|\[(.+)\]|(\d+))", name):
-        return found[1].lower(), next(filter(None, found.groups()[1:]))
-    found = re.fullmatch(rf"(?i)(.+?)[ _.:-]+({word})", name)
-    return (found[2].lower(), found[1]) if found else None
+    for pattern in (
+        rf"(\.?(?:{word})[ _.:-]*[(\[]).+([)\]])",
+        rf"(\.?(?:(?:{word})[ _.:-]*)+)\d+()",
+        rf"(\.?(?:(?:{word})[ _.:-]+)+).+()",
+        rf"().+?((?:[ _.:-]+(?:{word}))+)",
+    ):
+        if len(name) <= 200 and (found := re.fullmatch(pattern, name, re.IGNORECASE)):
+            return found[1], found[2]
+    return None

@@ -1,8 +1,11 @@
 """Storing a predictions file as a run: all of it, or nothing."""
 
+import dataclasses
 import os
 import uuid
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +14,11 @@ import pandas as pd
 
 from mlstrat import formatting
 from mlstrat.api.base import clean_name
+from mlstrat.api.browse.vectors import IMPORTED, new_piece
 from mlstrat.api.labels.proposals import drop_corrections
 from mlstrat.api.runs.join import Join, join
 from mlstrat.api.runs.other_inputs import OtherInputs, other_inputs, replacement
-from mlstrat.arrays import Bools, Floats, Ints
+from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.embeddings import read_embeddings
 from mlstrat.inputs.predictions.fields import READERS
@@ -28,6 +32,7 @@ from mlstrat.paths import user_path
 from mlstrat.store import events
 from mlstrat.store.catalog import Run
 from mlstrat.store.dataset import NONE, Column, Dataset
+from mlstrat.store.state import State
 from mlstrat.store.store import Action, Store
 
 
@@ -43,11 +48,14 @@ class Imported:
     notes: list[str]
     effects: list[str]
     """Those of the notes that tell what the import did to earlier work."""
+    others: list["Imported"] = field(default_factory=list)
+    """Where the file held several models, the runs that were imported before this one."""
 
     @property
     def headline(self) -> str:
         verb = "Already imported" if self.unchanged else "Imported"
-        return f'{verb} "{self.run}": {formatting.count(self.examples, "example")}, {formatting.count(self.errors, "error")}.'
+        counts = f"{formatting.count(self.examples, 'example')}, {formatting.count(self.errors, 'error')}"
+        return "\n".join([*(other.headline for other in self.others), f'{verb} "{self.run}": {counts}.'])
 
 
 def picture_folder(images: str | Path) -> Path:
@@ -82,10 +90,17 @@ def with_known_pictures(dataset: Dataset, located: Located, rows: Ints, sought: 
     )
 
 
-def store_run(
+def run_name(file: PredictionFile, given: str | None) -> str:
+    """One of a file's several models is named after its column, behind any name that was given."""
+    default = "run" if file.table.name == "the table" else Path(file.table.name).stem
+    name = " ".join(filter(None, [given, file.model])) if given else (file.model or default)[:80]
+    return clean_name(name, "run")
+
+
+def store_runs(
     store: Store,
     who: str,
-    file: PredictionFile,
+    files: Sequence[PredictionFile],
     *,
     run: str | None,
     images: str | Path | None,
@@ -93,9 +108,52 @@ def store_run(
     embeddings: Any,
     replace: bool,
 ) -> Imported:
-    name = clean_name(
-        run or ("run" if file.table.name == "the table" else Path(file.table.name).stem[:80]), "run"
+    """Several models of one file. What could refuse a later one is checked before the first is stored."""
+    names = [run_name(file, run) for file in files]
+    if len(set(names)) < len(names):
+        raise files[0].table.error(f"two of its runs would have the same name: {formatting.quoted(names)}.")
+    for file, name in list(zip(files, names, strict=True))[1:]:
+        _check_total(file, total, errors_only=bool(file.wrong.all()))
+        if store.exists:
+            _joined_run(store.state(), file, name, replace=replace)
+    *others, last = (
+        _store_run(store, who, file, name, images=images, total=total, embeddings=vectors, replace=replace)
+        for file, name, vectors in zip_longest(files, names, [embeddings])
     )
+    effects = [effect for imported in (*others, last) for effect in imported.effects]
+    own = [
+        Message(f"{other.run}:", note) for other in others for note in other.notes if note not in last.notes
+    ]
+    return dataclasses.replace(last, notes=[*last.notes, *own], effects=effects, others=others)
+
+
+def _joined_run(
+    state: State, file: PredictionFile, name: str, *, replace: bool
+) -> tuple[Join, Run | None, bool]:
+    """How the file joins the project, the run that has this name, and whether that run is just this file."""
+    existing = next((other for other in state.catalog.runs if other.name == name), None)
+    joined = join(state, file, same_run=existing is not None, replace=replace)
+    is_same = existing is not None and _is_same(state, existing, file, joined)
+    if existing and not is_same and not _adds_split(state, existing, file, joined) and not replace:
+        raise file.table.error(
+            f'the project has a different run named "{name}".',
+            UseOption("Give this one another name", {"run": None}),
+            UseOption("Or take it in the other's place", {"replace": True}),
+        )
+    return joined, existing, is_same
+
+
+def _store_run(
+    store: Store,
+    who: str,
+    file: PredictionFile,
+    name: str,
+    *,
+    images: str | Path | None,
+    total: int | None,
+    embeddings: Any,
+    replace: bool,
+) -> Imported:
     wrong = file.wrong
     _check_total(file, total, errors_only=bool(wrong.all()))
     vectors = None if embeddings is None else read_embeddings(embeddings, file.rows_read)[file.kept]
@@ -121,22 +179,14 @@ def store_run(
                 f'is read for the task "{file.task}", but the project is for "{state.catalog.task}".',
                 UseOption("Give it its own folder", {"project": None}),
             )
-        existing = next((other for other in state.catalog.runs if other.name == name), None)
-        joined = join(state, file, same_run=existing is not None, replace=replace)
+        joined, existing, same_run = _joined_run(state, file, name, replace=replace)
         pictures = with_known_pictures(state.dataset, located, joined.rows, located.lacking)
         if not images and (file.images == "").all():
             located = _filling_gaps(state.dataset, located, joined.rows)
         other = other_inputs(state.dataset, file, located, joined.rows)
         if other.any.any() and not replace:
             raise _other_inputs_refusal(state.dataset, file, located, joined.rows, other)
-        same_run = existing is not None and _is_same(action, existing, file, joined)
-        if existing and not same_run and not _adds_split(action, existing, file, joined):
-            if not replace:
-                raise file.table.error(
-                    f'the project has a different run named "{name}".',
-                    UseOption("Give this one another name", {"run": None}),
-                    UseOption("Or take it in the other's place", {"replace": True}),
-                )
+        if existing and not same_run and not _adds_split(state, existing, file, joined):
             action.add(events.RunRemoved(existing.id))
             existing = None
         classes = state.catalog.classes.ids_for(_class_names(file, joined))
@@ -158,7 +208,7 @@ def store_run(
             action.add(events.TotalsSet(run_id, {str(splits.index[0]): int(total)}))
         add_pictures(store, action, rows, located, replaced=other.picture)
         if vectors is not None:
-            add_embeddings(store, action, rows, vectors, "imported")
+            action.add(new_piece(store.snapshots, rows, vectors, IMPORTED))
     return Imported(
         name,
         file.task,
@@ -166,7 +216,7 @@ def store_run(
         int(wrong.sum()),
         pictures.missing,
         same_run and not other.any.any(),
-        [*file.said, *pictures.said, *notes, *effects],
+        [*file.said, *joined.said, *pictures.said, *notes, *effects],
         effects,
     )
 
@@ -236,13 +286,13 @@ def _check_total(file: PredictionFile, total: int | None, *, errors_only: bool) 
         )
 
 
-def _is_same(action: Action, run: Run, file: PredictionFile, joined: Join) -> bool:
-    dataset = action.state.dataset
+def _is_same(state: State, run: Run, file: PredictionFile, joined: Join) -> bool:
+    dataset = state.dataset
     sizes = [sum(part.split_sizes.values()) for part in run.parts]
     if (joined.rows < 0).any() or len(joined.rows) not in (*sizes, sum(sizes)):
         return False
     stored = dataset.predictions(run.id)
-    proposals = action.state.corrections.proposals
+    proposals = state.corrections.proposals
     codes = np.array([dataset.code(joined.classes.get(name, name)) for name in file.outputs.categories])
     return (
         np.array_equal(stored.outputs[joined.rows], codes[file.outputs.codes])
@@ -269,8 +319,8 @@ def _same_extras(dataset: Dataset, run: Run, file: PredictionFile, joined: Join)
     return bool((codes >= 0).all()) and np.array_equal(stored, file.probabilities[:, apart], equal_nan=True)
 
 
-def _adds_split(action: Action, run: Run, file: PredictionFile, joined: Join) -> bool:
-    predicted = action.state.dataset.predictions(run.id).outputs[joined.rows[joined.rows >= 0]] != NONE
+def _adds_split(state: State, run: Run, file: PredictionFile, joined: Join) -> bool:
+    predicted = state.dataset.predictions(run.id).outputs[joined.rows[joined.rows >= 0]] != NONE
     return file.states_split and not predicted.any() and not set(file.splits.categories) & set(run.splits)
 
 
@@ -401,10 +451,3 @@ def add_pictures(
     probe_file = located.files.iloc[int(located.found.argmax())]
     snapshot, found = store.snapshots.write_table(frame), int(located.found.sum())
     action.add(events.PicturesLocated(snapshot, located.root.as_posix(), from_project, probe_file, found))
-
-
-def add_embeddings(store: Store, action: Action, rows: Ints, vectors: Floats, model: str) -> None:
-    snapshot = store.snapshots.write_table(pd.DataFrame({"row": rows.astype(np.int32)}))
-    action.add(
-        events.EmbeddingsAdded(snapshot, store.snapshots.write_matrix(vectors), model, vectors.shape[1])
-    )

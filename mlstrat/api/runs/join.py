@@ -1,14 +1,17 @@
 """Matching a file's rows to the project's examples, or refusing it as another data set."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from mlstrat import formatting
+from mlstrat.api.runs.without_ids import rows_without_ids
 from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.predictions.file import PredictionFile
+from mlstrat.inputs.tables.table import as_text
 from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.media.locate import stems
 from mlstrat.messages import UseOption
@@ -27,6 +30,7 @@ class Join:
     """The file's spellings of classes that the project already has."""
     relabelled: Ints
     """Positions in the file whose label is neither the given nor the current one."""
+    said: Sequence[str] = ()
 
 
 def join(state: State, file: PredictionFile, *, same_run: bool, replace: bool) -> Join:
@@ -40,7 +44,7 @@ def join(state: State, file: PredictionFile, *, same_run: bool, replace: bool) -
     # The file may tell apart spellings that the project has one of.
     if len(set(classes.values())) < len(classes):
         classes = {name: name for name in names}
-    rows = _rows(state, file)
+    rows, said = rows_without_ids(state, file) if file.keyed_by == "row" else (_rows(state, file), [])
     shared = np.flatnonzero(rows >= 0)
     codes = np.array([dataset.code(classes.get(name, name)) for name in file.labels.categories])
     labels = np.where(codes < 0, -2, codes)[file.labels.codes][shared]
@@ -69,6 +73,11 @@ def join(state: State, file: PredictionFile, *, same_run: bool, replace: bool) -
         and not replace
     ):
         raise refuse("it has no ids, and its examples have other texts than they do in this project")
+    if len(shared) > 1 and differs.all() and (order := _order_of_classes(state, file, rows, shared)):
+        raise file.table.error(
+            "its classes go by number, and the project's by name.",
+            UseOption("Name them, in the order that the labels show,", {"classes": order}),
+        )
     if file.keyed_by == "row" and differs.any():
         raise refuse(
             f"it has no ids, and row by row {formatting.count(differs.sum(), 'label')} differ from the project's"
@@ -79,7 +88,7 @@ def join(state: State, file: PredictionFile, *, same_run: bool, replace: bool) -
         )
     if len(shared):
         _same_splits(state, file, rows, shared)
-    return Join(rows, classes, shared[differs])
+    return Join(rows, classes, shared[differs], said)
 
 
 def _other_texts(state: State, file: PredictionFile, rows: Ints, shared: Ints) -> Bools:
@@ -88,19 +97,9 @@ def _other_texts(state: State, file: PredictionFile, rows: Ints, shared: Ints) -
 
 
 def _rows(state: State, file: PredictionFile) -> Ints:
-    """By id; else by picture or text; else by row number."""
+    """By id, else by picture."""
     dataset = state.dataset
-    if file.keyed_by == "row":
-        texts = dataset.input("text")
-        if (
-            (file.input("text") != "").all()
-            and texts.is_unique
-            and file.input("text").is_unique
-            and file.input("text").isin(texts).all()
-        ):
-            return pd.Index(texts).get_indexer(file.input("text"))
-        return _by_position(state, file)
-    rows = dataset.rows(file.ids)
+    rows = _within_groups(state, file, dataset.rows(file.ids))
     ours_by_id = all(batch.keyed_by == "id" for batch in state.catalog.examples)
     if (rows >= 0).all() or (file.keyed_by == "id" and ours_by_id):
         return rows
@@ -120,21 +119,27 @@ def _rows(state: State, file: PredictionFile) -> Ints:
     return rows
 
 
-def _by_position(state: State, file: PredictionFile) -> Ints:
-    dataset = state.dataset
-    splits = list(file.splits.categories)
-    theirs = np.flatnonzero(np.asarray(dataset.splits.isin(splits)))
-    if len(file.ids) == dataset.size and not file.states_split:
-        return np.arange(dataset.size)
-    if not len(theirs):
-        return np.full(len(file.ids), -1)
-    if len(theirs) != len(file.ids):
-        raise file.table.error(
-            f"has no ids, and its {len(file.ids):,} rows do not match the project's {len(theirs):,} in "
-            f"{formatting.quoted(splits)}.",
-            UseOption("Add an id column, or give it its own folder", {"project": None}),
-        )
-    return theirs
+def _within_groups(state: State, file: PredictionFile, rows: Ints) -> Ints:
+    """The project's ids may start with a group, which this file did not need to make its own names unique."""
+    if (rows >= 0).any() or "/" not in state.dataset.ids([0])[0]:
+        return rows
+    groups = [as_text(cells) for _, cells in file.metadata.iloc[:, :30].items()]
+    for group in [*groups, pd.Series(file.splits, dtype="str")]:
+        if ((found := state.dataset.rows(group + "/" + file.ids)) >= 0).all():
+            return found
+    return rows
+
+
+def _order_of_classes(state: State, file: PredictionFile, rows: Ints, shared: Ints) -> list[str] | None:
+    """Where the file has numbers for the labels that the project has names for: those names, in order."""
+    if not all(map(str.isdecimal, file.labels.categories)) or all(map(str.isdecimal, state.dataset.classes)):
+        return None
+    pairs = pd.DataFrame(
+        {"number": file.labels[shared], "name": state.dataset.given[rows[shared]]}
+    ).drop_duplicates()
+    names = dict(zip(pairs["number"], state.dataset.names(pairs["name"].to_numpy()), strict=True))
+    order = [names.get(str(number)) for number in range(len(pairs))]
+    return [name for name in order if name] if None not in order and len(set(order)) == len(order) else None
 
 
 def _same_splits(state: State, file: PredictionFile, rows: Ints, shared: Ints) -> None:

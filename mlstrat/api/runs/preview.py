@@ -31,7 +31,7 @@ class Preview:
 
 def preview(state: State | None, file: PredictionFile, images: str | Path | None) -> Preview:
     pictures, sizes = find_pictures(file, images), pd.Series(file.splits).value_counts()
-    known, problem = 0, None
+    known, problem, notes = 0, None, list(file.said)
     if state is not None:
         try:
             joined = join(state, file, same_run=False, replace=False)
@@ -39,7 +39,8 @@ def preview(state: State | None, file: PredictionFile, images: str | Path | None
             problem = error
         else:
             pictures = with_known_pictures(state.dataset, pictures, joined.rows, ~pictures.found)
+            notes += joined.said
             sizes, known = split_sizes(state.dataset, file, joined), int((joined.rows >= 0).sum())
     splits = {split: int(sizes[split]) for split in in_order(sizes.index) if sizes[split]}
-    notes = [*file.said, *pictures.said]
+    notes += pictures.said
     return Preview(len(file.ids), int(file.wrong.sum()), splits, known, pictures, notes, problem)

@@ -1,21 +1,91 @@
 """Reading a predictions file: first its table of cells, then what the columns mean."""
 
+from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
+from mlstrat.inputs.headers import model_name
 from mlstrat.inputs.predictions.examples import read_examples
 from mlstrat.inputs.predictions.file import PredictionFile, assemble
 from mlstrat.inputs.predictions.options import ImportOptions
+from mlstrat.inputs.predictions.questions import SeveralModels, asking_all
 from mlstrat.inputs.tables.formats import read_table
+from mlstrat.inputs.tables.table import Table
 from mlstrat.tasks import DEFAULT_TASK, task_named
 from mlstrat.tasks.base import Values
 
+_MOST_RUNS = 50
+
 
 def read_predictions(source: Any, options: ImportOptions | None = None) -> PredictionFile:
+    """One model's predictions."""
+    files = read_runs(source, options)
+    if len(files) > 1:
+        raise files[0].table.error(f"these options give {len(files)} runs. Read them with read_runs.")
+    return files[0]
+
+
+def read_runs(
+    source: Any, options: ImportOptions | None = None, *, every_model: bool = False
+) -> list[PredictionFile]:
+    """The predictions of each model that the options name. With `every_model`, of all that the file has."""
     options = options or ImportOptions()
-    task = task_named(options.task or DEFAULT_TASK)
+    task_named(options.task or DEFAULT_TASK)
     table = read_table(source, options.layout())
+
+    def read(options: ImportOptions) -> list[PredictionFile]:
+        try:
+            return _read_each(table, options)
+        except SeveralModels as several:
+            if not every_model:
+                raise
+            return _read_each(table, replace(options, **several.each))
+
+    return asking_all(read, options)
+
+
+def _read_each(table: Table, options: ImportOptions) -> list[PredictionFile]:
+    if options.run_column is not None:
+        return _read_stacked(table, options)
+    predictions, scores = options.choices("prediction"), options.choices("score")
+    if max(len(predictions), len(scores)) <= 1:
+        return [_read_one(table, options)]
+    if predictions and scores and len(predictions) != len(scores):
+        raise table.error("give one score for each prediction, in the same order, or leave the scores out.")
+    role = "prediction" if predictions else "score"
+    headers = [table.chosen(choice, role) for choice in predictions or scores]
+    if len(set(headers)) < len(headers):
+        raise table.error(f"the same column is given twice as a {role}.")
+    files = [
+        _read_one(table, replace(options, prediction=prediction, score=score))
+        for prediction, score in zip_longest(predictions, scores)
+    ]
+    names = [
+        model_name(header, file.probability_classes) for header, file in zip(headers, files, strict=True)
+    ]
+    names = names if len(set(names)) == len(names) else headers
+    return [replace(file, model=name) for file, name in zip(files, names, strict=True)]
+
+
+def _read_stacked(table: Table, options: ImportOptions) -> list[PredictionFile]:
+    """Several models' rows, one model under the other."""
+    column = table.chosen(options.choices("run_column")[0], "run_column")
+    models = table.filled(column, "run")
+    if models.nunique() > _MOST_RUNS:
+        raise table.error(
+            f'"{column}" names {models.nunique():,} runs. Import at most {_MOST_RUNS} at a time.'
+        )
+    if max(len(options.choices("prediction")), len(options.choices("score"))) > 1:
+        raise table.error(
+            "runs can come from a column of their names or from several predictions, but not both."
+        )
+    return [replace(_read_one(table.keep(models == name), options), model=name) for name in models.unique()]
+
+
+def _read_one(table: Table, options: ImportOptions) -> PredictionFile:
+    task = task_named(options.task or DEFAULT_TASK)
     examples = read_examples(table, options)
     targets = task.read(examples, options)
     texts = targets.labels.categories.union(targets.outputs.categories, sort=False)

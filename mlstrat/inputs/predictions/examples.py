@@ -7,11 +7,12 @@ import pandas as pd
 
 from mlstrat import formatting
 from mlstrat.arrays import Bools, Ints
+from mlstrat.inputs.headers import Claim, label_claim, prediction_claim, role_of
 from mlstrat.inputs.predictions.fields import READERS, with_fields
+from mlstrat.inputs.predictions.ids import group_columns, joined, with_id
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.roles import Roles
 from mlstrat.inputs.spellings import renamed
-from mlstrat.inputs.tables.formats import UNNAMED
 from mlstrat.inputs.tables.table import Table, key
 from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.messages import UseOption
@@ -32,6 +33,19 @@ class Examples:
     inputs: dict[str, pd.Series]
     """The cells of each input field that the table has."""
     splits: pd.Categorical
+    id_columns: list[str]
+    """The columns that `ids` come from."""
+
+    def at(self, rows: Ints) -> "Examples":
+        """Only those at these positions."""
+        table = replace(self.roles.table, frame=self.roles.table.frame.iloc[rows])
+        return replace(
+            self,
+            roles=replace(self.roles, table=table),
+            ids=self.ids.iloc[rows],
+            inputs={name: cells.iloc[rows] for name, cells in self.inputs.items()},
+            splits=self.splits[rows].remove_unused_categories(),
+        )
 
 
 def read_examples(table: Table, options: ImportOptions) -> Examples:
@@ -43,43 +57,30 @@ def read_examples(table: Table, options: ImportOptions) -> Examples:
                 "Name the columns by position, counting from 1,", {"label": 2, "prediction": 3}, table.columns
             ),
         )
-    roles = Roles.chosen(table, options)
-    roles = _without_footer(_with_split(with_id(with_fields(roles))))
+    roles = with_fields(Roles.chosen(table, options))
+    id_columns = [table.chosen(choice, "id") for choice in options.choices("id")]
+    roles = _without_footer(_with_split(roles if id_columns else with_id(roles)))
     table = roles.table
     inputs = {name: table.text(roles.taken[name]) for name in READERS if name in roles.taken}
     splits = _splits(roles, options)
-    if "id" in roles.taken:
-        return Examples(roles, table.filled(roles.taken["id"], "id"), "id", inputs, splits)
-    if PICTURE_FIELD in roles.taken:
-        ids = table.filled(roles.taken[PICTURE_FIELD], "picture's path")
-        return Examples(
-            roles.saying("no id column, so the picture's path is the id"), ids, "image", inputs, splits
-        )
-    ids = _row_numbers(table, splits)
-    return Examples(roles.saying("no id column, so examples go by row number"), ids, "row", inputs, splits)
-
-
-def with_id(roles: Roles) -> Roles:
-    """A column named as an id. A row index counts only where there is no picture path to go by."""
-    candidates = roles.free("id")
-    if exact := [name for name in candidates if key(name) == "id"]:
-        return roles.taking("id", exact)
-    indexes = [name for name in candidates if key(name) in ("idx", "index")]
-    proper = [name for name in candidates if name not in indexes]
-    first = roles.table.columns[0]
-    if first in roles.free() and (first.startswith((UNNAMED, "Unnamed: ")) or key(first) == "name"):
-        indexes.append(first)
-    for name in indexes:
-        if _only_counts(roles.sample, name):
-            roles = roles.spending([name])
-        elif not proper and PICTURE_FIELD not in roles.taken and roles.table.text(name).is_unique:
-            proper = [name]
-    return roles.taking("id", proper)
-
-
-def _only_counts(table: Table, column: str) -> bool:
-    cells = table.text(column).tolist()
-    return any(cells == [str(number) for number in range(start, start + len(cells))] for start in (0, 1))
+    name = id_columns[-1] if id_columns else roles.taken.get("id", roles.taken.get(PICTURE_FIELD))
+    if name is None:
+        roles = roles.saying("no id column, so examples go by row number")
+        return Examples(roles, _row_numbers(table, splits), "row", inputs, splits, [])
+    by_picture = not id_columns and "id" not in roles.taken
+    ids = table.filled(name, "picture's path" if by_picture else "id")
+    id_columns = id_columns or [*group_columns(roles, name), name]
+    if len(id_columns) > 1:
+        ids = joined(table, id_columns)
+        roles = roles.saying(f'{formatting.quoted(id_columns)} make the id together, as in "{ids.iloc[0]}"')
+        picture = roles.taken.get(PICTURE_FIELD)
+        if picture and picture in id_columns and not inputs[PICTURE_FIELD].is_unique:
+            # Files of one name lie in different folders, which the other columns most likely name.
+            inputs[PICTURE_FIELD] = joined(table, [*(n for n in id_columns if n != picture), picture])
+    elif by_picture:
+        roles = roles.saying("no id column, so the picture's path is the id")
+        return Examples(roles, ids, "image", inputs, splits, id_columns)
+    return Examples(roles, ids, "id", inputs, splits, id_columns)
 
 
 def _with_split(roles: Roles) -> Roles:
@@ -118,7 +119,11 @@ def _without_footer(roles: Roles) -> Roles:
 
 def _are_no_examples(roles: Roles, tail: Table) -> Bools:
     table, first = roles.table, roles.table.columns[0]
-    targets = roles.free("label", "class", "prediction")
+    targets = [
+        name
+        for name in roles.free()[:200]
+        if role_of(name) == "class" or max(label_claim(name), prediction_claim(name)) >= Claim.LIKELY
+    ]
     targets += [roles.taken[role] for role in ("label", "prediction") if role in roles.taken]
     filled = np.column_stack([tail.text(name) != "" for name in table.columns[:50]])
     has_target = np.logical_or.reduce(
@@ -148,18 +153,3 @@ def _row_numbers(table: Table, splits: pd.Categorical) -> pd.Series:
     if len(splits.categories) == 1 and splits.categories[0] != "dev":
         return f"{splits.categories[0]}-" + numbers
     return numbers
-
-
-def distinct_rows(table: Table, ids: pd.Series, facts: list[pd.api.extensions.ExtensionArray]) -> Ints:
-    """The positions of the rows to keep: a repeated row goes, and one that contradicts another is refused."""
-    codes, found = pd.factorize(ids)
-    if len(found) == len(ids):
-        return np.arange(len(ids))
-    kept = np.unique(codes, return_index=True)[1]
-    first = kept[codes]
-    table.require(
-        np.logical_and.reduce([np.asarray(fact == fact.take(first)) for fact in facts]),
-        lambda i: f'the id "{ids.iloc[i]}" is also on {table.place(first[i])}, with other contents.',
-        UseOption("Keep one row an example, or choose another column", {"id": None}, table.columns),
-    )
-    return kept

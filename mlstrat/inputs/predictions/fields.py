@@ -23,13 +23,15 @@ def _picture_columns(roles: Roles) -> list[str]:
 
     textual = [name for name in roles.free("image", "id", None) if frame[name].dtype.kind == "O"]
     by_content = [name for name in textual if names_pictures(name)]
-    by_header = [name for name in roles.free("image") if not is_nested(frame[name])]
+    by_header = [
+        name
+        for name in roles.free("image")
+        if not is_nested(frame[name]) and (roles.top.text(name) != "").any()
+    ]
     candidates = [name for name in by_content if name in by_header] or by_content or by_header
-    file_names = {
-        tuple(roles.sample.text(name).str.replace(r".*[\\/]", "", regex=True)) for name in candidates
-    }
+    file_names = {tuple(roles.top.text(name).str.replace(r".*[\\/]", "", regex=True)) for name in candidates}
     if len(candidates) > 1 and len(file_names) == 1:  # a file name beside its full path
-        return [max(candidates, key=lambda name: roles.sample.text(name).str.len().sum())]
+        return [max(candidates, key=lambda name: roles.top.text(name).str.len().sum())]
     return candidates
 
 

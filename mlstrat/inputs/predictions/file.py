@@ -10,14 +10,17 @@ import pandas as pd
 
 from mlstrat import formatting
 from mlstrat.arrays import Bools, Floats, Ints
-from mlstrat.inputs.predictions.examples import Examples, distinct_rows
+from mlstrat.inputs.predictions.examples import Examples
 from mlstrat.inputs.predictions.fields import READERS
+from mlstrat.inputs.predictions.ids import distinct_rows
 from mlstrat.inputs.predictions.options import ImportOptions
-from mlstrat.inputs.predictions.roles import Roles
+from mlstrat.inputs.predictions.roles import Roles, first_cells
 from mlstrat.inputs.tables.formats import UNNAMED
-from mlstrat.inputs.tables.table import Table, is_nested
+from mlstrat.inputs.tables.table import Table
 from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.split_names import split_name
+
+_LONGEST_LIST = 20
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Targets:
     """What a task reads from a table: a label and an output for each row, both as text."""
 
     roles: Roles
-    """With the columns that they came from."""
+    """With the columns that they came from. Its table lacks the rows that have no label or no output."""
     labels: pd.Categorical
     outputs: pd.Categorical
     summary: Sequence[str] = ()
@@ -45,6 +48,8 @@ class PredictionFile:
     kept: Ints
     """Their positions among the file's rows."""
     rows_read: int
+    incomplete: int
+    """How many of those were left out for lack of a label or an output."""
     keyed_by: str
     ids: pd.Series
     inputs: dict[str, pd.Series]
@@ -60,6 +65,8 @@ class PredictionFile:
     columns: dict[str, str]
     """The column taken for each role."""
     said: list[str]
+    model: str | None = None
+    """Its name, where the file has several models."""
 
     @property
     def folder(self) -> Path | None:
@@ -79,9 +86,24 @@ def assemble(
 ) -> PredictionFile:
     """Keep each example once, and only those of the wanted split. The columns left over become metadata."""
     roles, table = targets.roles, targets.roles.table
-    metadata = pd.DataFrame(
-        {name: _metadata(table, name) for name in roles.free() if not is_nested(table.frame[name])}
-    )
+    rows_read = len(examples.ids)
+    rows = np.arange(rows_read)
+    if len(table) < rows_read:
+        rows = examples.roles.table.frame.index.get_indexer(table.frame.index)
+        examples = examples.at(rows)
+    # An input that came with the labels, from a second table.
+    later = {
+        name: table.text(roles.taken[name])
+        for name in READERS
+        if name in roles.taken and name not in examples.inputs
+    }
+    examples = replace(examples, inputs=examples.inputs | later)
+    too_long = [name for name in roles.free() if _holds_long_lists(table, name)]
+    metadata = pd.DataFrame({name: _metadata(table, name) for name in roles.spending(too_long).free()})
+    if too_long:
+        roles = roles.saying(
+            f"left out, as lists of over {_LONGEST_LIST} items: {formatting.quoted(too_long)}"
+        )
     facts = [
         targets.labels,
         targets.outputs,
@@ -110,8 +132,9 @@ def assemble(
     return PredictionFile(
         task=task,
         table=table if is_whole else replace(table, frame=table.frame.iloc[kept]),
-        kept=kept,
-        rows_read=len(table),
+        kept=rows[kept],
+        rows_read=rows_read,
+        incomplete=rows_read - len(table),
         keyed_by=examples.keyed_by,
         ids=cut(examples.ids),
         inputs={name: cut(cells) for name, cells in examples.inputs.items()},
@@ -135,6 +158,12 @@ def _in_split(examples: Examples, rows: Ints, split: str) -> Ints:
         has = formatting.quoted(examples.splits.categories)
         raise examples.roles.table.error(f'no row is in the split "{split}". It has {has}.')
     return rows
+
+
+def _holds_long_lists(table: Table, name: str) -> bool:
+    """Such as embeddings, which are of no use as metadata."""
+    lists = [cell for cell in first_cells(table, name) if isinstance(cell, list | tuple | np.ndarray)]
+    return any(max(len(cell), getattr(cell, "size", 0)) > _LONGEST_LIST for cell in lists)
 
 
 def _metadata(table: Table, name: str) -> pd.Series:

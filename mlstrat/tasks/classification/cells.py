@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,16 +11,16 @@ from mlstrat import limits
 from mlstrat.inputs.spellings import WHOLE_NUMBER, class_key, is_number, renamed
 from mlstrat.inputs.tables.table import Table, tidy, unwrap
 
-_MULTI_LABEL = "Multi-label data is not supported yet: keep one class an example, or import one yes/no label."
+_MULTI_LABEL = "Multi-label data is not supported yet: give each example one class, or import one yes/no label at a time."
 
 
 def read_classes(table: Table, column: str, what: str) -> pd.Categorical:
-    codes, found = pd.factorize(table.filled(column, what))
+    codes, found = pd.factorize(table.text(column))
     if len(found) > limits.CLASSES:
         raise table.error(
             f'"{column}" holds {len(found):,} different values; the limit is {limits.CLASSES:,} classes.'
         )
-    names = [_bare(cell) for cell in unwrap(pd.Series(found, dtype="str"))]
+    names = bare_names(found)
     several = _several(names)
     table.require(
         ~several[codes], lambda i: f'the {what} "{found[codes[i]]}" is a set of classes. {_MULTI_LABEL}'
@@ -28,13 +28,19 @@ def read_classes(table: Table, column: str, what: str) -> pd.Categorical:
     return renamed(pd.Categorical.from_codes(codes, found), dict(zip(found, names, strict=True)))
 
 
-def one_hot_classes(table: Table, columns: Sequence[str]) -> pd.Categorical:
-    """Labels given as a 1/0 column a class."""
+def one_hot_classes(table: Table, columns: Mapping[str, str]) -> pd.Categorical:
+    """Labels given as a column of 1 and 0 for each class. `columns` has each one's class."""
     hot = np.column_stack([table.flags(column) for column in columns])
     table.require(hot.sum(axis=1) == 1, lambda i: f"the example has {hot[i].sum()} labels. {_MULTI_LABEL}")
-    return pd.Categorical.from_codes(
-        hot.argmax(axis=1), [re.split(r"[_ .]", name, maxsplit=1)[1] for name in columns]
-    )
+    return pd.Categorical(np.array(list(columns.values()))[hot.argmax(axis=1)])
+
+
+def bare_names(cells: Iterable[str]) -> list[str]:
+    """
+    >>> bare_names(["tensor(3)", "['cat']", "[0, 1, 0]", "2.0"])
+    ['3', 'cat', '1', '2']
+    """
+    return [_bare(cell) for cell in unwrap(pd.Series(list(cells), dtype="str"))]
 
 
 def _bare(cell: str) -> str:

@@ -1,87 +1,199 @@
-"""A table's labels, predictions and scores, with one spelling for each class among the three."""
+"""A table's labels, predictions and scores: finding their columns, reading them, and checking the result."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from mlstrat import formatting
-from mlstrat.arrays import Floats
 from mlstrat.inputs.predictions.examples import Examples
 from mlstrat.inputs.predictions.file import Targets
 from mlstrat.inputs.predictions.options import ImportOptions
-from mlstrat.inputs.predictions.roles import Roles
-from mlstrat.inputs.spellings import class_key, is_number, renamed
-from mlstrat.inputs.tables.table import Table, tidy
-from mlstrat.messages import Message, UseOption
-from mlstrat.tasks.classification import checks
-from mlstrat.tasks.classification.cells import commonest_spellings, read_classes
-from mlstrat.tasks.classification.columns import with_prediction
-from mlstrat.tasks.classification.labels import read_labels
+from mlstrat.inputs.predictions.questions import Question
+from mlstrat.inputs.predictions.roles import Roles, holds_vectors
+from mlstrat.inputs.spellings import class_key, is_number, match_classes
+from mlstrat.inputs.tables.table import Table
+from mlstrat.messages import UseOption
+from mlstrat.tasks.classification import checks, names
+from mlstrat.tasks.classification.candidates import Candidates
+from mlstrat.tasks.classification.cells import read_classes
+from mlstrat.tasks.classification.columns import named_predictions, with_label, with_prediction
+from mlstrat.tasks.classification.evidence import are_twins
+from mlstrat.tasks.classification.labels import no_labels, with_folder_labels, with_one_hot_labels
 from mlstrat.tasks.classification.lone_score import lone_score
+from mlstrat.tasks.classification.missing import hidden_labels, missing_rows
+from mlstrat.tasks.classification.names import Reading
+from mlstrat.tasks.classification.ranked import Ranking, read_ranking
+from mlstrat.tasks.classification.regression import unless_regression
 from mlstrat.tasks.classification.scores import Scores, class_scores
+from mlstrat.tasks.classification.second_table import with_labels_from
+from mlstrat.tasks.classification.unnamed import with_unnamed_prediction
 
 
 def read_targets(examples: Examples, options: ImportOptions) -> Targets:
-    table = examples.roles.table
+    roles = examples.roles
     if options.threshold is not None and not 0 <= options.threshold <= 1:
-        raise table.error(f"a threshold is a probability between 0 and 1, not {options.threshold:g}.")
-    roles, labels = read_labels(examples, options)
-    roles = with_prediction(roles, set(map(class_key, labels.categories)))
-    predicted = (
-        read_classes(table, roles.taken["prediction"], "prediction") if "prediction" in roles.taken else None
-    )
-    roles, scores = class_scores(roles, [*_classes(labels, predicted), *(options.classes or [])])
-    numbered = _names_for_numbers(table, options.classes, [*_classes(labels, predicted), *_scored(scores)])
-    labels, predicted, scores = _spelled_alike(labels, predicted, scores, numbered)
-    if scores:
-        roles, scores = _named_after_predictions(roles, scores, predicted)
-    if predicted is not None:
-        checks.same_vocabulary(table, labels, predicted)
+        raise roles.table.error(f"a threshold is a probability between 0 and 1, not {options.threshold:g}.")
+    if options.labels is not None:
+        roles = with_labels_from(examples, options)
+    ranking = read_ranking(roles, Candidates(roles))
+    roles = _with_columns(_with_ranking(roles, ranking), options)
+    reading = _read_cells(roles, ranking, examples.splits)
+    reading = _with_names(_with_class_scores(reading, options), options)
+    from_scores = reading.predicted is None and reading.scores is not None
+    reading = _with_predictions(reading, options)
+    return _checked(reading, options, from_scores=from_scores)
+
+
+def _with_ranking(roles: Roles, ranking: Ranking | None) -> Roles:
+    """The first guess is the prediction, unless another column holds it."""
+    if ranking is None:
+        return roles
+    source = ranking.source
+    parts = {*source.classes, *source.scores}
+    taken = {role: column for role, column in roles.taken.items() if column not in parts}
+    roles = replace(roles, taken=taken).spending(parts)
+    if named_predictions(roles, Candidates(roles)):
+        return roles
+    return roles.deriving("prediction", f"the best guess in {source.classes[0]}", ranking.best)
+
+
+def _with_columns(roles: Roles, options: ImportOptions) -> Roles:
+    """With the label's column, and the prediction's if there is one."""
+    if (
+        holds_vectors(roles.table, roles.taken.get("prediction", roles.table.columns[0]))
+        and "prediction" in roles.taken
+    ):
+        taken = {"score" if role == "prediction" else role: column for role, column in roles.taken.items()}
+        roles = replace(roles, taken=taken)
+    roles = unless_regression(with_one_hot_labels(roles, Candidates(roles)), options)
+    columns = Candidates(roles)
+    if named_predictions(roles, columns):
+        roles = with_prediction(with_label(roles, columns), columns)
+    else:
+        roles = with_unnamed_prediction(roles, columns)
+    if "label" not in roles.taken:
+        roles = with_folder_labels(roles, columns, options)
+    if "label" not in roles.taken:
+        raise no_labels(roles, f"no labels among the columns {formatting.quoted(roles.table.columns)}.")
+    return roles
+
+
+def _read_cells(roles: Roles, ranking: Ranking | None, splits: pd.Categorical) -> Reading:
+    """The labels and predictions, without the rows that lack either."""
+    labels = read_classes(roles.table, roles.taken["label"], "label")
+    reading = Reading(roles, labels)
+    if "prediction" in roles.taken:
+        predicted = read_classes(roles.table, roles.taken["prediction"], "prediction")
+        scores = ranking.scores if ranking and are_twins(ranking.best, predicted) else None
+        reading = Reading(roles, labels, predicted, scores)
+    guessed = set(map(class_key, reading.model_classes))
+    unlabelled = missing_rows(labels, reading.predicted)
+    if len(labels.categories) > 1:
+        unlabelled |= hidden_labels(labels, guessed, splits)
+    if listed := roles.table.class_names.get(roles.taken["label"]):
+        unlabelled |= np.asarray(labels.isin({"-1"} - set(listed)))
+    if unlabelled.all():
+        raise no_labels(roles, f'"{roles.taken["label"]}" holds no labels.')
+    reading = reading.leaving_out(unlabelled, "no label")
+    if reading.predicted is None:
+        return reading
+    unanswered = missing_rows(reading.predicted, reading.labels)
+    return reading.leaving_out(unanswered, "no prediction")
+
+
+def _with_class_scores(reading: Reading, options: ImportOptions) -> Reading:
+    if reading.scores is not None:
+        return reading
+    known = [*reading.labels.categories, *reading.model_classes]
+    if options.classes:  # the scores may go by either
+        known = [*options.classes, *(name for name in known if not is_number(name))]
+    roles, scores = class_scores(reading.roles, known, reading.predicted)
+    return replace(reading, roles=roles, scores=scores)
+
+
+def _with_names(reading: Reading, options: ImportOptions) -> Reading:
+    given = options.classes
+    reading = names.with_names_in_file(reading) if given is None else names.with_given_names(reading, given)
+    return names.with_scores_named_after_predictions(names.spelled_alike(reading))
+
+
+def _with_predictions(reading: Reading, options: ImportOptions) -> Reading:
+    """With the lone score, and with the predictions that the scores give where the file has none."""
+    roles, predicted, scores = reading.roles, reading.predicted, reading.scores
+    positive = _positive_by_name(options)
     if scores is None:
-        positive = options.positive and numbered.get(class_key(str(options.positive)), options.positive)
-        roles, scores = lone_score(
-            roles, _classes(labels, predicted), predicted, replace(options, positive=positive)
-        )
+        if predicted is not None:
+            checks.labels_are_real(roles, reading.labels, predicted, Scores(""), options)
+            checks.same_vocabulary(roles.table, reading.labels, predicted, Scores(""))
+        roles, scores = lone_score(roles, reading.labels, predicted, replace(options, positive=positive))
         predicted = scores.predicted if scores and scores.predicted is not None else predicted
     elif options.threshold is not None:
-        predicted = _cut_at_threshold(table, scores, options)
+        predicted = _cut_at_threshold(roles.table, scores, positive, options.threshold)
     elif predicted is None and scores.matrix is not None:
-        predicted = _largest_score(table, scores.matrix, scores.classes)
+        predicted = scores.largest()
         roles = roles.saying("no prediction column, so the class with the largest score is the prediction")
-        checks.same_vocabulary(table, labels, predicted)
     if predicted is None:
-        raise table.error(
-            f"no predictions among the columns {formatting.quoted(table.columns)}.",
-            UseOption("Name their column", {"prediction": None}, roles.free()),
-            UseOption("Or name a score", {"score": None}, roles.free()),
+        raise roles.table.error(
+            f"no predictions among the columns {formatting.quoted(roles.table.columns)}.",
+            UseOption("Name the column with the model's answers", {"prediction": None}, roles.free()),
+            UseOption("Or one with its scores", {"score": None}, roles.free()),
         )
-    scores = scores or Scores("")
-    if not options.split:
-        checks.labels_are_known(table, labels, predicted, examples.splits)
+    return Reading(roles, reading.labels, predicted, scores).leaving_out(predicted.codes < 0, "no score")
+
+
+def _positive_by_name(options: ImportOptions) -> str | None:
+    """The positive class may be given by its number, beside the names for the numbers."""
+    if options.positive is None:
+        return None
+    positive, listed = str(options.positive), list(options.classes or [])
+    by_number = {str(number): name for number, name in enumerate(listed)}
+    return positive if positive in listed else by_number.get(class_key(positive), positive)
+
+
+def _cut_at_threshold(table: Table, scores: Scores, positive: str | None, threshold: float) -> pd.Categorical:
+    classes = list(scores.classes)
+    if len(classes) != 2 or scores.matrix is None:
+        raise table.error(f"a threshold needs two classes, but there are scores for {len(classes):,}.")
+    chosen = match_classes([positive or ""], classes).get(positive or "")
+    if chosen is None:
+        raise Question(
+            table,
+            f"the threshold applies to which class: {formatting.quoted(classes, last='or')}?",
+            UseOption("Say", {"positive": None}, classes),
+            assumed={"positive": classes[1]},
+        )
+    column = classes.index(chosen)
+    values = scores.matrix[:, column]
+    codes = np.where(values >= np.float32(threshold), column, 1 - column)
+    return pd.Categorical.from_codes(np.where(np.isnan(values), -1, codes), classes)
+
+
+def _checked(reading: Reading, options: ImportOptions, *, from_scores: bool) -> Targets:
+    roles, labels, predicted, scores = (
+        reading.roles,
+        reading.labels,
+        reading.predicted,
+        reading.scores or Scores(""),
+    )
+    assert predicted is not None
+    table = roles.table
+    checks.labels_are_real(roles, labels, predicted, scores, options)
+    checks.same_vocabulary(table, labels, predicted, scores)
     if options.threshold is None:
         checks.scores_favour_predictions(table, predicted, scores)
+        roles = checks.in_the_right_order(roles, labels, predicted, options, from_scores=from_scores)
     elif scores.matrix is None:
         raise table.error("a threshold needs the probability of one of two classes, and this file has none.")
+    roles = checks.noting_chance(roles, labels, predicted)
     summary = [_classes_said(labels, predicted), scores.said]
     if options.positive is not None and scores.matrix is None:
         summary.append(
             f'not used: the positive class "{options.positive}", since no score is its probability'
         )
-    if options.classes and not numbered and not scores.classes:
-        summary.append("not used: the names for classes, since no class goes by a number")
     return Targets(
         roles, labels, predicted, summary, scores.confidence_in(predicted), scores.matrix, scores.classes
     )
-
-
-def _classes(labels: pd.Categorical, predicted: pd.Categorical | None) -> list[str]:
-    return list(dict.fromkeys([*labels.categories, *([] if predicted is None else predicted.categories)]))
-
-
-def _scored(scores: Scores | None) -> list[str]:
-    return [tidy(name) for name in scores.classes] if scores else []
 
 
 def _classes_said(labels: pd.Categorical, predicted: pd.Categorical) -> str:
@@ -89,79 +201,9 @@ def _classes_said(labels: pd.Categorical, predicted: pd.Categorical) -> str:
     said = f"{count} among the labels: {formatting.quoted(labels.categories, 5)}"
     if strangers := sorted(set(predicted.categories) - set(labels.categories)):
         said += f"; only among the predictions: {formatting.quoted(strangers, 5)}"
+    unpredicted = sorted(set(labels.categories) - set(predicted.categories))
+    if unpredicted and len(labels) >= 10 * len(labels.categories):
+        said += f"; never predicted: {formatting.quoted(unpredicted, 5)}"
     if len(labels) >= 50 and len(labels.categories) > 0.9 * len(labels):
         said += ". Nearly every row has a label of its own: an output is right only if it is the same text"
     return said
-
-
-def _names_for_numbers(table: Table, classes: Sequence[str] | None, found: list[str]) -> dict[str, str]:
-    """The user's name for each numeric class."""
-    if classes is None:
-        return {}
-    given = [tidy(name) for name in classes]
-    if len(set(given)) < len(given) or "" in given:
-        raise table.error("the list of classes has an empty or repeated name.")
-    numbers = {name: int(class_key(name)) for name in found if is_number(name) and name not in given}
-    if beyond := [name for name, number in numbers.items() if not 0 <= number < len(given)]:
-        raise table.error(
-            f"there is no name for class {formatting.quoted(beyond, last='or')}: "
-            f"the list has {formatting.count(len(given), 'name')}, {formatting.quoted(given, 3)}, counted from 0.",
-            UseOption("Name them all", {"classes": None}),
-        )
-    return {name: given[number] for name, number in numbers.items()}
-
-
-def _spelled_alike(
-    labels: pd.Categorical, predicted: pd.Categorical | None, scores: Scores | None, numbered: dict[str, str]
-) -> tuple[pd.Categorical, pd.Categorical | None, Scores | None]:
-    """Numbers get the user's names, and then each class gets its commonest spelling among the labels."""
-    labels = renamed(labels, numbered)
-    predicted = None if predicted is None else renamed(predicted, numbered)
-    scored = [numbered.get(name, name) for name in _scored(scores)]
-    usual = commonest_spellings(labels, scored if predicted is None else predicted.categories, scored)
-    return (
-        renamed(labels, usual),
-        None if predicted is None else renamed(predicted, usual),
-        replace(scores, classes=[usual.get(name, name) for name in scored]) if scores else None,
-    )
-
-
-def _named_after_predictions(
-    roles: Roles, scores: Scores, predicted: pd.Categorical | None
-) -> tuple[Roles, Scores]:
-    """Where scores go by number and predictions by name, each column is named after the prediction that it wins."""
-    if len(set(scores.classes)) < len(scores.classes):
-        raise roles.table.error("two columns of scores belong to one class. Remove one.")
-    if predicted is None or scores.matrix is None or set(predicted.categories) <= set(scores.classes):
-        return roles, scores
-    if not all(map(is_number, scores.classes)):
-        return roles, scores
-    wins = pd.DataFrame({"column": scores.matrix.argmax(axis=1), "name": predicted}).drop_duplicates()
-    if len(wins) == len(scores.classes) and wins["column"].is_unique and wins["name"].is_unique:
-        return roles, replace(scores, classes=wins.sort_values("column")["name"].tolist())
-    remark = Message(
-        "the scores go by number and the predictions by name.",
-        UseOption("To keep all scores, name the classes in order", {"classes": None}),
-    )
-    largest = Scores("confidence in the prediction: the largest score", confidence=scores.matrix.max(axis=1))
-    return roles.saying(remark), largest
-
-
-def _largest_score(table: Table, matrix: Floats, classes: Sequence[str]) -> pd.Categorical:
-    table.require(~np.isnan(matrix[:, 0]), lambda _: "the scores are empty. Fill them in, or remove the row.")
-    return pd.Categorical.from_codes(matrix.argmax(axis=1), list(classes))
-
-
-def _cut_at_threshold(table: Table, scores: Scores, options: ImportOptions) -> pd.Categorical:
-    classes = list(scores.classes)
-    if len(classes) != 2 or scores.matrix is None:
-        raise table.error(f"a threshold needs two classes, but there are scores for {len(classes):,}.")
-    keys = list(map(class_key, classes))
-    if class_key(str(options.positive)) not in keys:
-        raise table.error(
-            f"the threshold applies to which class: {formatting.quoted(classes, last='or')}?",
-            UseOption("Say", {"positive": None}, classes),
-        )
-    positive = keys.index(class_key(str(options.positive)))
-    above = scores.matrix[:, positive] >= np.float32(options.threshold)
-    return pd.Categorical.from_codes(np.where(above, positive, 1 - positive), classes)

@@ -1,0 +1,94 @@
+"""Telling measurements from classes. Read as classes, nearly every row of a regression would be an error."""
+
+import numpy as np
+
+from mlstrat.arrays import Floats
+from mlstrat.formatting import number
+from mlstrat.inputs.headers import Claim, label_claim, prediction_claim, qualifiers
+from mlstrat.inputs.predictions.options import ImportOptions
+from mlstrat.inputs.predictions.roles import Roles
+from mlstrat.messages import UseOption
+
+_ADVICE = "Regression is not supported yet. To look at its errors now, bin the values into classes."
+
+
+def unless_regression(roles: Roles, options: ImportOptions) -> Roles:
+    """Refuses a regression. Classes that are written with fractions, such as half stars, are taken."""
+    table = roles.table
+    guesses = [name for name in roles.free()[:200] if prediction_claim(name) >= Claim.LIKELY]
+    guesses = [roles.taken["prediction"]] if "prediction" in roles.taken else guesses
+    if not guesses or not all(map(table.is_numeric, guesses)):
+        return roles
+    guess = max(guesses, key=prediction_claim)
+    outputs = roles.sampled_numbers(guess)
+    label = _numeric_label(roles, guess, outputs)
+    if label is None:
+        return roles
+    values = roles.sampled_numbers(label)
+    both = np.isfinite(values) & np.isfinite(outputs)
+    if not both.any():
+        return roles
+    values, outputs = values[both], outputs[both]
+    shown = f"{number(values[0], 6)} and {number(outputs[0], 6)}"
+    cause = f'"{label}" and "{guess}" hold measurements, such as {shown}, and not classes.'
+    if (
+        _has_fractions(values)
+        and np.isin(outputs, values).mean() > 0.5
+        and len(set(values)) <= max(len(values) / 2, 5)
+    ):
+        return roles.taking("label", [label]).taking("prediction", [guess])
+    is_whole = [not _has_fractions(roles.sampled_numbers(name)) for name in guesses[:5]]
+    is_probability = outputs.min() >= 0 and outputs.max() <= 1
+    is_a_score = len(set(values)) <= max(2, len(guesses)) or any(is_whole) or is_probability
+    if _has_fractions(values) or not is_a_score:
+        raise table.error(f"{cause} {_ADVICE}")
+    if options.task is None and not _has_fractions(outputs) and _miss_narrowly(values, outputs):
+        raise table.error(
+            f"{cause} {_ADVICE}", UseOption("If they are classes after all, say so", {"task": "class"})
+        )
+    return roles
+
+
+def _has_fractions(values: Floats) -> bool:
+    return bool((values % 1 > 0).any())
+
+
+def _numeric_label(roles: Roles, guess: str, outputs: Floats) -> str | None:
+    """The column that the predictions aim at, if it holds numbers."""
+    table, free = roles.table, [name for name in roles.free()[:200] if not prediction_claim(name)]
+    if "label" in roles.taken:
+        named = [roles.taken["label"]]
+    else:
+        named = sorted(filter(label_claim, free), key=label_claim, reverse=True)
+        namesakes = [name for name in free if qualifiers(name) == qualifiers(guess) != set()]
+        named = [name for name in named if label_claim(name) > Claim.FAINT] or namesakes or named
+    if not named and _has_fractions(outputs) and np.nanmax(outputs) > 1:
+        named = [
+            name
+            for name in free[:50]
+            if table.is_numeric(name) and _correlation(roles.sampled_numbers(name), outputs) > 0.7
+        ]
+    if not named or not table.is_numeric(named[0]):
+        return None
+    is_id = "id" in named[0].lower().replace("_", " ").split() and "label" not in roles.taken
+    return None if is_id else named[0]
+
+
+def _correlation(first: Floats, second: Floats) -> float:
+    both = np.isfinite(first) & np.isfinite(second) & (abs(first) < 1e100) & (abs(second) < 1e100)
+    if both.sum() < 5 or min(first[both].std(), second[both].std()) < 1e-100:
+        return 0.0
+    return float(np.corrcoef(first[both], second[both])[0, 1])
+
+
+def _miss_narrowly(values: Floats, outputs: Floats) -> bool:
+    """Whether whole numbers behave as ages or prices do: seldom equal, yet always close."""
+    wrong = values != outputs
+    # Over a narrow range a regression hits now and then. A file without any hit lists the errors of a classifier.
+    if (
+        len(set(values)) < 10
+        or wrong.mean() < 0.7
+        or (wrong.all() and values.max() <= 1000 and values.min() >= 0 and len(values) >= 50)
+    ):
+        return False
+    return len(set((outputs - values)[wrong])) >= 5 and _correlation(values[wrong], outputs[wrong]) > 0.8
