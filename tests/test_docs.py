@@ -1,5 +1,6 @@
 """The manual's examples run, and it names every command and limit."""
 
+import copy
 import re
 import shlex
 import subprocess
@@ -7,8 +8,12 @@ import sys
 
 import click
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.datasets import load_iris
 from sklearn.dummy import DummyClassifier
+from sklearn.naive_bayes import GaussianNB
+from sklearn.utils import shuffle
 
 from mlstrat import limits
 from mlstrat.cli import main
@@ -49,17 +54,39 @@ def test_examples_run(path, cli, tmp_path):
         assert (path.parent / target).exists(), target
 
 
-def test_the_pytorch_example(unavailable, cli):
+def snippet(word):
+    (code,) = (code for language, code in blocks(MANUAL[0]) if language == "python" and word in code)
+    return code
+
+
+def test_the_pytorch_example_gives_the_error_of_a_model_with_batch_norm(unavailable, cli):
     try:
         import torch
-        from torch.utils.data import DataLoader, TensorDataset
     except ImportError:
         unavailable("the vision extra is not installed")
-    dataset = TensorDataset(torch.eye(2), torch.tensor([0, 0]))
-    dataset.classes, dataset.samples = ["cat", "dog"], [("a.jpg", 0), ("b.jpg", 0)]
-    (code,) = (code for language, code in blocks(MANUAL[0]) if language == "python" and "torch" in code)
-    exec(code, {"model": torch.nn.Identity(), "dataset": dataset, "loader": DataLoader(dataset)})
-    assert cli("import", "predictions.csv", "--json")["errors"] == 1
+    torch.manual_seed(0)
+    labels = torch.arange(3).repeat_interleave(128)  # sorted by class, as an ImageFolder is
+    inputs = torch.eye(3)[labels] + 0.3 * torch.randn(384, 3)
+    model = torch.nn.BatchNorm1d(3, momentum=1)
+    model(inputs)  # it learns the statistics, and stays in training mode
+    expected = int((copy.deepcopy(model).eval()(inputs).argmax(1) != labels).sum())
+    dataset = torch.utils.data.TensorDataset(inputs, labels)
+    dataset.classes, dataset.samples = (
+        ["cat", "dog", "fox"],
+        [(f"{i}.jpg", int(y)) for i, y in enumerate(labels)],
+    )
+    exec(snippet("torch"), {"model": model, "dataset": dataset})
+    assert 0 < cli("import", "predictions.csv", "--json")["errors"] == expected < 30
+
+
+def test_the_scikit_learn_example_keeps_a_shuffled_series_in_step(cli):
+    iris = load_iris(as_frame=True)
+    names = iris.target.map(dict(enumerate(iris.target_names)))
+    x, y, paths = shuffle(iris.data, names, names.index.to_series().map("{}.jpg".format), random_state=0)
+    model = GaussianNB().fit(x, y)
+    exec(snippet("predict_proba"), {"model": model, "X_dev": x, "y_dev": y, "paths": paths})
+    assert cli("import", "predictions.csv", "--json")["errors"] == (model.predict(x) != y).sum() == 6
+    assert pd.read_csv("predictions.csv").image.tolist() == paths.tolist()
 
 
 def leaves(group, prefix=""):
@@ -83,7 +110,8 @@ def test_every_command_and_option_is_documented():
 def test_every_limit_is_documented():
     text = (ROOT / "docs/inputs.md").read_text("utf-8")
     stated = {name: f"{value:,}" for name, value in vars(limits).items() if name.isupper()} | {
-        "FILE_BYTES": f"{limits.FILE_BYTES >> 30} GB"
+        "FILE_BYTES": f"{limits.FILE_BYTES >> 30} GB",
+        "WORKBOOK_BYTES": f"{limits.WORKBOOK_BYTES >> 20} MB",
     }
     assert [name for name, figure in stated.items() if figure not in text] == []
 
