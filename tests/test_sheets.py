@@ -83,6 +83,11 @@ def test_a_row_without_a_cause_is_unchecked_where_others_say_none(small):
     assert sheet(small).loc["d.png", "can't tell"] == 1
 
 
+def test_a_list_of_examples_for_each_cause(small):
+    small.tags.import_sheet(file(json.dumps({"glare": IDS[:2], "motion blur": IDS[1:3], "rain": []})))
+    assert tags(small) == {name: [*ticks[:3], ""] for name, ticks in TAGGED.items()}
+
+
 def test_causes_go_by_the_names_that_the_project_has(small):
     small.categories.add("Dark, or dim")
     small.tags.import_sheet(file('id,cause\na.png,"dark, or dim"\nb.png,wrong label\nc.png,Mislabeled\n'))
@@ -94,7 +99,7 @@ def test_sentences_and_other_columns_are_no_causes(small):
     why = "the bird is mostly hidden behind a large branch"
     imported = small.tags.import_sheet(file(f"id,category,source,reason,glare\na.png,bird,web,{why},1\n"))
     assert (imported.categories, imported.ignored) == (["glare"], ["category", "source"])
-    assert sheet(small).note["a.png"] == why
+    assert sheet(small).note["a.png"] == why and 'If "category" names the causes' in imported.headline
     assert small.tags.import_sheet(file("id,my comments\nc.png,odd\n")).notes_changed == 1
     assert small.tags.import_sheet(file("id,class,source,note\nb.png,bee,web,odd\n")).categories == []
 
@@ -103,6 +108,7 @@ def test_sentences_and_other_columns_are_no_causes(small):
     "text, message",
     [
         ("id,place,weather\na.png,park,rain\n", '"place" or "weather" could name the cause'),
+        ('[{"id": "a.png", "tags": [{"name": "glare"}]}]', "no tags and no notes"),
         ("id,label\na.png,owl\n", "no tags and no notes"),
         (
             "id,tag,value\na.png,glare,1\na.png,glare,0\n",

@@ -57,6 +57,12 @@ def test_the_chosen_example_comes_before_its_twins(project):
     assert all(project.browse.ids(Filter(like=id))[0] == id for id in project.browse.ids(limit=10))
 
 
+def test_a_picture_name_too_long_for_the_system_is_only_missing(empty):
+    empty.import_run(animals(8).assign(image=[f"{'x' * 400}{number}.png" for number in range(8)]))
+    empty.embeddings.add(VECTORS[:8])
+    assert empty.browse.page(Filter(like="e0003")).cards[0].id == "e0003"
+
+
 def test_measures_follow_a_replaced_picture(pictured):
     Image.effect_noise((90, 160), 60).save("images/1.png")
     assert pictured.browse.ids(Filter(like="e0001"))[1] != "e0042"

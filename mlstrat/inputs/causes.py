@@ -54,7 +54,6 @@ class Vocabulary:
 class Causes:
     """Each array has an entry for every row of the table, the same for all rows of one example."""
 
-    columns: list[str]
     answers: dict[str, Ints]
     cannot_tell: Bools
     remarks: list[str]
@@ -77,6 +76,8 @@ def names_in(cell: str, categories: Collection[str] = ()) -> list[str]:
     """
     if class_key(cell) in categories:
         return [tidy(cell)]
+    if cell.startswith(("{", "[{")):  # records, in which nothing tells a name from the other values
+        return []
     parts = re.split(r"[,;|\r\n]| \+ ", cell)
     if cell.startswith("[") and cell.endswith("]"):
         parts = [found[2] for found in re.finditer(r"""(['"])(.*?)\1""", cell)] or cell[1:-1].split(",")
@@ -173,7 +174,7 @@ def read_causes(
                 remarks.append("Rows without one count as having none: leave out rows that nobody looked at.")
                 looked_at = ~cannot_tell
         found = {name: np.where(looked_at, in_any_row(its), BLANK) for name, its in named.items()}
-        return Causes(columns, found, cannot_tell, remarks)
+        return Causes(found, cannot_tell, remarks)
     found, unlisted = {}, BLANK if (answers == 0).any() else 0
     for name, its in named.items():
         yes, no = in_any_row(its & (answers == 1)), in_any_row(its & (answers == 0))
@@ -182,7 +183,7 @@ def read_causes(
             lambda _, name=name: f'this example has both a yes and a no for "{name}". Keep one.',  # type: ignore[misc]
         )
         found[name] = np.select([yes, no], [1, 0], unlisted)
-    return Causes(columns, found, cannot_tell, remarks)
+    return Causes(found, cannot_tell, remarks)
 
 
 def _rows_by_cause(table: Table, columns: list[str], project: Vocabulary) -> dict[str, Bools]:

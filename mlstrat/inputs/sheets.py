@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ from mlstrat.inputs.spellings import class_key, match_classes
 from mlstrat.inputs.tables.footers import NOTE_HEADERS, footers, is_note
 from mlstrat.inputs.tables.formats import UNNAMED, read_table
 from mlstrat.inputs.tables.layout import Layout
-from mlstrat.inputs.tables.table import BLANK, Table, key, read_ticks, tidy, tokens
+from mlstrat.inputs.tables.table import BLANK, Table, is_nested, key, read_ticks, tidy, tokens
 from mlstrat.media.fields import PICTURE_ENDING
 from mlstrat.media.locate import stems
 
@@ -150,6 +150,24 @@ def _without_footers(table: Table, column: str, known: Known) -> Table:
     return table
 
 
+def _by_example(table: Table, known: Known) -> Table:
+    """A table that lists the examples of each cause, turned into one with a row for each example and cause."""
+    if len(table.columns) != 2 or not is_nested(table.frame.iloc[:, 1]):
+        return table
+    cause, examples = table.columns
+    turned = replace(
+        table, frame=table.frame[[examples, cause]].explode(examples).set_axis(["id", "cause"], axis=1)
+    )
+    turned = turned.keep(turned.text("id") != "")
+    if (
+        len(turned)
+        and (known.rows(turned.text("id")) >= 0).any()
+        and (known.rows(table.text(cause)) < 0).all()
+    ):
+        return turned
+    return table
+
+
 def read_sheet(source: Any, known: Known, project: Vocabulary) -> Sheet:
     """Read a sheet with a column of ticks for each category, or with the categories' names in its cells."""
     existing = {key(name) for name in project.categories}
@@ -158,36 +176,21 @@ def read_sheet(source: Any, known: Known, project: Vocabulary) -> Sheet:
         lambda cell: role_of(cell) is not None or key(cell) in headers or causes.suggests_causes(cell),
         keyed_values="cause",
     )
-    table = read_table(source, layout)
+    table = _by_example(read_table(source, layout), known)
     column = _example_column(table, known)
     table = _without_footers(table, column, known)
     rows = example_rows(table, column, known)
-    note = table.find(*NOTE_HEADERS)
     ours = EXPORT_MARK in table.columns or EXPORT_ID in table.columns
-    flags = {name: found for name in UNJUDGED_COLUMNS if (found := table.find(name))}
-    unjudged = {name: _ticks(table, found) == 1 for name, found in flags.items()}
-    taken = {column, note, *flags.values(), *(EXPORT_COLUMNS if ours else ())}
-    free = [name for name in table.columns if name not in taken]
-    ticked = [name for name in free if key(name) in existing or _holds_ticks(table, name, ours=ours)]
-    if not ours and note is None:
-        note = next((name for name in free if name not in ticked and is_note(name)), None)
-    others = [name for name in free if name not in (*ticked, note)]
-    named = None if ours else _named_causes(table, others, ticked, rows, project, has_notes=note is not None)
-    if named:
-        ticked, others = ([name for name in names if name not in named.columns] for names in (ticked, others))
-    if not ours and note is None:  # such as "reason", where it holds sentences
-        note = next((name for name in others if causes.holds_explanations(table, name)), None)
-    answers, remarks = _read_ticked(table, ticked, ours=ours)
-    if named:
-        for name, ticks in named.answers.items():
-            if flag := next((flag for flag in UNJUDGED_COLUMNS if key(flag) == key(name)), None):
-                unjudged[flag] = (ticks == 1) | unjudged.get(flag, False)
-                continue
-            name = next((header for header in answers if class_key(header) == class_key(name)), name)
-            answers[name] = np.maximum(ticks, answers.get(name, BLANK))
-        unjudged[UNJUDGED_COLUMNS[0]] = named.cannot_tell | unjudged.get(UNJUDGED_COLUMNS[0], False)
+    columns = _export_columns(table, column, existing) if ours else _own_columns(table, column, rows, project)
+    answers, remarks = _read_ticked(table, columns.ticked, ours=ours)
+    unjudged = {name: _ticks(table, found) == 1 for name, found in _unjudged_columns(table).items()}
+    if columns.naming:
+        said = _ticks(table, columns.answer) if columns.answer else None
+        named = causes.read_causes(table, columns.naming, rows, project, said)
+        answers, unjudged = _with_causes(answers, unjudged, named)
         remarks += named.remarks
-    answers = _with_one_mislabeled(answers, _MISLABELED - existing)
+    remarks += [f'If "{name}" names the causes, rename it to "cause".' for name in columns.doubtful]
+    answers, note = _with_one_mislabeled(answers, _MISLABELED - existing), columns.note
     if not answers and note is None:
         raise table.error(
             f"no tags and no notes among {quoted(table.columns)}. Give each category a column of ticks (1 or x), "
@@ -214,7 +217,7 @@ def read_sheet(source: Any, known: Known, project: Vocabulary) -> Sheet:
         answers={name: ticks[once] for name, ticks in answers.items()},
         unjudged={name: marked[once] for name, marked in unjudged.items()},
         notes=None if notes is None else _joined_notes(notes, rows)[once],
-        ignored=[name for name in others if name != note],
+        ignored=columns.ignored,
         remarks=[*table.remarks, *remarks],
         export_ids=np.full(len(once), "", object) if export_ids is None else export_ids,
         review_times=[] if times is None else sorted(set(times) - {""}),
@@ -222,25 +225,72 @@ def read_sheet(source: Any, known: Known, project: Vocabulary) -> Sheet:
     )
 
 
-def _named_causes(
-    table: Table, others: list[str], ticked: list[str], rows: Ints, project: Vocabulary, *, has_notes: bool
-) -> Causes | None:
-    """The causes that are named in cells, if any are."""
+@dataclass(frozen=True)
+class _Columns:
+    """What each of a sheet's columns is for."""
+
+    ticked: list[str]
+    note: str | None
+    ignored: list[str]
+    naming: list[str] = field(default_factory=list)
+    """Those whose cells name causes."""
+    answer: str | None = None
+    """The one that says yes or no to the cause that its row names."""
+    doubtful: list[str] = field(default_factory=list)
+    """The ignored ones that might name causes too."""
+
+
+def _unjudged_columns(table: Table) -> dict[str, str]:
+    return {name: found for name in UNJUDGED_COLUMNS if (found := table.find(name))}
+
+
+def _export_columns(table: Table, example: str, existing: set[str]) -> _Columns:
+    note = table.find(*NOTE_HEADERS)
+    taken = {example, note, *_unjudged_columns(table).values(), *EXPORT_COLUMNS}
+    free = [name for name in table.columns if name not in taken]
+    ticked = [name for name in free if key(name) in existing or _holds_ticks(table, name, ours=True)]
+    return _Columns(ticked, note, [name for name in free if name not in ticked])
+
+
+def _own_columns(table: Table, example: str, rows: Ints, project: Vocabulary) -> _Columns:
+    """Those of a sheet that the user made."""
+    existing, note = set(map(key, project.categories)), table.find(*NOTE_HEADERS)
+    free = [name for name in table.columns if name not in (example, note, *_unjudged_columns(table).values())]
+    ticked = [name for name in free if key(name) in existing or _holds_ticks(table, name, ours=False)]
+    rest = [name for name in free if name not in ticked]
+    note = note or next(
+        (name for name in rest if is_note(name) or causes.holds_explanations(table, name)), None
+    )
     fitting = [
         name
-        for name in others
-        if key(name) not in _BOOKKEEPING - {"error"} and causes.could_name_causes(table, name, project)
+        for name in rest
+        if name != note
+        and key(name) not in _BOOKKEEPING - {"error"}
+        and causes.could_name_causes(table, name, project)
     ]
     answer = causes.answer_column(table, ticked, rows) if fitting else None
-    columns = causes.cause_columns(
-        table, fitting, project, has_ticks=bool(ticked) and not answer, has_notes=has_notes and not answer
+    naming = causes.cause_columns(
+        table, fitting, project, has_ticks=bool(ticked) and not answer, has_notes=bool(note) and not answer
     )
-    if not columns:
-        return None
-    if answer is None:
-        return causes.read_causes(table, columns, rows, project, None)
-    found = causes.read_causes(table, columns, rows, project, _ticks(table, answer))
-    return replace(found, columns=[*columns, answer])
+    ignored = [name for name in rest if name not in (note, *naming)]
+    if not naming:
+        return _Columns(ticked, note, ignored, doubtful=list(filter(causes.suggests_causes, fitting)))
+    return _Columns([name for name in ticked if name != answer], note, ignored, naming, answer)
+
+
+def _with_causes(
+    answers: dict[str, Ints], unjudged: dict[str, Bools], named: Causes
+) -> tuple[dict[str, Ints], dict[str, Bools]]:
+    """Where a category has a column of ticks and is named as a cause too, a yes in either counts."""
+    answers, unjudged = dict(answers), dict(unjudged)
+    cannot_tell = {UNJUDGED_COLUMNS[0]: named.cannot_tell.astype(np.int8)}
+    for name, ticks in (*named.answers.items(), *cannot_tell.items()):
+        if flag := next((flag for flag in UNJUDGED_COLUMNS if key(flag) == key(name)), None):
+            unjudged[flag] = (ticks == 1) | unjudged.get(flag, False)
+        else:
+            name = next((header for header in answers if class_key(header) == class_key(name)), name)
+            answers[name] = np.maximum(ticks, answers.get(name, BLANK))
+    return answers, unjudged
 
 
 def _read_ticked(table: Table, columns: list[str], *, ours: bool) -> tuple[dict[str, Ints], list[str]]:

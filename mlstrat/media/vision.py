@@ -57,8 +57,13 @@ class Embedder:
         try:
             self.processor = transformers.AutoImageProcessor.from_pretrained(source)
             network, loading = transformers.AutoModel.from_pretrained(source, output_loading_info=True)
+        except ImportError as error:
+            cause = " ".join(str(error).split()).partition(" Please note")[0]
+            raise MlstratError(
+                f'The model "{model}" needs a package that is not installed. {cause}'
+            ) from error
         except Exception as error:  # the hub, the loader and each format of weights have errors of their own
-            cause = str(error).strip().partition("\n")[0]
+            cause = str(error).strip().partition("\n")[0].partition(" If you were")[0]
             raise MlstratError(
                 f'The model "{model}" could not be loaded: {cause}\n'
                 "Without a network, download it elsewhere with: hf download NAME --local-dir DIR",

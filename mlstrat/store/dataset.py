@@ -1,5 +1,6 @@
 """The imported examples and predictions as arrays. A row number names an example for good."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -169,7 +170,7 @@ class Dataset:
         for _, layer in self.sources.pictures:
             roots = [Path(layer.root), self.snapshots.folder.parent / layer.from_project]
             # A project moved along with its pictures finds them at the same place relative to itself.
-            root = next((root for root in roots if (root / layer.probe_file).exists()), roots[0])
+            root = next((root for root in roots if os.path.exists(root / layer.probe_file)), roots[0])
             position = self._positions(layer.snapshot)[rows]
             names = self._picture_names(layer.snapshot).array.take(position[position >= 0]).tolist()
             for index, name in zip(np.flatnonzero(position >= 0).tolist(), names, strict=True):
