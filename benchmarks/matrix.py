@@ -33,7 +33,7 @@ def pages(scratch, rows, classes):
         page.locator(".stage img").wait_for()
         for _ in range(3):
             for name, sections in PAGES.items():
-                link = page.get_by_test_id("stSidebarNav").get_by_role("link", name=name)
+                link = page.locator(MENU).get_by_role("link", name=name)
                 visits.setdefault(name, []).append(redraw(page, link))
                 for section in sections:
                     visits.setdefault(f"{name}: {section}", []).append(

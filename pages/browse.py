@@ -2,7 +2,8 @@ import streamlit as st
 
 from mlstrat.api.browse.finding import worst_confusion
 from mlstrat.charts.confusion import MOST_CLASSES, confusion_chart
-from mlstrat.ui import address, components, session, widgets
+from mlstrat.errors import MlstratError
+from mlstrat.ui import components, session, widgets
 from mlstrat.ui.sections import filters
 from mlstrat.ui.text import answer, explained, say
 
@@ -13,30 +14,38 @@ with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
     section = widgets.sections("Examples", *(["Confusion"] if view.task.classes else []), "Slices")
     wanted = filters.choose(project, view) if section == "Examples" else None
 
-if wanted:
+if isinstance(wanted, MlstratError):
+    say(wanted.message, "notice")
+    session.link("browse", "Clear the filters", "close")
+
+elif wanted:
+    with st.container(key="grid-remarks"):  # always there, so that the grid below keeps its place
+        if further := filters.out_of_sight(wanted):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                say(f"Also: {'; '.join(further)}", "hint")
+                session.link("browse", "Clear the filters", "close")
     components.grid(project, wanted)
 
 elif section == "Confusion":
     cells, classes = project.browse.confusion(run, split), project.labels.classes()
     answer(worst_confusion(cells))
     shown = "cell" if len(classes) <= MOST_CLASSES else "bar"
-    say(f"Click a {shown} to see its examples. Against the {view.labels_used}.", "hint")
-    for cell in widgets.chart(confusion_chart(cells, classes), on_select="rerun").selection.get("cell", []):
-        address.show(section="Examples", show="all", label=cell["label"], prediction=cell["prediction"])
+    say(
+        f"Click a {shown} to see its examples. Predictions are judged against the {view.labels_used}.", "hint"
+    )
+    for cell in widgets.clicked(confusion_chart(cells, classes), "cell"):
+        session.go("browse", show="all", label=cell["label"], prediction=cell["prediction"])
 
 else:
     with explained("notice"):
         slices = project.browse.slices(run, split)
         answer(slices.headline)
         say(
-            "Slices come from your file's other columns. Only those that survive a correction for multiple tests are listed.",
+            "A slice is a group of examples with one value in another column of your file, such as a camera or a country. "
+            "One is listed only if it has more errors than chance would explain, given how many were tried.",
             "hint",
         )
         if slices.findings:
-            for row in widgets.table(
-                slices.table(), on_select="rerun", selection_mode="single-row"
-            ).selection.rows:
-                address.show(
-                    section="Examples", column=slices.findings[row].column, value=slices.findings[row].value
-                )
+            for row in widgets.picked_rows(slices.table()):
+                session.go("browse", column=slices.findings[row].column, value=slices.findings[row].value)
             say("Select a row to see its errors.", "hint")

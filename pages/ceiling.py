@@ -4,45 +4,16 @@ from PIL import Image
 
 from mlstrat.charts.ceiling import waterfall
 from mlstrat.examples.ocr import MEASURED, OCR_CEILING
-from mlstrat.ui import address, session, widgets
-from mlstrat.ui.sections import saved_analyses
+from mlstrat.ui import downloads, session, widgets
+from mlstrat.ui.sections import new_ceiling, saved_analyses
 from mlstrat.ui.text import answer, explained, say
 
 project = session.project()
 name = saved_analyses.choose(project.ceilings)
 
 if name is None:
-    answer("Which stage of your pipeline deserves the work?")
-    say(
-        "Give each stage perfect output in turn, keeping those before it perfect, and measure the whole system each time. "
-        "Type over the example."
-    )
-    typed, uploaded = st.columns(2, gap="large")
-    with typed:
-        example = pd.DataFrame(
-            {"stage": ["as it is", "first stage", "second stage"], "metric": ["72%", "89%", "90%"]}
-        )
-        table = st.data_editor(
-            example,
-            num_rows="dynamic",
-            hide_index=True,
-            column_config={"metric": st.column_config.TextColumn("metric")},
-        )
-        direction = st.radio("Better is", ["higher", "lower"], horizontal=True)
-    with uploaded:
-        file = widgets.upload("Or upload a table", "stages")
-        say(
-            "Either stage and metric, or a row an example: id, then 1 or 0 "
-            "for the system as it is and for each stage made perfect. That also gives intervals.",
-            "hint",
-        )
-    if title := saved_analyses.name_new(project.ceilings, "my pipeline"):
-        with explained():
-            project.ceilings.add(
-                title, file or table, lower_is_better=direction == "lower" or (None if file else False)
-            )
-            address.show(ceiling=title)
-    st.stop()
+    new_ceiling.show(project)
+    session.end()
 
 ceiling = project.ceilings.get(name)
 answer(ceiling.headline)
@@ -51,8 +22,12 @@ widgets.chart(waterfall(ceiling))
 widgets.table(ceiling.table())
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    widgets.download("CSV", "ceiling.csv", ceiling.frame)
-    with st.popover("Effort and end-to-end score"), st.form("estimates", border=False), explained():
+    downloads.table("CSV", "ceiling.csv", ceiling.frame)
+    with st.popover("Effort and end-to-end score"), st.form(f"estimates {name}", border=False), explained():
+        say(
+            "Give each stage the work that perfecting it would take, in any one unit, to compare gain per effort.",
+            "hint",
+        )
         efforts = st.data_editor(
             pd.DataFrame(ceiling.stages[1:])[["name", "effort"]].astype({"effort": float}),
             hide_index=True,
@@ -60,7 +35,10 @@ with st.container(horizontal=True, vertical_alignment="center"):
             placeholder="",
         )
         rival = st.number_input(
-            "An end-to-end model's score, %", 0.0, 100.0, ceiling.end_to_end and ceiling.end_to_end * 100
+            "Score of a single end-to-end model, to compare with, %",
+            0.0,
+            100.0,
+            widgets.as_percent(ceiling.end_to_end),
         )
         if st.form_submit_button("Save", type="primary"):
             project.ceilings.estimate(
@@ -70,7 +48,12 @@ with st.container(horizontal=True, vertical_alignment="center"):
     if project.ceilings.opens_in_grid(name):
         blamed = [step.name for step in ceiling.stages if step.blamed]
         if stage := st.selectbox(
-            "Stage", blamed, None, placeholder="See a stage's errors", label_visibility="collapsed", width=260
+            "See a stage's errors",
+            blamed,
+            None,
+            placeholder="See a stage's errors",
+            label_visibility="collapsed",
+            width=260,
         ):
             session.go("browse", show="all", ceiling=name, stage=stage)
 
@@ -85,6 +68,6 @@ if name == OCR_CEILING and project.is_demo:
                 width="stretch",
             )
     say(
-        f"Measured on {ceiling.examples:,} unseen scenes. To train and measure it again, run: mlstrat ocr",
+        f"Measured on {ceiling.examples:,} scenes that the pipeline was not trained on.",
         "hint",
     )

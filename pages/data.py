@@ -1,16 +1,13 @@
-import streamlit as st
-
 from mlstrat.ui import session, widgets
-from mlstrat.ui.sections import importer, runs, splitter
+from mlstrat.ui.sections import importer, pictures, runs, splitter
 
 project = session.project()
-match widgets.sections("Import", "Runs", "Split a table"):
+match widgets.sections("Import", "Runs", "Pictures", "Split a table"):
     case "Import":
         importer.show(project)
     case "Runs":
-        if session.has_runs():
-            runs.show(project)
-        else:
-            st.write("There are no runs yet.")
+        runs.show(project)
+    case "Pictures":
+        pictures.show(project)
     case _:
         splitter.show()

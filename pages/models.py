@@ -2,9 +2,9 @@ import streamlit as st
 
 from mlstrat import formatting
 from mlstrat.charts.shares import change_chart
-from mlstrat.ui import address, session, widgets
+from mlstrat.ui import address, downloads, session, widgets
 from mlstrat.ui.sections import goal
-from mlstrat.ui.text import answer, explained, say
+from mlstrat.ui.text import answer, explained, say, show_outcome
 
 project, view = session.project(), session.view()
 names = project.runs.names()
@@ -23,22 +23,28 @@ with st.container(horizontal=True, vertical_alignment="center"):
     if st.button("Set the goal", icon=":material/flag:"):
         goal.edit(project, view)
     if st.button(
-        "Attach a figure", icon=":material/add:", help="Such as latency or size, to set a limit on."
+        "Add a measurement", icon=":material/add:", help="Such as latency or size, to set a limit on."
     ):
-        goal.attach(project)
-    by_class = view.task.classes is not None and st.toggle("Each class of this run")
+        goal.measure(project)
+    by_class = view.task.classes is not None and address.toggle("Scores for each class", "by_class")
+show_outcome("goal")
 if by_class and scores and view.run.name in scores.metrics:
+    say(f'Each class, for "{view.run.name}":', "hint")
     widgets.table(scores.metrics[view.run.name].table())
 
 st.subheader("Did my fix work?", anchor=False)
 if len(names) < 2:
     say("Import a second run to see what it fixed and broke, in each category that you tagged.")
     session.link("data", "Import a run", "upload")
-    st.stop()
+    session.end()
 
 start, end = project.models.usual_pair(view.run.name, winner)
+for parameter in ("from", "to"):
+    address.follow(parameter, project.runs.once_named)
 with st.container(horizontal=True):
     first = address.select("From", names, "from", start, width=220)
+    if st.query_params.get("to") == first:
+        address.change(to=None)
     others = [name for name in names if name != first]
     second = address.select("To", others, "to", end if end in others else others[-1], width=220)
 with explained("notice"):
@@ -64,8 +70,8 @@ with explained("notice"):
         widgets.chart(chart)
     widgets.table(comparison.table())
     say(
-        "A category's change is its broken examples less its fixed ones. Those that both runs get wrong cancel, "
-        "unless the category is about the output and the mistakes differ.",
+        "A category's change is the examples with that tag that the new run broke, less those that it fixed. "
+        "An example that both runs get wrong counts only if it has the tag under one run and not under the other.",
         "hint",
     )
-    widgets.download("Comparison CSV", "comparison.csv", comparison.frame)
+    downloads.table("Comparison CSV", "comparison.csv", comparison.frame)

@@ -5,14 +5,15 @@ import streamlit as st
 from mlstrat.analysis.cause import Causes
 from mlstrat.analysis.tally import share_table
 from mlstrat.charts.shares import tally_chart
-from mlstrat.ui import session, widgets
+from mlstrat.ui import address, downloads, session, widgets
 from mlstrat.ui.sections import categories, follow_ups, spreadsheet
 from mlstrat.ui.text import answer, explained, say
 
 project, view = session.project(), session.view()
 run, split = view.run.name, view.split
-with widgets.working("Learning from the tags so far") if st.session_state.get("assisted") else nullcontext():
-    tally = project.tally(run, split, assisted=st.session_state.get("assisted", False))
+assisted = address.is_on("assisted")
+with widgets.working("Learning from the tags so far") if assisted else nullcontext():
+    tally = project.tally(run, split, assisted=assisted)
 
 answer(tally.headline)
 causes = Causes([]) if view.errors_only else project.causes(run, split)
@@ -25,30 +26,36 @@ if not any(row.share is not None for row in tally.categories):
     session.link("tag", "Review errors", "sell")
 
 if chart:
-    for bar in widgets.chart(chart, on_select="rerun").selection.get("bar", []):
+    for bar in widgets.clicked(chart, "bar"):
         session.go("browse", tag=bar["name"])
 
 follow_ups.show(project, view, tally)
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    everything = st.toggle(
-        "Counts of all tags", help="Also those outside the random sample, such as tags from the grid."
+    everything = address.toggle(
+        "Counts of all tags",
+        "all_tags",
+        help="Also count tags outside the random sample, such as those given in Browse.",
     )
-    st.toggle(
+    address.toggle(
         "Assisted",
-        key="assisted",
-        help="Narrow the intervals with a model of your tags, corrected by the random sample.",
+        "assisted",
+        help="Narrows the intervals: a small model guesses the tags of the errors that nobody has reviewed, "
+        "and your reviews correct for its mistakes.",
     )
     st.space("stretch")
     if st.button("Categories", icon=":material/edit:"):
         categories.manage(project, view)
-    widgets.download("Tally CSV", "tally.csv", tally.frame)
-    widgets.download("Tally xlsx", "tally.xlsx", tally.frame)
+    downloads.table("Tally CSV", "tally.csv", tally.frame)
+    downloads.table("Tally xlsx", "tally.xlsx", tally.frame)
 widgets.table(tally.all_tags() if everything else tally.table())
 
 if len(tally.categories) > 1:
-    together = st.multiselect(
-        "What is fixing several together worth?", list(tally.marks), placeholder="Choose categories"
+    together = address.several(
+        "What would fixing several categories together gain?",
+        list(tally.marks),
+        "together",
+        placeholder="Choose categories",
     )
     if together:
         widgets.table(share_table([tally.union(together)]))
@@ -62,7 +69,7 @@ with explained("hint"):
         say(causes.answer_notes(), "hint")
     session.link("tag", "Review a random sample of correct examples", "sell", pool="correct")
 
-spreadsheet.show(project, view, tally)
+spreadsheet.show(project, view, tally, assisted=assisted)
 
 with st.container(horizontal=True):
     session.link("ceiling", "A pipeline of stages? Find the one to work on", "stairs")

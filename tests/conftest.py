@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -8,6 +9,7 @@ from hypothesis import HealthCheck, settings
 from mlstrat import Project
 from mlstrat.cli import main
 from tests.helpers import SHARED, animals
+from tests.server import ANOTHER_USER
 
 settings.register_profile(
     "quick",
@@ -86,3 +88,11 @@ def cli():
 def unavailable():
     """Skips a test for want of a tool or of data, except in CI, which must have them all."""
     return pytest.fail if os.environ.get("CI") else pytest.skip
+
+
+@pytest.fixture
+def another_user():
+    """The id of an OS user to connect as."""
+    if sys.platform != "linux" or os.geteuid():
+        pytest.skip("only root on Linux can connect as another user")
+    return ANOTHER_USER

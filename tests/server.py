@@ -1,18 +1,37 @@
 """A real mlstrat server on loopback, for tests and benchmarks."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 
 from tests.helpers import ROOT
+
+PROXY_NAME = "hub.test"
+"""Chromium takes this name for 127.0.0.1."""
+ANOTHER_USER = 65534
 
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def connect(port, user=None):
+    """A connection to a port on loopback. Root can make it as another user."""
+    if user is not None:
+        os.seteuid(user)
+    try:
+        connection = socket.socket()
+    finally:
+        if user is not None:
+            os.seteuid(0)
+    connection.connect(("127.0.0.1", port))
+    return connection
 
 
 def launch_chromium(playwright):
@@ -22,6 +41,7 @@ def launch_chromium(playwright):
         "--disable-quic",
         "--disable-background-networking",
         "--disable-component-update",
+        f"--host-resolver-rules=MAP {PROXY_NAME} 127.0.0.1",
     ]
     return playwright.chromium.launch(
         executable_path=next(filter(None, map(shutil.which, names)), None), args=flags
@@ -44,8 +64,15 @@ class Server:
         self.env = os.environ | ({"PYTHONPATH": str(ROOT)} if env is None else env)
         self.start()
 
+    @property
+    def token(self):
+        """The guests' token, as printed."""
+        self.printed.seek(0)
+        return re.search(r"token=([\w-]+)", self.printed.read().decode())[1]
+
     def start(self):
-        self.process = subprocess.Popen(self.command, env=self.env, stdout=subprocess.DEVNULL)
+        self.printed = tempfile.TemporaryFile()  # noqa: SIM115
+        self.process = subprocess.Popen(self.command, env=self.env, stdout=self.printed)
         deadline = time.monotonic() + 120
         while self.process.poll() is None and time.monotonic() < deadline:
             try:

@@ -2,14 +2,17 @@
 
 import http.client
 import json
+import socket
 import sys
 
 import pytest
+from PIL import Image
 
 from mlstrat import Project
+from mlstrat.ui.server import access, peers
 from mlstrat.ui.server.routes import routes
 from tests.helpers import animals, with_pictures
-from tests.server import Server, free_port
+from tests.server import Server, connect, free_port
 
 UPGRADE = {
     "Connection": "Upgrade",
@@ -20,14 +23,23 @@ UPGRADE = {
 JSON = {"Content-Type": "application/json"}
 
 # The app as `--host` would guard it, but listening on loopback.
-SHARED_APP = """
-import sys
-from mlstrat.ui.server import access, guard
-access.TOKEN = guard.TOKEN = "secret"
-guard.is_loopback = lambda host: False
-from mlstrat.cli import main
-main(sys.argv[1:])
+SHARED = """
+from mlstrat.ui.server import guard
+start = guard.Guard.__init__
+guard.Guard.__init__ = lambda self, app: (start(self, app), setattr(self, "shared", True))[0]
 """
+# As on a system that cannot tell who connected.
+UNTELLING = """
+from mlstrat.ui.server import peers
+peers.user_of = lambda client, server: None
+"""
+
+
+def altered(project, change):
+    port = free_port()
+    script = f"{change}\nimport sys\nfrom mlstrat.cli import main\nmain(sys.argv[1:])"
+    arguments = ["open", "--project", str(project.path), "--no-browser", "--port", str(port)]
+    return Server(command=[sys.executable, "-c", script, *arguments], port=port)
 
 
 @pytest.fixture(scope="module")
@@ -35,19 +47,18 @@ def served(tmp_path_factory):
     folder = tmp_path_factory.mktemp("guard")
     project = Project(folder / "project")
     project.import_run(with_pictures(animals(6), folder))
-    port = free_port()
-    arguments = ["open", "--project", str(project.path), "--no-browser", "--port", str(port)]
     servers = [
-        Server("open", "--project", project.path),
-        Server(command=[sys.executable, "-c", SHARED_APP, *arguments], port=port),
+        Server("open", "--project", project.path, "--allow-host", "https://Hub.example/user/"),
+        altered(project, SHARED),
     ]
     yield project, *servers
     for server in servers:
         server.kill()
 
 
-def ask(server, method, path, headers=None, body=None):
+def ask(server, method, path, headers=None, body=None, user=None):
     connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=30)
+    connection.sock = connect(server.port, user)
     connection.request(method, path, body, headers or {})
     response = connection.getresponse()
     response.text = b"" if response.status == 101 else response.read()
@@ -59,7 +70,7 @@ def every_route(project):
     ours = [
         (
             "POST" if "POST" in route.methods else "GET",
-            route.path.replace("{base:path}", "").format(project=project.id, name="dom.js"),
+            route.path.replace("{base:path}", "").format(project=project.id, name="dom.js", id="x"),
             JSON,
         )
         for route in routes()
@@ -79,6 +90,8 @@ def every_route(project):
         {"Host": "rebound.example"},
         {"Origin": "http://other.example"},
         {"Origin": "null"},
+        {"X-Forwarded-Host": "rebound.example"},
+        {"Host": "rebound.example", "X-Forwarded-Host": "localhost"},
         {"Origin": "http://127.0.0.1:1"},
     ],
 )
@@ -105,10 +118,10 @@ def test_a_shared_server_needs_the_token_everywhere(served):
             for method, path, headers in every_route(project)
         } == {401, 403}
     assert ask(shared, "GET", "/?token=guess").status == 401
-    welcome = ask(shared, "GET", "/tally?token=secret&run=a")
+    welcome = ask(shared, "GET", f"/tally?token={shared.token}&run=a")
     assert (welcome.status, welcome.headers["Location"]) == (
         303,
-        "/tally?run=a",
+        "./tally?run=a",
     ) and "HttpOnly" in welcome.headers["Set-Cookie"]
     cookie = {"Cookie": welcome.headers["Set-Cookie"].split(";")[0]}
     assert ask(shared, "GET", "/_stcore/stream", UPGRADE | cookie).status == 101
@@ -128,3 +141,76 @@ def test_routes_take_ids_and_json_only(served):
         len(json.loads(ask(local, "POST", f"{api}/decisions", JSON, '[1, {"kind": "x"}]').text)["refused"])
         == 2
     )
+
+
+def cookie_of(server, headers=None, user=None):
+    welcome = ask(server, "GET", f"/?token={server.token}", headers, user=user)
+    return {"Cookie": welcome.headers["Set-Cookie"].split(";")[0]}
+
+
+def test_another_user_of_the_machine_needs_the_token(served, another_user):
+    project, local, _ = served
+    for claim in ({}, {access.ROLE_HEADER: "owner"}):
+        answers = [
+            ask(local, method, path, headers | claim, user=another_user)
+            for method, path, headers in every_route(project)
+        ]
+        assert {answer.status for answer in answers} == {401, 403}
+    cookie = cookie_of(local, user=another_user)
+    assert ask(local, "GET", "/_stcore/stream", UPGRADE | cookie, user=another_user).status == 101
+
+
+def test_a_closed_socket_is_not_taken_for_roots(another_user):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        with connect(listener.getsockname()[1], another_user) as client:
+            ends = client.getsockname(), listener.getsockname()
+            assert peers.user_of(*ends) == another_user
+        assert peers.user_of(*ends) is None
+
+
+@pytest.mark.parametrize(
+    "afar",
+    [
+        {"Host": "hub.example"},
+        {"X-Forwarded-Host": "hub.example"},
+        {"Origin": "https://hub.example"},
+        {"X-Forwarded-For": "192.0.2.7"},
+    ],
+)
+def test_a_proxy_that_the_owner_runs_does_not_make_its_users_owners(served, afar):
+    _, local, _ = served
+    assert ask(local, "GET", "/", afar).status == 401
+    assert ask(local, "GET", "/_stcore/stream", UPGRADE | afar | cookie_of(local, afar)).status == 101
+
+
+def test_where_the_system_cannot_tell_the_opened_link_has_the_token(served):
+    server = altered(served[0], UNTELLING)
+    try:
+        assert ask(server, "GET", "/").status == 401
+        assert ask(server, "GET", "/", cookie_of(server)).status == 200
+    finally:
+        server.kill()
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1", "0.0.0.0"])
+@pytest.mark.parametrize("can_tell", [True, False])
+def test_the_owners_token_is_given_out_only_where_it_is_needed(monkeypatch, address, can_tell):
+    monkeypatch.setattr(peers, "can_tell", lambda: can_tell)
+    links = access.links(address, 8600)
+    assert access.TOKENS["guest"] in links.announcement
+    assert (
+        (access.TOKENS["owner"] in links.owner)
+        == (access.TOKENS["owner"] in links.announcement)
+        == (not can_tell)
+    )
+
+
+def test_a_picture_that_is_replaced_on_disk_is_sent_again(served):
+    project, local, _ = served
+    path = f"/api/{project.id}/picture?id=e0002"
+    first = ask(local, "GET", path)
+    have = {"If-None-Match": first.headers["ETag"]}
+    assert "no-cache" in first.headers["Cache-Control"] and ask(local, "GET", path, have).status == 304
+    Image.new("RGB", (160, 120), "white").save(project.picture_file("e0002"))
+    second = ask(local, "GET", path, have)
+    assert second.status == 200 and second.text != first.text

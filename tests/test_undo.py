@@ -48,7 +48,7 @@ def test_each_kind_of_step_is_named_undone_and_redone_alone(project):
         'renaming of "c" to "d"': lambda: project.categories.edit("c", name="d"),
         "review of e0003": lambda: project.queue.review("e0003", ["mislabeled"], label="cat"),
         "acceptance of 1 correction": project.labels.accept,
-        'rebase of the run "first"': project.runs.rebase,
+        'switch of "first" to the current labels': project.runs.rebase,
         'renaming of the class "cat" to "puss"': lambda: project.labels.rename_class("cat", "puss"),
         'removal of the run "first"': lambda: project.runs.remove("first"),
     }

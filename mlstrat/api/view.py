@@ -247,7 +247,7 @@ class View:
             return current_labels(self.state)
         if not self.run.corrections:
             return "given labels"
-        return f"given labels with {formatting.count(len(self.run.corrections), 'correction')}, as of the run's import or rebase"
+        return f"given labels with the {formatting.count(len(self.run.corrections), 'correction')} that this run's tally includes"
 
     @property
     def is_behind_labels(self) -> bool:

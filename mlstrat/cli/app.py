@@ -15,8 +15,15 @@ def server_options(command: Command) -> Command:
     command = click.option(
         "--host",
         default="127.0.0.1",
-        help="Any other address needs the token in the printed link.",
+        help="The address to listen on. Give 0.0.0.0 to let a team in by the printed link.",
         show_default=True,
+    )(command)
+    command = click.option(
+        "--allow-host",
+        "proxies",
+        multiple=True,
+        metavar="NAME",
+        help="The name of a proxy in front of mlstrat, such as JupyterHub's, as the browser shows it.",
     )(command)
     command = click.option("--no-browser", is_flag=True, help="Only print the address.")(command)
     return click.option(
@@ -35,13 +42,13 @@ def server_options(command: Command) -> Command:
     help="Where to keep the demo.",
 )
 @server_options
-def demo(folder: Path, port: int | None, no_browser: bool, host: str) -> None:
+def demo(folder: Path, port: int | None, no_browser: bool, host: str, proxies: tuple[str, ...]) -> None:
     """Open a ready project: a cat classifier on drawings."""
     from mlstrat.examples.demo import ensure_demo
     from mlstrat.ui.server.launch import serve
 
     ensure_demo(folder)
-    serve(folder, host=host, port=port, browser=not no_browser)
+    serve(folder, host=host, port=port, browser=not no_browser, proxies=proxies)
 
 
 @main.command("open")
@@ -50,7 +57,13 @@ def demo(folder: Path, port: int | None, no_browser: bool, host: str) -> None:
 @server_options
 @import_options
 def open_(
-    file: Path | None, folder: Path | None, port: int | None, no_browser: bool, host: str, **options: Any
+    file: Path | None,
+    folder: Path | None,
+    port: int | None,
+    no_browser: bool,
+    host: str,
+    proxies: tuple[str, ...],
+    **options: Any,
 ) -> None:
     """Open the project in the browser, importing FILE first."""
     folder, run = folder or default_project(), options["run"]
@@ -69,4 +82,4 @@ def open_(
         raise MlstratError(f"--{given[0]} describes a file to import. {advice}")
     from mlstrat.ui.server.launch import serve
 
-    serve(folder, host=host, port=port, browser=not no_browser, run=run)
+    serve(folder, host=host, port=port, browser=not no_browser, proxies=proxies, run=run)

@@ -7,7 +7,8 @@ from pathlib import Path
 import jinja2
 
 from mlstrat.charts import Chart
-from mlstrat.messages import worded
+from mlstrat.errors import MlstratError
+from mlstrat.messages import DoFirst, worded
 from mlstrat.project import Project
 from mlstrat.public import public
 from mlstrat.report.sections import sections
@@ -32,14 +33,20 @@ def _without_remedies(value: object) -> object:
 
 
 @public
-def html_report(project: Project, run: str | None = None, split: str | None = None) -> str:
-    """The project's findings as one HTML page that opens offline, by default for the newest run on dev."""
-    view = project.view(run, split)
+def html_report(
+    project: Project, run: str | None = None, split: str | None = None, *, assisted: bool = False
+) -> str:
+    """The project's findings as one HTML page that opens offline, by default for the newest run on dev.
+
+    A project with no run gives a report of its typed error rates and saved analyses.
+    """
+    view = project.view(run, split) if run or project.runs.names() else None
+    found = sections(project, view, assisted=assisted)
+    if not found:
+        raise MlstratError("There is nothing to report yet.", DoFirst("Import predictions", "import"))
     environment = jinja2.Environment(
         autoescape=True, finalize=_without_remedies, undefined=jinja2.StrictUndefined, trim_blocks=True
     )
     environment.filters["svg"] = _svg
     template = environment.from_string((Path(__file__).parent / "report.html").read_text("utf-8"))
-    return template.render(
-        view=view, project=project.path.name, today=date.today(), sections=sections(project, view)
-    )
+    return template.render(view=view, project=project.path.name, today=date.today(), sections=found)

@@ -51,12 +51,15 @@ def _samples(project: Project, view: View, category: str) -> list[Sample]:
         with suppress(MlstratError):
             content, media_type = pictures.encode(pictures.load(project.picture_file(card.id) or "", 260))
             picture = f"data:{media_type};base64,{base64.b64encode(content).decode()}"
-        found.append(Sample(f"{card.label} → {card.prediction}", picture, card.text[:160] or card.id))
+        corrected = f" (label now: {card.corrected_to})" if card.corrected_to else ""
+        found.append(
+            Sample(f"{card.label} → {card.prediction}{corrected}", picture, card.text[:160] or card.id)
+        )
     return found
 
 
-def _tally(project: Project, view: View) -> Iterator[Section]:
-    tally = project.tally(view.run.name, view.split)
+def _tally(project: Project, view: View, assisted: bool) -> Iterator[Section]:
+    tally = project.tally(view.run.name, view.split, assisted=assisted)
     samples = {row.name: _samples(project, view, row.name) for row in tally.categories[:8] if row.all_count}
     notes = [
         tally.verdict,
@@ -88,8 +91,8 @@ def _labels(project: Project, view: View) -> Iterator[Section]:
     )
 
 
-def _diagnosis(project: Project, view: View) -> Iterator[Section]:
-    found = project.diagnose(view.run.name)
+def _diagnosis(project: Project, run: str | None) -> Iterator[Section]:
+    found = project.diagnose(run)
     chart = ladder_chart(found) if found.ladder else None
     yield Section(
         "Bias, variance and mismatch",
@@ -109,7 +112,7 @@ def _soundness(project: Project, view: View) -> Iterator[Section]:
     )
 
 
-def _curve(project: Project, view: View) -> Iterator[Section]:
+def _curve(project: Project) -> Iterator[Section]:
     curve = project.diagnostics.curve()
     if len(curve.sizes) > 1:
         yield Section(
@@ -136,7 +139,7 @@ def _models(project: Project, view: View) -> Iterator[Section]:
         )
 
 
-def _pipelines(project: Project, view: View) -> Iterator[Section]:
+def _pipelines(project: Project) -> Iterator[Section]:
     for name in project.ceilings.names():
         ceiling = project.ceilings.get(name)
         advice = f'From the ceiling analysis "{name}".' if ceiling.focus else None
@@ -154,19 +157,29 @@ def _pipelines(project: Project, view: View) -> Iterator[Section]:
             f"Spill: {name}",
             spill.headline,
             [DEFINITION, *spill.remarks()],
-            frontier_chart(spill, spill.pick()),
+            frontier_chart(spill, spill.chosen or spill.pick()),
             [spill.table()],
         )
 
 
-def sections(project: Project, view: View) -> list[Section]:
+def sections(project: Project, view: View | None, *, assisted: bool) -> list[Section]:
     """What the project has no data for is left out."""
+    if view is None:
+        parts = [_diagnosis(project, None), _curve(project), _pipelines(project)]
+    else:
+        parts = [
+            _tally(project, view, assisted),
+            _labels(project, view),
+            _diagnosis(project, view.run.name),
+            _soundness(project, view),
+            _curve(project),
+            _models(project, view),
+            _pipelines(project),
+        ]
     found: list[Section] = []
-    for part in track(
-        [_tally, _labels, _diagnosis, _soundness, _curve, _models, _pipelines], "Writing the report"
-    ):
+    for part in track(parts, "Writing the report"):
         try:
-            for section in part(project, view):
+            for section in part:
                 found.append(section)
         except StoreError:
             raise

@@ -51,6 +51,7 @@ class Run:
     """Split sizes given by the user, where the file lists errors only."""
     figures: dict[str, float] = field(default_factory=dict)
     removed: bool = False
+    earlier_names: list[str] = field(default_factory=list)
 
     @property
     def splits(self) -> list[str]:
@@ -81,6 +82,10 @@ class Catalog:
         self.audit: events.AuditStarted | None = None
         self.goal: events.GoalSet | None = None
         self.human_errors: list[float] = []
+        self.typed_errors: dict[str | None, events.ErrorRatesTyped] = {}
+        """By run id."""
+        self.assumptions: dict[events.Assumption, float | None] = {}
+        self.spill_aims: dict[str, events.SpillAimSet] = {}
         self.curve: dict[str, list[float | None]] | None = None
         self.analyses: dict[tuple[str, str], events.AnalysisSaved] = {}
         """By kind and name, oldest first."""
@@ -123,6 +128,7 @@ class Catalog:
                 runs[event.run].parts.append(event)
                 self.classes.add(event.classes)
             case events.RunRenamed():
+                runs[event.run].earlier_names.append(runs[event.run].name)
                 runs[event.run].name = event.name
             case events.RunRemoved():
                 runs[event.run].removed = True
@@ -131,7 +137,10 @@ class Catalog:
             case events.TotalsSet():
                 runs[event.run].totals |= event.totals
             case events.FiguresAttached():
-                runs[event.run].figures |= event.figures
+                figures = runs[event.run].figures | event.figures
+                runs[event.run].figures = {
+                    name: value for name, value in figures.items() if value is not None
+                }
 
     def _apply_to_categories(self, seq: int, event: Event) -> None:
         """Format 1 let a category be undone from under later events, so an unknown one is passed over."""
@@ -164,11 +173,19 @@ class Catalog:
                 self.goal = event
             case events.HumanErrorsSet():
                 self.human_errors = event.errors
+            case events.ErrorRatesTyped():
+                self.typed_errors[event.run] = event
+            case events.AssumptionSet():
+                self.assumptions[event.name] = event.value
+            case events.SpillAimSet():
+                self.spill_aims[event.name] = event
             case events.CurveSet():
                 self.curve = event.points
             case events.AnalysisSaved():
                 self.analyses.pop((event.analysis, event.name), None)  # so that the newest comes last
                 self.analyses[event.analysis, event.name] = event
+                if event.analysis == "spill":
+                    self.spill_aims.pop(event.name, None)
             case events.AnalysisRemoved():
                 self.analyses.pop((event.analysis, event.name), None)
             case events.DemoMarked():

@@ -111,7 +111,8 @@ class TotalsSet(_Event, tag="totals", frozen=True):
 
 class FiguresAttached(_Event, tag="figures", frozen=True):
     run: str
-    figures: dict[str, float]
+    figures: dict[str, float | None]
+    """None takes a figure off."""
 
 
 # Categories, answers and notes
@@ -261,6 +262,26 @@ class HumanErrorsSet(_Event, tag="human-errors", frozen=True):
     errors: list[float]
 
 
+class ErrorRatesTyped(_Event, tag="error-rates", frozen=True):
+    """What a diagnosis takes in place of a run's own error rates."""
+
+    run: str | None
+    """None is for the diagnosis of a project that has no run."""
+    errors: dict[str, float] = {}
+    """By split."""
+    left_out: list[str] = []
+    """The splits on which the run's own error is not used."""
+
+
+Assumption = Literal["wanted", "seconds", "price"]
+"""The difference in error that dev should detect, and the time and the price of labelling one example."""
+
+
+class AssumptionSet(_Event, tag="assumption", frozen=True):
+    name: Assumption
+    value: float | None
+
+
 class CurveSet(_Event, tag="curve", frozen=True):
     points: dict[str, list[float | None]] | None
     """Columns size, dev_error and train_error. None forgets the curve."""
@@ -273,6 +294,14 @@ class AnalysisSaved(_Event, tag="analysis", frozen=True):
     """A snapshot with one cell, `json`, as store/analyses.py defines it."""
     blame: str | None = None
     """A snapshot of row and stage."""
+
+
+class SpillAimSet(_Event, tag="spill-aim", frozen=True):
+    """Chooses a point of a saved spill analysis, by one of these or else by the default."""
+
+    name: str
+    budget: float | None = None
+    floor: float | None = None
 
 
 class AnalysisRemoved(_Event, tag="analysis-removed", frozen=True):
@@ -322,8 +351,11 @@ Event = (
     | ClassesMerged
     | GoalSet
     | HumanErrorsSet
+    | ErrorRatesTyped
+    | AssumptionSet
     | CurveSet
     | AnalysisSaved
+    | SpillAimSet
     | AnalysisRemoved
     | DemoMarked
     | Undone

@@ -93,12 +93,18 @@ def _setting(event: Event) -> tuple[object, ...] | None:
             return (type(event),)
         case events.RunRenamed() | events.RunRebased() | events.TotalsSet() | events.RunRemoved():
             return type(event), event.run
+        case events.ErrorRatesTyped():
+            return type(event), event.run
+        case events.AssumptionSet():
+            return type(event), event.name
         case events.CategoryRemoved():
             return type(event), event.category
         case events.ClassRenamed():
             return type(event), event.id
         case events.AnalysisSaved() | events.AnalysisRemoved():
             return event.analysis, event.name
+        case events.SpillAimSet():
+            return "spill", event.name
     return None
 
 

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from functools import partial
 from html import escape
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
 
@@ -39,36 +39,43 @@ _RULES = {
 """The limits and ids that the browser needs. It has no copy of its own."""
 
 
-def prefix() -> str:
-    return f"/{st.get_option('server.baseUrlPath').strip('/')}/api".replace("//", "/")
+def find_root(page_path: str) -> None:
+    """Note where the app lies, as the browser sees it. A proxy may add a prefix that the server never hears of."""
+    url = urlsplit(st.context.url or "")
+    folders = [folder for folder in url.path.split("/") if folder]
+    if folders[-1:] == [page_path]:
+        folders.pop()
+    st.session_state["origin"] = f"{url.scheme}://{url.netloc}"
+    st.session_state["root"] = "".join(f"/{folder}" for folder in folders)
 
 
-def api(project: Project) -> str:
-    return f"{prefix()}/{project.id}"
+def route(path: str) -> str:
+    return f"{st.session_state['root']}/api/{path}"
 
 
 def picture_url(project: Project, example: str, side: int) -> str:
-    origin = "/".join((st.context.url or "").split("/")[:3])
-    return f"{origin}{api(project)}/picture?{urlencode({'id': example, 'side': side, 'v': project.view().pictures_version})}"
+    query = urlencode({"id": example, "side": side, "v": project.view().pictures_version})
+    return f"{st.session_state['origin']}{route(project.id)}/picture?{query}"
 
 
 def page_url(page: str, **query: str) -> str:
     kept = session.carried(query)
-    return prefix().removesuffix("api") + page + (f"?{urlencode(kept)}" if kept else "")
+    return f"{st.session_state['root']}/{page}" + (f"?{urlencode(kept)}" if kept else "")
 
 
-def mount(name: str, project: Project, **data: Any) -> None:
-    shared = {
-        "module": f"{prefix()}/static/{name}.js",
-        "api": api(project),
-        "who": project.reviewer,
-        "modules": [f"{prefix()}/static/{module}" for module in _MODULES],
-        # A new version makes a mounted component ask for fresh counts, without losing its place.
-        "version": project.position,
+def mount(name: str, **data: Any) -> None:
+    code = {
+        "module": route(f"static/{name}.js"),
+        "modules": [route(f"static/{module}") for module in _MODULES],
     }
     st.components.v2.component("mlstrat", **_SOURCES)(
-        key=name, data=shared | data, on_rerun_change=partial(_after_undo, name)
+        key=name, data=code | data, on_rerun_change=partial(_after_undo, name)
     )
+
+
+def _about(project: Project) -> dict[str, Any]:
+    # A new version makes a mounted component ask for fresh counts, without losing its place.
+    return {"api": route(project.id), "who": project.reviewer, "version": project.position}
 
 
 def _after_undo(name: str) -> None:
@@ -79,7 +86,8 @@ def _after_undo(name: str) -> None:
 
 
 def status(project: Project) -> None:
-    mount("status", project, cookie=session.NAME_COOKIE, typedName=session.typed_name())
+    if project.exists:
+        mount("status", **_about(project), cookie=session.NAME_COOKIE, typedName=session.typed_name())
 
 
 def tagger(
@@ -88,7 +96,7 @@ def tagger(
     """A queue, with what it counts and what it says when it runs out."""
     mount(
         "tagger",
-        project,
+        **_about(project),
         source=asdict(source),
         pictures=project.view().pictures_version,
         rules=_RULES,
@@ -104,7 +112,7 @@ def tagger(
 def grid(project: Project, wanted: Filter) -> None:
     mount(
         "grid",
-        project,
+        **_about(project),
         filter=asdict(wanted),
         pictures=project.view().pictures_version,
         rules=_RULES,

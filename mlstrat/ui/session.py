@@ -1,28 +1,112 @@
-"""What this browser tab is looking at: the project, the run and the split."""
+"""What this browser tab is looking at, and who is looking. The address names the project, the run and the split."""
 
-from typing import Any
+import os
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
 from urllib.parse import unquote
 
 import streamlit as st
 
 from mlstrat import limits
 from mlstrat.api.view import View
+from mlstrat.errors import MlstratError
 from mlstrat.inputs.tables.table import tidy
 from mlstrat.locations import APP_ROOT
+from mlstrat.paths import user_path
 from mlstrat.project import Project
-from mlstrat.ui.server import workspace
-from mlstrat.ui.text import answer, say
+from mlstrat.ui import address
+from mlstrat.ui.server import access, workspace
+from mlstrat.ui.text import answer, say, say_at_top
 
 NAME_COOKIE = "mlstrat-reviewer"
+_SHARED = ("project", "run", "split")
+"""The parameters that go along to every page."""
+
+
+class PageEnded(Exception):
+    """See `end`."""
+
+
+def end() -> NoReturn:
+    """End the page here. Unlike `st.stop`, this lets the frame around it finish, and hand over a download."""
+    raise PageEnded
 
 
 def page_file(name: str) -> str:
     return str(APP_ROOT / "pages" / f"{name}.py")
 
 
-def project() -> Project:
-    opened = workspace.current()
+def is_owner() -> bool:
+    return st.context.headers.get(access.ROLE_HEADER) == "owner"
+
+
+def folder_name(folder: Path) -> str:
+    """How the address and the sidebar name a project."""
+    return (
+        os.path.relpath(folder, workspace.STARTED_IN)
+        if folder.is_relative_to(workspace.STARTED_IN)
+        else str(folder)
+    )
+
+
+def project_in(folder: str) -> Project:
+    """The project in a folder that was typed or linked to. A guest may use the server's own wherever it lies."""
+    home = workspace.home()
+    opened = home if folder in (folder_name(home.path), str(home.path)) else workspace.at(user_path(folder))
     return opened.signed(typed_name() or opened.reviewer)
+
+
+def choose_project() -> None:
+    """Take this tab's project from the address."""
+    asked = st.query_params.get("project")
+    chosen = project_in(asked or str(workspace.home().path))
+    if not chosen.exists and chosen.path != workspace.home().path:
+        raise MlstratError(f"There is no project in the folder {asked}.")
+    st.session_state["project folder"] = chosen.path
+
+
+def project() -> Project:
+    opened = workspace.at(st.session_state["project folder"])
+    return opened.signed(typed_name() or opened.reviewer)
+
+
+class _RunInView(NamedTuple):
+    project: Path
+    in_address: str | None
+    id: str
+    name: str
+
+
+def choose_run() -> str | None:
+    """The name of this tab's run. While the address stays, so does the run, whatever is renamed or imported."""
+    opened = project()
+    asked = in_address = st.query_params.get("run")
+    ids = opened.runs.ids()
+    before: _RunInView | None = st.session_state.get("run in view")
+    if not ids:
+        forget_run()
+        return None
+    newest = list(ids)[-1]
+    if before and (before.project, before.in_address) == (opened.path, in_address):
+        asked = before.name
+        # A run that was imported again under its name has another id.
+        name = next((name for name, id in ids.items() if id == before.id), asked if asked in ids else None)
+    else:
+        name = opened.runs.once_named(asked) if asked else newest
+    if name is None:
+        say_at_top(f'There is no run "{asked}" now, so this is the newest: "{newest}".', "notice")
+        name, in_address = newest, None
+    elif in_address or name != newest:
+        in_address = name
+    if in_address != st.query_params.get("run"):
+        address.change(run=in_address)
+    st.session_state["run in view"] = _RunInView(opened.path, in_address, ids[name], name)
+    return name
+
+
+def forget_run() -> None:
+    """Let the address alone decide the run, after this tab has imported or removed one."""
+    st.session_state.pop("run in view", None)
 
 
 def typed_name() -> str:
@@ -35,7 +119,8 @@ def typed_name() -> str:
 
 def name_box() -> dict[str, Any]:
     """The arguments that tie a text box to the name. Streamlit forgets a widget's own value when code changes the page."""
-    st.session_state["reviewer box"] = typed_name()
+    if st.session_state.get("reviewer box") != typed_name():
+        st.session_state["reviewer box"] = typed_name()
     return {
         "key": "reviewer box",
         "on_change": lambda: st.session_state.update(reviewer=tidy(st.session_state["reviewer box"])),
@@ -43,22 +128,22 @@ def name_box() -> dict[str, Any]:
 
 
 def has_runs() -> bool:
-    return bool(project().runs.names())
+    return "run in view" in st.session_state
 
 
 def view() -> View:
-    """The chosen run and split. In a project with no run, says what to do and ends the page."""
+    """The run and the split that the sidebar shows. In a project with no run, says what to do and ends the page."""
     if not has_runs():
         answer("There are no predictions here yet.")
-        say("Import a file with a row an example, its label and the model's prediction.")
-        st.page_link(page_file("data"), label="Import predictions", icon=":material/upload:")
-        st.stop()
-    return project().view(st.session_state.get("run"), st.session_state.get("split"))
+        say("Import a table that has one row for each example, with its label and the model's prediction.")
+        link("data", "Import predictions", "upload")
+        end()
+    return project().view(st.session_state["run in view"].name, st.query_params.get("split"))
 
 
 def carried(query: dict[str, str]) -> dict[str, str]:
     """A query for another page, with the choices that every page shares."""
-    return {name: st.query_params[name] for name in ("run", "split") if name in st.query_params} | query
+    return {name: st.query_params[name] for name in _SHARED if name in st.query_params} | query
 
 
 def link(page: str, label: str, icon: str = "arrow_forward", **query: str) -> None:
@@ -66,5 +151,13 @@ def link(page: str, label: str, icon: str = "arrow_forward", **query: str) -> No
     st.page_link(page_file(page), label=label, icon=f":material/{icon}:", query_params=carried(query))
 
 
-def go(page: str, **query: str) -> None:
+def go(page: str, **query: str) -> NoReturn:
+    """Show a page with these parameters, and none of the present page's own."""
     st.switch_page(page_file(page), query_params=carried(query))
+
+
+def open_project(opened: Project, page: str, run: str | None = None) -> NoReturn:
+    """Move this tab, and no other, to a project."""
+    forget_run()
+    query = {} if opened.path == workspace.home().path else {"project": folder_name(opened.path)}
+    st.switch_page(page_file(page), query_params=query | ({"run": run} if run else {}))

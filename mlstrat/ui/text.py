@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from html import escape
-from typing import Literal
+from typing import Literal, NoReturn
 
 import streamlit as st
 
@@ -34,26 +34,45 @@ def explained(tone: Tone = "problem") -> Iterator[None]:
         say(error.message, tone)
 
 
-def announce(text: str, tone: Tone = "good") -> None:
-    """Say this at the top of the page when it is next drawn."""
-    st.session_state["flash"], st.session_state["flash tone"] = text, tone
+def announce(text: str, tone: Tone = "good", *, at: str | None = None) -> None:
+    """Say this when the page is next drawn: where `show_outcome` has the name `at`, or else at the top."""
+    st.session_state["outcome"] = text, tone, at
     st.session_state["flashes"] = st.session_state.get("flashes", 0) + 1
 
 
-def flash(text: str, tone: Tone = "good") -> None:
-    """Redraw the page with this said at its top."""
-    announce(text, tone)
+def flash(text: str, tone: Tone = "good", *, at: str | None = None) -> NoReturn:
+    """Announce this, and redraw the page."""
+    announce(text, tone, at=at)
     st.rerun()
 
 
-def announce_outcome(act: Callable[[], str]) -> None:
+def announce_outcome(act: Callable[[], str], at: str | None = None) -> None:
     """For a button's `on_click`, which acts on what was drawn and not on what the next run of the page finds."""
     try:
-        announce(act())
+        announce(act(), at=at)
     except MlstratError as error:
-        announce(error.message, "problem")
+        announce(error.message, "problem", at=at)
 
 
-def show_flash() -> None:
-    with st.container(key="flash"):
-        say(st.session_state.pop("flash", ""), st.session_state.pop("flash tone", "good"))
+def show_outcome(at: str | None) -> None:
+    """The place, beside some controls, for what was announced under this name."""
+    text, tone, place = st.session_state.get("outcome", ("", "good", None))
+    if text and place == at:
+        del st.session_state["outcome"]
+        say(text, tone)
+
+
+@contextmanager
+def messages_at_top() -> Iterator[None]:
+    """Around a page: keeps a place at its top for outcomes that have no other, and for `say_at_top`."""
+    st.session_state["top"] = st.container(key="flash")
+    with st.session_state["top"]:
+        show_outcome(None)
+    yield
+    if "outcome" in st.session_state:  # its controls are gone
+        say_at_top(*st.session_state.pop("outcome")[:2])
+
+
+def say_at_top(text: str, tone: Tone) -> None:
+    with st.session_state["top"]:
+        say(text, tone)

@@ -2,19 +2,23 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from datetime import timedelta, timezone, tzinfo
+from typing import TYPE_CHECKING, Any, TypeVar
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import pandas as pd
 import streamlit as st
 
-from mlstrat import export, progress
+from mlstrat import progress
+from mlstrat.errors import MlstratError
 from mlstrat.inputs.tables.formats import Upload
 from mlstrat.ui.address import bound
 
 if TYPE_CHECKING:
     from mlstrat.charts import Chart
 
-_MEDIA = {"csv": "text/csv", "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"}
+T = TypeVar("T")
+
 TABLE_FILES = ["csv", "tsv", "txt", "xlsx", "xls", "ods", "parquet", "json", "jsonl", "ndjson"]
 
 
@@ -34,13 +38,70 @@ def chart(drawn: "Chart", **options: Any) -> Any:
     return st.altair_chart(drawn, width="stretch", **options)
 
 
-def download(label: str, name: str, make: Callable[[], pd.DataFrame]) -> None:
-    """A button for a table as CSV or xlsx, by the name's ending. The file is made on the click."""
-    kind = name.rpartition(".")[2]
-    convert = export.to_xlsx if kind == "xlsx" else export.to_csv
-    st.download_button(
-        label, lambda: convert(make()), name, _MEDIA[kind], on_click="ignore", icon=":material/download:"
-    )
+def clicked(drawn: "Chart", selection: str) -> list[dict[str, Any]]:
+    """A chart whose marks are links. Gives the one that was just clicked, if any."""
+    return _forgotten_once_used(chart(drawn, on_select="rerun", key=_link_key()).selection.get(selection, []))
+
+
+def picked_rows(frame: pd.DataFrame) -> list[int]:
+    """A table whose rows are links. Gives the position of the one that was just selected, if any."""
+    picked = table(
+        frame, on_select="rerun", selection_mode=["single-row", "single-cell"], key=_link_key()
+    ).selection
+    return _forgotten_once_used([*picked.rows, *(row for row, _ in picked.cells)])
+
+
+def _link_key() -> str:
+    return f"link {st.session_state.get('links followed', 0)}"
+
+
+def _forgotten_once_used(selected: list[T]) -> list[T]:
+    """Else Back would find the selection again, and follow it at once."""
+    if selected:
+        st.session_state["links followed"] = st.session_state.get("links followed", 0) + 1
+    return selected
+
+
+def required(typed: str, label: str) -> str:
+    if not typed:
+        raise MlstratError(f'Fill in "{label}".')
+    return typed
+
+
+def kept(widget: Callable[..., T], key: str, stored: T, save: Callable[[T], object]) -> T:
+    """Draw a widget whose value the project keeps: it shows `stored`, and an edit is saved at once.
+
+    If `save` refuses, the error goes to the caller and the edit stays in the box.
+    """
+    state, last = st.session_state, f"{key}, as last shown"
+    edited = key in state and state[key] != state.get(last, stored)
+    if not edited and (key not in state or state[key] != stored):  # undone, or changed in another tab
+        state[key] = state[last] = stored
+    value = widget(key=key)
+    if edited:
+        save(value)
+    state[last] = value
+    return value
+
+
+def as_percent(fraction: float | None) -> float | None:
+    """For a box: 0.07 is 7.0, and not 7.000000000000001."""
+    return None if fraction is None else round(fraction * 100, 10)
+
+
+def with_local_times(frame: pd.DataFrame) -> pd.DataFrame:
+    """The table with its column `when` in the browser's time zone, as the cards show times."""
+    try:
+        zone: tzinfo = ZoneInfo(st.context.timezone or "")
+    except (ZoneInfoNotFoundError, ValueError, OSError):  # a name that this machine does not know
+        zone = timezone(timedelta(minutes=-(st.context.timezone_offset or 0)))
+    local = pd.to_datetime(frame["when"], utc=True, format="ISO8601").dt.tz_convert(zone)
+    return frame.assign(when=local.dt.strftime("%Y-%m-%d %H:%M %Z"))
+
+
+def typed_path(label: str, **more: Any) -> str:
+    """A box for a path, which may be pasted with its quotes."""
+    return (st.text_input(label, **more) or "").strip().strip("\"'")
 
 
 def upload(label: str, key: str, help: str | None = None) -> Upload | None:

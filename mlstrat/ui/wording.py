@@ -13,7 +13,9 @@ CONTROLS = {
     "positive": "The score is the probability of",
     "classes": "Names of classes 0, 1, 2…",
     "labels": "Path of a file with labels",
-    "split": "Split",
+    "split_column": "Split column",
+    "encoding": "Text encoding",
+    "split": "Split name",
     "threshold": "Threshold",
     "images": "Folder with the pictures",
     "run": "Name of this run",
@@ -27,15 +29,14 @@ CONTROLS = {
 
 _PLACES: dict[Operation, str] = {
     "import": "on the Data page",
-    "point at pictures": "under Data → Runs",
-    "set total": "under Data → Runs → Set the number of examples",
-    "attach figures": "on the Models page",
+    "point at pictures": "under Data → Pictures",
+    "set total": "under Data → Runs",
+    "attach figures": "under Models → Add a measurement",
     "start audit": "under Labels → Audit",
     "offer twins": "under Labels → Review → All at once",
-    # No page does these.
-    "embed": "with the command mlstrat embed",
-    "baseline": "with the command mlstrat baseline",
-    "synthesize": "with the command mlstrat synthesize",
+    "embed": "under Data → Pictures",
+    "baseline": "under Data → Pictures",
+    "synthesize": "under Data → Pictures",
 }
 
 

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
 from tests.helpers import animals, with_pictures
-from tests.server import Server, launch_chromium
+from tests.server import PROXY_NAME, Server, launch_chromium
 
 expect.set_options(timeout=30_000)
 
@@ -28,8 +28,8 @@ def browser(unavailable):
 def serve():
     servers = []
 
-    def start(project=None, **options):
-        servers.append(Server("open", "--project", project and project.path, **options))
+    def start(project=None, *args, **options):
+        servers.append(Server("open", "--project", project and project.path, *args, **options))
         return servers[-1]
 
     yield start
@@ -42,8 +42,8 @@ def visit(browser):
     """Opens a page in a new browser profile. A script error, or any attempt to reach outside, fails the test."""
     contexts, faults = [], []
 
-    def open_page(url):
-        contexts.append(browser.new_context(viewport={"width": 1280, "height": 720}))
+    def open_page(url, width=1280, height=720, **options):
+        contexts.append(browser.new_context(viewport={"width": width, "height": height}, **options))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on(
@@ -52,7 +52,10 @@ def visit(browser):
         )
         page.on(
             "request",
-            lambda r: r.url.startswith(("http://127.0.0.1:", "blob:", "data:")) or faults.append(r.url),
+            lambda r: (
+                r.url.startswith(("http://127.0.0.1:", f"http://{PROXY_NAME}:", "blob:", "data:"))
+                or faults.append(r.url)
+            ),
         )
         page.goto(url)
         return page

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+MENU = ".st-key-menu"
 FACE = ".stage [data-example-id]"
 
 
@@ -33,7 +34,7 @@ def saved(page):
 def settled(page):
     """Waits until Streamlit has run the page, loaded its widgets' code, and stopped changing it."""
     app, main = page.get_by_test_id("stApp"), page.get_by_test_id("stMain")
-    expect(page.get_by_test_id("stSidebarNav")).to_be_visible()
+    expect(page.locator(MENU).get_by_role("link").last).to_be_visible()
     before = None
     for _ in range(400):
         page.wait_for_timeout(200)
@@ -47,7 +48,7 @@ def settled(page):
 
 
 def go(page, name):
-    page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
+    page.locator(MENU).get_by_role("link", name=name).click()
     settled(page)
 
 
@@ -65,3 +66,30 @@ def sign(page, name):
     page.wait_for_function("name => document.cookie.includes(`mlstrat-reviewer=${name}`)", arg=name)
     settled(page)
     return page
+
+
+def choose(page, box, option):
+    page.get_by_role("combobox", name=box).first.click()
+    page.get_by_role("option", name=option).first.click()
+    settled(page)
+
+
+def type_in(page, box, text, role="textbox"):
+    page.get_by_role(role, name=box).first.fill(text)
+    press(page, "Enter")
+    settled(page)
+
+
+def click(page, label):
+    page.get_by_role("button", name=label).last.click()
+    settled(page)
+
+
+def reload(page):
+    page.reload()
+    settled(page)
+
+
+def shown_in(page, box):
+    """For `expect`: the value in a select box."""
+    return page.get_by_role("combobox", name=box).first

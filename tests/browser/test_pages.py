@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 
 import mlstrat
 from mlstrat.tasks import TASKS
-from mlstrat.ui.navigation import PAGES
+from mlstrat.ui.menu import PAGES
 from tests.browser.driving import FACE, answer, download, go, on_show, press, saved, settled
 from tests.helpers import ROOT, animals, review, with_pictures
 from tests.near_enough import NearEnough, import_ages

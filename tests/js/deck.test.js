@@ -194,7 +194,7 @@ test("the deck is finished only after its last card", async () => {
 test("a server that is away is asked again until it answers", async () => {
   const { browser, deck, serve } = open();
   await browser.request("queue").drop();
-  assert.equal(deck.error, "Waiting for the server…");
+  assert.equal(deck.error, "The server is not answering.");
   await browser.wait(700);
   await serve("a");
   assert.deepEqual([deck.error, deck.card.id], ["", "a"]);
@@ -207,4 +207,15 @@ test("a deck that is closed releases its examples and asks for no more", async (
   life.abort();
   await browser.wait(5000);
   assert.deepEqual([browser.request("release").body, browser.inFlight("queue")], [{ tab }, []]);
+});
+
+test("a deck asks for examples only once the tab's last deck has let go of its own", async () => {
+  const { browser, deck, life, serve } = open();
+  await serve("ab");
+  life.abort();
+  new Deck(deck.data, deck.source, deck.view, new AbortController().signal);
+  await settle();
+  assert.equal(browser.inFlight("queue").length, 0);
+  await browser.request("release").reply({});
+  assert.equal(browser.inFlight("queue").length, 1);
 });

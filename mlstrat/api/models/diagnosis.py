@@ -1,7 +1,8 @@
 """Bias, variance and mismatch; the soundness of dev and test; learning curves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,25 @@ from mlstrat.api.view import View, current_labels, default_split
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.analyses.curves import read_curve
 from mlstrat.messages import DoFirst, UseOption
-from mlstrat.public import public
-from mlstrat.store.events import CurveSet, HumanErrorsSet
+from mlstrat.public import public, require_choice
+from mlstrat.split_names import SPLITS, in_order, split_name
+from mlstrat.store.events import Assumption, AssumptionSet, CurveSet, ErrorRatesTyped, HumanErrorsSet
 
 Human = float | Sequence[float] | None
+
+_USUALLY_WANTED = 0.01
+_ASSUMPTIONS: dict[Assumption, str] = {
+    "wanted": "difference worth detecting",
+    "seconds": "time to label an example",
+    "price": "price of an example",
+}
+
+
+def _splits_named(names: Iterable[str]) -> list[str]:
+    splits = [split_name(name) for name in names]
+    for split in splits:
+        require_choice("a split", split, SPLITS)
+    return splits
 
 
 def _rungs(human: Human, errors: Mapping[str, float | None]) -> dict[str, Rung]:
@@ -32,10 +48,15 @@ def _rungs(human: Human, errors: Mapping[str, float | None]) -> dict[str, Rung]:
     return {name: Rung(error) for name, error in typed.items()}
 
 
+def replaced_by(typed: Collection[str]) -> set[str]:
+    """The splits on which a run's own error gives way. Its test error says nothing beside another model's dev error."""
+    return {*typed, "test"} if "dev" in typed else set(typed)
+
+
 def _of_typed(ladder: dict[str, Rung]) -> Diagnosis:
     if len(ladder) < 2:
         raise MlstratError(
-            "A diagnosis needs a run, or two figures at least.",
+            "A diagnosis needs two error rates at least.",
             UseOption("Give some", {"human": 0.01, "train": 0.08, "dev": 0.1}),
         )
     return gaps.diagnose(ladder)
@@ -74,26 +95,78 @@ def curve(
 class Diagnostics(Capability):
     """Whether dev and test are sound, and whether more data will help."""
 
-    def diagnose(self, run: str | None, human: Human, typed: Mapping[str, float | None]) -> Diagnosis:
-        """From a run's splits, which `typed` overrides. `human` is by default the saved one."""
-        state = self._store.state()
-        if not state.catalog.runs and run is None:
-            return _of_typed(_rungs(human, typed))
-        chosen, ladder = state.catalog.run(run), {}
-        for split in set(chosen.splits) & {*gaps.RUNGS, default_split(chosen)}:
+    def measured(self, run: str | None = None) -> dict[str, Rung]:
+        """A run's own error on each split that a diagnosis can use, against the current labels."""
+        state = self._state()
+        chosen, found = state.catalog.run(run), {}
+        for split in in_order(set(chosen.splits) & {*gaps.RUNGS, default_split(chosen)}):
             view = View(state, chosen, split, current=True)
+            serves_as_dev = split == default_split(chosen) and not split.startswith("train")
             if view.error_rate is not None:
-                ladder[
-                    "dev" if split == default_split(chosen) and not split.startswith("train") else split
-                ] = Rung(view.error_rate, view.size)
-        found = gaps.diagnose(ladder | _rungs(self.human() if human is None else human, typed))
-        return replace(
-            found,
-            notes=[
-                *found.notes,
-                f'The counts are those of "{chosen.name}", against the {current_labels(state)}.',
-            ],
-        )
+                found["dev" if serves_as_dev else split] = Rung(view.error_rate, view.size)
+        return found
+
+    def diagnose(
+        self, run: str | None, human: Human, typed: Mapping[str, float | None], without: Sequence[str] = ()
+    ) -> Diagnosis:
+        """From a run's splits, less those in `without`. Error rates in `typed` take the place of the run's.
+
+        Where neither is given, those saved by `save_typed` are used. `human` is by default the saved one.
+        """
+        state = self._store.state()
+        if not without and all(error is None for error in typed.values()):
+            typed, without = self.typed(run).errors, self.typed(run).left_out
+        ladder = _rungs(self.human() if human is None else human, typed)
+        if not state.catalog.runs and run is None:
+            return _of_typed(ladder)
+        name, measured = state.catalog.run(run).name, self.measured(run)
+        left_out = {*_splits_named(without), *replaced_by(ladder)}
+        own = {split: rung for split, rung in measured.items() if split not in left_out}
+        notes = []
+        if "test" in measured and "dev" in ladder and "test" not in ladder:
+            notes.append(
+                f'The test error of "{name}" is left out, since it can be compared only with that run\'s own dev error.'
+            )
+        if own:
+            notes.append(f'Measured on "{name}", against the {current_labels(state)}: {", ".join(own)}.')
+        if given := [split for split in ladder if split != "human"]:
+            notes.append(f"Typed in: {', '.join(given)}.")
+        found = gaps.diagnose(own | ladder) if own else _of_typed(ladder)
+        return replace(found, notes=[*found.notes, *notes])
+
+    def typed(self, run: str | None = None) -> ErrorRatesTyped:
+        """What `save_typed` stored for a run: its `errors` and its `left_out`."""
+        catalog = self._store.state().catalog
+        id = catalog.run(run).id if catalog.runs or run else None
+        return catalog.typed_errors.get(id, ErrorRatesTyped(id))
+
+    def save_typed(
+        self, run: str | None, errors: Mapping[str, float | None], without: Sequence[str] = ()
+    ) -> None:
+        """Store error rates by split, to use in place of a run's, and the splits of the run to leave out."""
+        known = {split: rung.error for split, rung in _rungs(None, errors).items()}
+        by_split = dict(zip(_splits_named(known), known.values(), strict=True))
+        left_out = in_order(_splits_named(without))
+        self._store.create()
+        with self._action("change to the typed error rates") as action:
+            saved = self.typed(run)
+            if (new := ErrorRatesTyped(saved.run, by_split, left_out)) != saved:
+                action.add(new)
+
+    def assumed(self, name: Assumption) -> float | None:
+        """What `assume` stored, or else the default."""
+        saved = self._store.state().catalog.assumptions.get(name)
+        return _USUALLY_WANTED if saved is None and name == "wanted" else saved
+
+    def assume(self, name: Assumption, value: float | None) -> None:
+        """Store `wanted` for `soundness`, or `seconds` or `price` for `curve`. None goes back to the default."""
+        require_choice("name", name, _ASSUMPTIONS)
+        if value is not None and not (0 < value < 1 if name == "wanted" else 0 <= value < inf):
+            raise MlstratError(f"{value:g} cannot be the {_ASSUMPTIONS[name]}.")
+        self._store.create()
+        with self._action(f"change to the {_ASSUMPTIONS[name]}") as action:
+            if value != self.assumed(name):
+                action.add(AssumptionSet(name, None if value is None else float(value)))
 
     def human(self) -> list[float]:
         """The saved human-level errors."""
@@ -101,12 +174,18 @@ class Diagnostics(Capability):
 
     def save_human(self, errors: Sequence[float]) -> None:
         """Store people's error rates, as fractions, for later diagnoses."""
+        for error in errors:
+            _rungs(error, {})
+        self._store.create()
         with self._action("change to the human error") as action:
             if list(errors) != action.state.catalog.human_errors:
                 action.add(HumanErrorsSet([float(error) for error in errors]))
 
-    def soundness(self, run: str | None = None, *, wanted: float = 0.01, pictures: bool = True) -> Soundness:
+    def soundness(
+        self, run: str | None = None, *, wanted: float | None = None, pictures: bool = True
+    ) -> Soundness:
         """Compare dev with test. `wanted` is a difference in error that dev should be able to detect."""
+        wanted = self.assumed("wanted") or _USUALLY_WANTED if wanted is None else wanted
         return soundness_of(View.of(self._state(), run, current=True), wanted=wanted, pictures=pictures)
 
     def save_curve(self, source: Any) -> None:
@@ -154,6 +233,6 @@ class Diagnostics(Capability):
         return curve(
             points,
             human=min(self.human(), default=None) if human is None else human,
-            seconds=seconds,
-            price=price,
+            seconds=self.assumed("seconds") if seconds is None else seconds,
+            price=self.assumed("price") if price is None else price,
         )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mlstrat.api.base import Capability, clean_name
 from mlstrat.errors import MlstratError
-from mlstrat.store.events import AnalysisRemoved, AnalysisSaved
+from mlstrat.store.events import AnalysisRemoved, AnalysisSaved, Event
 
 Result = TypeVar("Result")
 
@@ -37,8 +37,10 @@ class SavedAnalyses(Capability, Generic[Result]):
             return entry
         raise MlstratError(f'There is no saved {self.kind} analysis "{name}".')
 
-    def _put(self, name: str, result: Result, blame: pd.DataFrame | str | None = None) -> None:
-        """`blame` is a table to keep with the result, or the snapshot that already holds it."""
+    def _put(
+        self, name: str, result: Result, blame: pd.DataFrame | str | None = None, *, then: Event | None = None
+    ) -> None:
+        """`blame` is a table to keep with the result, or the snapshot that holds it. `then` joins the same step."""
         name = clean_name(name, f"{self.kind} analysis")
         plain = json.loads(json.dumps(result, default=vars))  # without NumPy's own kinds of number
         encoded = json.dumps(msgspec.to_builtins(msgspec.convert(plain, self._encoding)))
@@ -47,3 +49,5 @@ class SavedAnalyses(Capability, Generic[Result]):
             write = self._store.snapshots.write_table
             blame = write(blame) if isinstance(blame, pd.DataFrame) else blame
             action.add(AnalysisSaved(self.kind, name, write(pd.DataFrame({"json": [encoded]})), blame))
+            if then:
+                action.add(then)

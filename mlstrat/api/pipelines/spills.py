@@ -12,6 +12,7 @@ from mlstrat import formatting
 from mlstrat.analysis.spill.figures import Classifier, optimum
 from mlstrat.analysis.spill.result import Spill
 from mlstrat.analysis.spill.trace import Node
+from mlstrat.api.base import clean_name
 from mlstrat.api.pipelines.saved_analyses import SavedAnalyses
 from mlstrat.api.view import View, current_labels
 from mlstrat.arrays import Bools
@@ -19,6 +20,7 @@ from mlstrat.errors import MlstratError
 from mlstrat.inputs.analyses.cascades import read_cascade
 from mlstrat.public import public
 from mlstrat.store.analyses import SavedSpill
+from mlstrat.store.events import SpillAimSet
 
 
 def _classifiers(rows: pd.DataFrame, parent: str) -> tuple[Classifier, ...]:
@@ -111,6 +113,30 @@ class Spills(SavedAnalyses[Spill]):
         )
         return replace(result, notes=[*result.notes, f"Against the {current_labels(state)}."])
 
-    def save(self, name: str, result: Spill) -> None:
-        """Keep a result of `mlstrat.spill` or `of_runs` with the project, for its page and the report."""
-        self._put(name, result)
+    def save(
+        self, name: str, result: Spill, *, budget: float | None = None, floor: float | None = None
+    ) -> None:
+        """Keep a result of `mlstrat.spill` or `of_runs` with the project, for its page and the report.
+
+        Its chosen point is kept too: the one for this `budget` or `floor`, or else the result's own.
+        """
+        if budget is None and floor is None and result.chosen:
+            budget = result.chosen.cost
+        result.pick(budget=budget, floor=floor)
+        self._put(name, result, then=SpillAimSet(clean_name(name, "spill analysis"), budget, floor))
+
+    def get(self, name: str) -> Spill:
+        """The analysis that was saved under this name, with the point that was chosen for it."""
+        aim = self.aim(name)
+        return super().get(name).choose(budget=aim.budget, floor=aim.floor)
+
+    def aim(self, name: str) -> SpillAimSet:
+        """The `budget` or the `floor` that chooses a saved analysis's point. Both are None until one is set."""
+        return self._store.state().catalog.spill_aims.get(name, SpillAimSet(name))
+
+    def choose(self, name: str, *, budget: float | None = None, floor: float | None = None) -> None:
+        """Choose a saved analysis's point, by the most that an example may cost or by the least accuracy."""
+        with self._action(f'choice of a setting for "{name}"') as action:
+            super().get(name).pick(budget=budget, floor=floor)
+            if (aim := SpillAimSet(name, budget, floor)) != self.aim(name):
+                action.add(aim)

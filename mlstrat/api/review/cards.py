@@ -6,6 +6,7 @@ from typing import Literal, cast
 import numpy as np
 import pandas as pd
 
+from mlstrat import formatting
 from mlstrat.api.view import View, open_splits, task_of
 from mlstrat.arrays import Ints
 from mlstrat.media.fields import PICTURE_FIELD, Field, FieldKind
@@ -85,6 +86,10 @@ class Card:
     reviewed: bool = False
     details: dict[str, str] = field(default_factory=dict)
     proposals: list[ProposalCard] = field(default_factory=list)
+    corrected_to: str | None = None
+    """The current label, or "excluded", where the card shows the earlier one that the run is judged against."""
+    corrected_from: str | None = None
+    """The given label, where the card shows a corrected one."""
     reverts_to: str | None = None
     """For an accepted correction: the label before it."""
 
@@ -128,11 +133,22 @@ def cards(view: View, rows: Ints, reader: str) -> list[Card]:
     if made:
         _add_outputs(made, view, rows)
         _add_answers(made, view, rows)
+        _add_corrections(made, view, rows)
     for card in made:
         notes = view.state.notes_on(card.id)
         card.note = "\n".join(dict.fromkeys(note.text for note in notes if note.who == reader))
         card.other_notes = [(note.who, note.text) for note in notes if note.who != reader]
     return made
+
+
+def _add_corrections(made: list[Card], view: View, rows: Ints) -> None:
+    dataset = view.state.dataset
+    given, now = dataset.names(dataset.given[rows]), dataset.names(view.state.labels[rows])
+    for card, first, current in zip(made, given, now, strict=True):
+        if current != card.label:
+            card.corrected_to = "excluded" if current is None else current
+        elif first != card.label:
+            card.corrected_from = first
 
 
 def _add_outputs(made: list[Card], view: View, rows: Ints) -> None:
@@ -154,7 +170,7 @@ def _add_outputs(made: list[Card], view: View, rows: Ints) -> None:
             card.output_id, card.likely = dataset.label_named(card.prediction), likely[i]
         card.split = None if splits[i] == view.split else splits[i]
         card.details = {
-            title: f"{cells[i]:g}" if isinstance(cells[i], float) else str(cells[i])
+            title: formatting.number(cells[i]) if isinstance(cells[i], float) else str(cells[i])
             for title, cells in details.items()
             if pd.notna(cells[i])
         }

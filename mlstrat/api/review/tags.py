@@ -6,11 +6,13 @@ from typing import Any
 import pandas as pd
 
 from mlstrat import formatting
+from mlstrat.analysis.tally import Tally
 from mlstrat.api.base import Capability, id_list, rows_of
 from mlstrat.api.review import categories, sheet_export
 from mlstrat.api.review.answering import Seen, add_answers, add_note
 from mlstrat.api.review.sheet_edits import load_sheet
 from mlstrat.api.review.sheet_import import SheetImported, SheetOptions, apply_sheet
+from mlstrat.api.review.tallying import tally_of
 from mlstrat.api.view import View
 from mlstrat.arrays import Ints
 from mlstrat.errors import MlstratError
@@ -21,6 +23,16 @@ from mlstrat.store.store import Action
 
 def tagging_title(examples: int, category: str, value: bool) -> str:
     return f'{"tagging" if value else "untagging"} of {formatting.count(examples, "example")} as "{category}"'
+
+
+def totals_row(tally: Tally, sheet: pd.DataFrame) -> dict[str, str]:
+    """The cells of the spreadsheet's row of totals, by column."""
+    shares = {
+        row.name: formatting.percent(row.share)
+        for row in tally.rows()
+        if row.name in sheet and row.share is not None
+    }
+    return {"id": "% of total", **shares}
 
 
 class Tags(Capability):
@@ -86,12 +98,23 @@ class Tags(Capability):
         return imported
 
     def export(
-        self, run: str | None = None, split: str | None = None, *, totals: bool = False
+        self,
+        run: str | None = None,
+        split: str | None = None,
+        *,
+        totals: bool = False,
+        assisted: bool = False,
     ) -> pd.DataFrame:
-        """The spreadsheet: every error in queue order, then the split's other examples that have a tag or note."""
+        """The spreadsheet: every error in queue order, then the split's other examples that have a tag or note.
+
+        `totals` adds a last row with the tally's shares, which are those of the assisted tally with `assisted`.
+        """
         view = View.of(self._state(), run, split)
         sheet = self.sheet(view, sheet_export.exported_rows(view))
-        return sheet_export.with_totals(sheet, view) if totals else sheet
+        if not totals:
+            return sheet
+        last = pd.DataFrame([totals_row(tally_of(view, assisted=assisted), sheet)])
+        return pd.concat([sheet.astype(object), last], ignore_index=True)
 
     def sheet(self, view: View, rows: Ints) -> pd.DataFrame:
         """Some rows of the spreadsheet."""

@@ -1,5 +1,6 @@
 """A project's runs: their error counts, names, figures and pictures."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from math import isfinite
 from pathlib import Path
@@ -18,6 +19,7 @@ from mlstrat.media.locate import Located, locate
 from mlstrat.messages import Message
 from mlstrat.split_names import in_order
 from mlstrat.store import events
+from mlstrat.store.store import Action
 
 
 @dataclass(frozen=True)
@@ -67,12 +69,36 @@ class Summary:
         return pd.DataFrame(rows, columns=["split", "examples", "errors", "error rate", "corrected errors"])
 
 
+def _attach(action: Action, run: str, figures: Mapping[str, float | None]) -> None:
+    chosen = action.state.catalog.run(run)
+    cleaned = {
+        clean_name(name, "measurement"): None if value is None else float(value)
+        for name, value in figures.items()
+    }
+    if not all(value is None or isfinite(value) for value in cleaned.values()):
+        raise MlstratError("A measurement must be a finite number.")
+    if changed := {name: value for name, value in cleaned.items() if value != chosen.figures.get(name)}:
+        action.add(events.FiguresAttached(chosen.id, changed))
+
+
 class Runs(Capability):
     """A project's runs: each is one model's outputs."""
 
     def names(self) -> list[str]:
         """Oldest first."""
         return [run.name for run in self._store.state().catalog.runs]
+
+    def ids(self) -> dict[str, str]:
+        """Each run's id, which outlasts a rename, by its name."""
+        return {run.name: run.id for run in self._store.state().catalog.runs}
+
+    def once_named(self, name: str) -> str | None:
+        """The present name of the run that has or had this one. None if there is no such run."""
+        runs = self._store.state().catalog.runs[::-1]
+        found = [run for run in runs if run.name == name] or [
+            run for run in runs if name in run.earlier_names
+        ]
+        return found[0].name if found else None
 
     def figures(self) -> dict[str, dict[str, float]]:
         """The figures attached to each run, by its name."""
@@ -128,13 +154,16 @@ class Runs(Capability):
         with self._action(f'removal of the run "{run}"') as action:
             action.add(events.RunRemoved(action.state.catalog.run(run).id))
 
-    def attach(self, run: str, figures: dict[str, float]) -> None:
-        """Attach figures of your own, such as latency_ms or train_size."""
-        cleaned = {clean_name(name, "figure"): float(value) for name, value in figures.items()}
-        if not all(map(isfinite, cleaned.values())):
-            raise MlstratError("A figure must be a finite number.")
-        with self._action(f'change to {formatting.quoted(cleaned)} of the run "{run}"') as action:
-            action.add(events.FiguresAttached(action.state.catalog.run(run).id, cleaned))
+    def attach(self, run: str, figures: Mapping[str, float | None]) -> None:
+        """Attach measurements of your own, such as latency_ms or train_size. None takes one off."""
+        with self._action(f'change to {formatting.quoted(figures)} of the run "{run}"') as action:
+            _attach(action, run, figures)
+
+    def set_figure(self, name: str, values: Mapping[str, float | None]) -> None:
+        """Attach one measurement to several runs, by their names, as one step."""
+        with self._action(f'change to "{name}"') as action:
+            for run, value in values.items():
+                _attach(action, run, {name: value})
 
     def set_total(self, run: str | None, total: int, split: str | None = None) -> None:
         """Say how many examples a split has, for a run that lists errors only."""
@@ -151,7 +180,7 @@ class Runs(Capability):
         with self._action("") as action:
             chosen = action.state.catalog.run(run)
             action.add(events.RunRebased(chosen.id, action.state.corrections.accepted))
-            action.title = f'rebase of the run "{chosen.name}"'
+            action.title = f'switch of "{chosen.name}" to the current labels'
 
     def point_at(self, images: str | Path) -> Located:
         """Look for all pictures in another folder."""

@@ -29,10 +29,10 @@ def manage(project: Project, view: View) -> None:
         _merge(project, view, chosen, [other for other in categories if other != chosen])
         st.divider()
         with st.container(horizontal=True):
-            if st.button("Give it key 1", icon=":material/vertical_align_top:"):
+            if st.button("Give it key 1", icon=":material/vertical_align_top:", key=f"first {chosen}"):
                 project.categories.reorder([chosen])
                 flash(f'"{chosen}" now has the key 1.')
-            if st.button("Remove", icon=":material/delete:"):
+            if st.button("Remove", icon=":material/delete:", key=f"remove {chosen}"):
                 project.categories.remove(chosen)
                 flash(f'Removed "{chosen}". Undo brings it back, with its tags.')
 
@@ -58,13 +58,14 @@ def _edit(project: Project, category: Category | None) -> None:
 def _merge(project: Project, view: View, category: str, others: list[str]) -> None:
     run, split = view.run.name, view.split
     row = st.container(horizontal=True, vertical_alignment="bottom")
-    into = row.selectbox("Merge into", others, None)
+    into = row.selectbox("Merge into", others, None, key=f"merge {category}")
     lost = project.categories.lost_by_merging(category, into, run, split) if into else 0
     rest_are_no = False
     if lost:
         unchecked = formatting.count(lost, "reviewed error was", "reviewed errors were")
         say(
-            f"{unchecked} checked for only one of the two, and would leave the sample until checked again.",
+            f"{unchecked} checked for only one of the two. They count for the merged category only once they are checked for it, "
+            "or if you say that they do not have it.",
             "notice",
         )
         with st.container(horizontal=True):

@@ -1,6 +1,7 @@
 """The Browse page's filters. Each lives in the address."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
@@ -9,9 +10,9 @@ from mlstrat.analysis.tally import NO_CATEGORY
 from mlstrat.api.browse.filters import ANSWERS, CHANGES, SHOWS, SORTS, Filter
 from mlstrat.api.review.categories import UNJUDGED
 from mlstrat.api.view import View
+from mlstrat.errors import MlstratError
 from mlstrat.project import Project
-from mlstrat.ui.address import bound, select
-from mlstrat.ui.text import say
+from mlstrat.ui import address
 
 _REVIEWED = {"reviewed": True, "not reviewed": False}
 _PERCENTS = [str(percent) for percent in range(101)]
@@ -19,77 +20,128 @@ _GROUPS = "look-alike groups"
 _IN_POPOVER = ("sort", "answer", "reviewed", "low", "high", "note", "column")
 
 
-def _in_bar(label: str, options: Iterable[str], name: str, default: str | None = None, **more: Any) -> Any:
-    """As narrow as its label while empty, so that the bar keeps to one line."""
-    width = 190 if name in st.query_params and default is None else 150 if more else 72 + 5 * len(label)
-    return select(label, options, name, default, label_visibility="collapsed", width=width, **more)
+@dataclass
+class _Boxes:
+    """Draws select boxes. One whose value in the address is unknown keeps it, since dropping it would show too much."""
+
+    unknown: list[str] = field(default_factory=list)
+
+    def select(
+        self, label: str, options: Iterable[str], name: str, default: str | None = None, **more: Any
+    ) -> Any:
+        listed, asked = list(options), st.query_params.get(name)
+        if asked and asked not in listed:
+            self.unknown.append(
+                f'There is nothing called "{asked}" under "{label}". It may have been renamed or removed.'
+            )
+            listed.append(asked)
+        return address.select(label, listed, name, default, **more)
+
+    def in_bar(
+        self, label: str, options: Iterable[str], name: str, default: str | None = None, **more: Any
+    ) -> Any:
+        """With its name inside it, and no wider than its text needs, so that the bar keeps to one line."""
+        spell = more.pop("format_func", lambda value: f"{label}: {value}")
+        chosen = st.query_params.get(name, default)
+        width = (
+            66 + 6 * len(label)
+            if chosen is None
+            else min(300, (56 if default else 80) + 7 * len(spell(chosen)))
+        )
+        return self.select(
+            label, options, name, default, label_visibility="collapsed", width=width, format_func=spell
+        )
 
 
-def _suggestion(project: Project, view: View) -> dict[str, Any]:
-    kinds: dict[str, dict[str, Any]] = {
-        f"probably {name}": {"probably": name} for name in project.categories.names()
-    }
-    kinds |= {_GROUPS: {}, "near-duplicates": {"near_duplicates": True}}
-    if example := st.query_params.get("like"):
-        if st.button(
-            "Look-alikes", icon=":material/close:", help="Ordered by likeness to the first. Click to stop."
-        ):
-            del st.query_params["like"]
-            st.rerun()
-        return {"like": example}
-    kind = _in_bar("Suggest", kinds, "suggest")
-    if kind != _GROUPS:
-        return kinds.get(kind, {})
-    sizes = {
-        str(number): size
-        for number, size in enumerate(project.browse.groups(view.run.name, view.split) or [0], 1)
-    }
-    return {
-        "group": int(_in_bar("Group", sizes, "group", "1", format_func=lambda n: f"group {n} ({sizes[n]})"))
-    }
-
-
-def choose(project: Project, view: View) -> Filter:
-    """Draw the filters, in a row, and give what they say."""
+def choose(project: Project, view: View) -> Filter | MlstratError:
+    """Draw the filters, in a row, and give what they say, or why it cannot be shown."""
+    boxes = _Boxes()
     others = [name for name in project.runs.names()[::-1] if name != view.run.name]
     chosen: dict[str, Any] = {
-        "show": _in_bar("Show", [*SHOWS, *(CHANGES if others else ())], "show", SHOWS[0])
+        "show": boxes.in_bar("Show", [*SHOWS, *(CHANGES if others else ())], "show", SHOWS[0])
     }
-    if chosen["show"] in CHANGES:
-        chosen["versus"] = _in_bar("Against", others, "versus", others[0], format_func="against {}".format)
-    chosen["label"] = _in_bar("Label", project.labels.classes(), "label")
-    chosen["prediction"] = _in_bar("Predicted", project.labels.classes(), "prediction")
-    chosen["tag"] = _in_bar("Tag", [*project.categories.names(), NO_CATEGORY, *UNJUDGED.values()], "tag")
-    chosen |= _suggestion(project, view)
+    if chosen["show"] in CHANGES and others:
+        address.follow("versus", project.runs.once_named)
+        chosen["versus"] = boxes.in_bar("Against", others, "versus", others[0])
+    chosen["label"] = boxes.in_bar("Label", project.labels.classes(), "label")
+    chosen["prediction"] = boxes.in_bar("Predicted", project.labels.classes(), "prediction")
+    chosen["tag"] = boxes.in_bar("Tag", [*project.categories.names(), NO_CATEGORY, *UNJUDGED.values()], "tag")
+    chosen |= _suggestion(boxes, project, view)
     active = sum(name in st.query_params for name in _IN_POPOVER)
     with st.popover(
         f"More ({active})" if active else "More", icon=":material/filter_list:", key="more filters"
     ):
-        left, right = st.columns(2)
+        chosen |= _more(boxes, project, view, has_tag=chosen["tag"] is not None)
+    chosen |= {name: st.query_params.get(name) for name in ("ceiling", "stage")}
+    if chosen["ceiling"] not in (None, *project.ceilings.names()):
+        boxes.unknown.append(f'There is no ceiling analysis "{chosen["ceiling"]}".')
+    if boxes.unknown:
+        return MlstratError(" ".join(boxes.unknown))
+    return Filter(view.run.name, view.split, **chosen)
+
+
+def _suggestion(boxes: _Boxes, project: Project, view: View) -> dict[str, Any]:
+    if example := st.query_params.get("like"):
+        return {"like": example}
+    kinds: dict[str, dict[str, Any]] = {
+        f"probably {name}": {"probably": name} for name in project.categories.names()
+    }
+    kinds |= {_GROUPS: {}, "near-duplicates": {"near_duplicates": True}}
+    kind = boxes.in_bar("Suggest", kinds, "suggest")
+    if kind != _GROUPS:
+        return kinds.get(kind, {})
+    sizes = {
+        str(n): size for n, size in enumerate(project.browse.groups(view.run.name, view.split) or [0], 1)
+    }
+    group = boxes.in_bar(
+        "Group", sizes, "group", "1", format_func=lambda n: f"Group {n} ({sizes.get(n, 0):,} errors)"
+    )
+    return {"group": int(group) if group in sizes else None}
+
+
+def _more(boxes: _Boxes, project: Project, view: View, *, has_tag: bool) -> dict[str, Any]:
+    def confidence(label: str, name: str, default: str) -> float:
+        percent = boxes.select(label, _PERCENTS, name, default)
+        return int(percent if percent in _PERCENTS else default) / 100
+
+    left, right = st.columns(2)
+    chosen: dict[str, Any] = {}
+    with left:
+        chosen["sort"] = boxes.select("Sort by", SORTS, "sort", SORTS[0])
+        chosen["answer"] = boxes.select("Has the chosen tag", ANSWERS, "answer", "yes", disabled=not has_tag)
+        chosen["low"] = confidence("Confidence from, %", "low", "0")
+    with right:
+        chosen["reviewed"] = _REVIEWED.get(
+            boxes.select("Reviewed or not", _REVIEWED, "reviewed", placeholder="either")
+        )
+        chosen["note"] = address.text("Note contains", "note", placeholder="* for any note").strip()
+        chosen["high"] = confidence("Confidence up to, %", "high", "100")
+    if view.columns or "column" in st.query_params:
         with left:
-            chosen["sort"] = select("Sort by", SORTS, "sort", SORTS[0])
-            chosen["answer"] = select(
-                "Answer to the tag", ANSWERS, "answer", "yes", disabled=chosen["tag"] is None
+            column = chosen["column"] = boxes.select(
+                "Column", view.columns, "column", placeholder="any", resets="value"
             )
-            chosen["low"] = int(select("Confidence from, %", _PERCENTS, "low", "0")) / 100
         with right:
-            chosen["reviewed"] = _REVIEWED.get(select("Reviewed or not", _REVIEWED, "reviewed"))
-            chosen["note"] = st.text_input(
-                "Note contains", placeholder="* for any note", **bound("note", "")
-            ).strip()
-            chosen["high"] = int(select("Confidence up to, %", _PERCENTS, "high", "100")) / 100
-        if view.columns:
-            with left:
-                column = chosen["column"] = select("Column", view.columns, "column")
-            with right:
-                chosen["value"] = select(
-                    "Value", project.browse.values(column, view.run.name) if column else [], "value"
-                )
-    if chosen.get("near_duplicates"):
-        say("Pairs across splits. The other filters do not apply.", "hint")
-    if chosen.get("value"):
-        say(f"{chosen['column']}: {chosen['value']}", "hint")
-    linked: dict[str, Any] = {name: st.query_params.get(name) for name in ("ceiling", "stage")}
-    if linked["stage"]:
-        say(f'Errors blamed on "{linked["stage"]}"', "hint")
-    return Filter(view.run.name, view.split, **chosen, **linked)
+            values = project.browse.values(column, view.run.name) if column in view.columns else []
+            chosen["value"] = boxes.select("Value", values, "value", placeholder="any")
+    return chosen
+
+
+def out_of_sight(wanted: Filter) -> list[str]:
+    """The filters in force that the bar does not show."""
+    said = []
+    if wanted.like:
+        said.append(f"most like {wanted.like} first")
+    if wanted.value is not None:
+        said.append(f"{wanted.column}: {wanted.value}")
+    if wanted.stage:
+        said.append(f'errors of the stage "{wanted.stage}"')
+    if wanted.tag and wanted.answer != "yes":
+        said.append(f'the answer for "{wanted.tag}" is "{wanted.answer}"')
+    if wanted.reviewed is not None:
+        said.append("reviewed" if wanted.reviewed else "not reviewed")
+    if (wanted.low, wanted.high) != (0, 1):
+        said.append(f"confidence {wanted.low:.0%} to {wanted.high:.0%}")
+    if wanted.note:
+        said.append("has a note" if wanted.note == "*" else f'note contains "{wanted.note}"')
+    return said

@@ -9,13 +9,14 @@ from mlstrat.analysis.tally import Tally
 from mlstrat.api.view import View
 from mlstrat.project import Project
 from mlstrat.ui import session
-from mlstrat.ui.text import Tone, announce_outcome, say
+from mlstrat.ui.text import Tone, announce_outcome, say, show_outcome
 
 _MOST_SHOWN = 5
 
 
 def show(project: Project, view: View, tally: Tally) -> None:
     ids = {category.name: category.id for category in project.categories.all()}
+    show_outcome("follow-ups")
     for late in tally.unchecked[:_MOST_SHOWN]:
         with _row(late.headline):
             if st.button("Check them", key=f"check {ids[late.name]}", type="primary"):
@@ -24,7 +25,7 @@ def show(project: Project, view: View, tally: Tally) -> None:
                 "The rest don't have it" if late.tagged else "None of them has it",
                 key=f"rest {ids[late.name]}",
                 on_click=announce_outcome,
-                args=[partial(_rest_are_no, project, view, late.name)],
+                args=[partial(_rest_are_no, project, view, late.name), "follow-ups"],
             )
     if tally.disagreements:
         with _row(tally.disagreement_note()):

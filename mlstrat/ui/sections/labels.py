@@ -10,11 +10,12 @@ from mlstrat.api.labels.corrections import Listing
 from mlstrat.api.labels.proposals import DECIDED_FROM
 from mlstrat.api.review.pools import Source
 from mlstrat.api.view import View
+from mlstrat.inputs.tables.table import tidy
 from mlstrat.project import Project
 from mlstrat.store.corrections import ACCEPTED, PENDING, REJECTED, REVERTED, Proposal
 from mlstrat.store.events import ProposalState
-from mlstrat.ui import address, components, widgets
-from mlstrat.ui.text import announce_outcome, answer, explained, flash, say
+from mlstrat.ui import address, components, downloads, session, widgets
+from mlstrat.ui.text import announce_outcome, answer, explained, flash, say, show_outcome
 
 _LOG_ROWS = 2000
 _VERDICTS: dict[str, ProposalState] = {"Accept": ACCEPTED, "Reject": REJECTED, "Revert": REVERTED}
@@ -38,34 +39,35 @@ def overview(project: Project, view: View) -> None:
     if view.is_behind_labels:
         with st.container(horizontal=True, vertical_alignment="center"):
             say(
-                "The tally keeps the labels that this run was imported with, so that corrections do not shrink its sample.",
+                "This run's tally still uses the labels from before your corrections, so that reviewed errors stay in it.",
                 "hint",
             )
-            if st.button("Rebase the tally on current labels"):
+            if st.button("Use the current labels", key=f"rebase {view.run.id}"):
                 project.runs.rebase(view.run.name)
-                flash("The tally now uses the current labels.")
+                flash("The tally now uses the current labels.", at="rebase")
+    show_outcome("rebase")
     st.subheader("Were dev and test treated alike?", anchor=False)
     say(status.headline, "good" if status.consistent else "notice")
     widgets.table(status.table())
     with st.container(horizontal=True, vertical_alignment="center"):
-        widgets.download("Corrected labels", "labels.csv", project.labels.export)
-        widgets.download("Correction log", "corrections.csv", project.labels.log)
+        downloads.table("Corrected labels", "labels.csv", project.labels.export)
+        downloads.table("Correction log", "corrections.csv", project.labels.log)
         pending = project.labels.counts()["pending"]
         if pending and st.button(f"Review {formatting.count(pending, 'proposal')}", type="primary"):
-            address.show(section="Review")
+            session.go("labels", section="Review")
         if (
             not pending
             and status.waiting
             and st.button(f"Give {formatting.count(status.waiting, 'example')} a new label", type="primary")
         ):
-            address.show(section="Review")
+            session.go("labels", section="Review")
         if st.button("Continue the audit" if status.audit_left else "Start an audit"):
-            address.show(section="Audit")
+            session.go("labels", section="Audit")
 
 
 def review(project: Project, view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        accepted = st.toggle("Show accepted")
+        accepted = address.toggle("Show accepted", "accepted")
         st.space("stretch")
         with st.popover("Propose from a file", icon=":material/upload:"), explained():
             file = widgets.upload("A table of id, label and, if you like, reason", "proposals")
@@ -110,7 +112,7 @@ def _in_bulk(project: Project, listing: Listing) -> None:
 
 def audit(project: Project, view: View) -> None:
     status = project.labels.check()
-    if status.audit_left and not st.session_state.get("another audit"):
+    if status.audit_left and not address.is_on("new"):
         components.tagger(
             project,
             Source("audit", view.run.name),
@@ -120,13 +122,11 @@ def audit(project: Project, view: View) -> None:
             link="Review the proposals",
             page=components.page_url("labels", section="Review"),
         )
-        st.sidebar.button(
-            "Start another audit",
-            on_click=st.session_state.update,
-            args=[{"another audit": True}],
-            width="stretch",
-        )
+        if st.sidebar.button("Start another audit", width="stretch"):
+            session.go("labels", section="Audit", new="1")
         return
+    if status.audit_left:
+        session.link("labels", "Back to the audit that is under way", "arrow_back", section="Audit")
     answer("Check a random part of dev and test in the same way, without seeing the predictions.")
     say(
         "Checking only what the model got wrong flatters it: some of what it got right has a wrong label too."
@@ -134,9 +134,18 @@ def audit(project: Project, view: View) -> None:
     if status.audit_left == 0:
         say("The last audit is finished. Its answers carry over to a larger one.", "good")
     left, middle, right = st.columns(3)
-    wrong = left.number_input("Model-wrong examples, %", 0, 100, 100)
-    correct = middle.number_input("Model-right examples, %", 0, 100, max(10, ceil(status.needed_right * 100)))
-    top = right.number_input("Top suspects a split", 0, 10_000, 0, disabled=not view.has_probabilities)
+    wrong = left.number_input("Of those that the model gets wrong, %", 0, 100, 100)
+    correct = middle.number_input(
+        "Of those that it gets right, %", 0, 100, max(10, ceil(status.needed_right * 100))
+    )
+    top = right.number_input(
+        "Most doubtful labels to add, per split",
+        0,
+        10_000,
+        0,
+        help="Those where the model is surest of another class.",
+        disabled=not view.has_probabilities,
+    )
     with explained():
         say(
             f"That is up to {project.audit.size(view.run.name, wrong / 100, correct / 100, top):,} examples.",
@@ -144,15 +153,15 @@ def audit(project: Project, view: View) -> None:
         )
         if st.button("Start the audit", type="primary"):
             project.audit.start(view.run.name, wrong=wrong / 100, right=correct / 100, suspects=top)
-            st.session_state["another audit"] = False
-            st.rerun()
+            session.go("labels", section="Audit")
 
 
 def suspects(project: Project, view: View) -> None:
     with explained("notice"):
         project.labels.suspects(view.run.name, view.split, limit=1)
         say(
-            "The labels that the model doubts most. They are no random sample, so they enter no estimate.",
+            "The labels that the model doubts most. Checking them finds wrong labels fast. "
+            "To estimate how many there are, use an audit.",
             "hint",
         )
         components.tagger(
@@ -180,9 +189,7 @@ def log(project: Project, view: View) -> None:
     say(
         f"The latest {len(frame):,} proposals. Select rows to act on them, or one to see its history.", "hint"
     )
-    shown = frame.drop(columns=["decided_at"]).assign(
-        when=frame["when"].str.slice(0, 16).str.replace("T", " ")
-    )
+    shown = widgets.with_local_times(frame.drop(columns=["decided_at"]))
     shown.columns = shown.columns.str.replace("_", " ")
     if view.has_pictures:
         shown.insert(0, " ", [components.picture_url(project, example, 96) for example in frame["id"]])
@@ -203,21 +210,37 @@ def log(project: Project, view: View) -> None:
                 disabled=not fitting,
                 key=verb,
                 on_click=announce_outcome,
-                args=[act],
+                args=[act, "log"],
             )
-        widgets.download("Correction log", "corrections.csv", project.labels.log)
+        downloads.table("Correction log", "corrections.csv", project.labels.log)
+    show_outcome("log")
     if len(chosen) == 1:
-        widgets.table(project.history.of(chosen[0].example))
+        widgets.table(widgets.with_local_times(project.history.of(chosen[0].example)))
 
 
 def classes(project: Project, view: View) -> None:
     answer("Rename a class, or merge two, in every split and run at once.")
+    names = project.labels.classes()
+    # Any change to the classes empties the form, so that what was typed for one class cannot reach another.
+    fresh = hash(tuple(names))
     left, right = st.columns(2)
-    old = left.selectbox("Class", project.labels.classes())
-    new = right.text_input("New name, or the class to merge it into").strip()
-    with explained(), st.container(horizontal=True):
-        if st.button(
-            "Merge" if new in project.labels.classes() else "Rename", type="primary", disabled=not new
+    old = left.selectbox("Class", names, None, placeholder="Choose a class", key=f"class {fresh}")
+    new = tidy(
+        right.text_input("New name, or the class to merge it into", key=f"new name {fresh}", live=True)
+    )
+    merging = new in names and new != old
+    if old and merging:
+        say(
+            f'"{new}" is a class already. Every label and prediction "{old}" will count as "{new}".', "notice"
+        )
+    with explained():
+        # The key keeps a click on Rename from being taken for one on Merge.
+        if (
+            st.button(
+                "Merge" if merging else "Rename", type="primary", disabled=not old, key=f"merging {merging}"
+            )
+            and old
         ):
             project.labels.rename_class(old, new)
-            flash(f'"{old}" is now "{new}".')
+            flash(f'Merged "{old}" into "{new}".' if merging else f'"{old}" is now "{new}".', at="classes")
+    show_outcome("classes")

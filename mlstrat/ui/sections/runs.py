@@ -1,12 +1,10 @@
-"""Listing, renaming and removing runs, and re-pointing the pictures."""
+"""Listing, renaming and removing runs."""
 
 import streamlit as st
 
-from mlstrat import formatting
-from mlstrat.messages import Message
 from mlstrat.project import Project
-from mlstrat.ui import session, widgets
-from mlstrat.ui.text import explained, flash, say
+from mlstrat.ui import address, session, widgets
+from mlstrat.ui.text import explained, flash, say, show_outcome
 from mlstrat.ui.wording import CONTROLS
 
 
@@ -14,29 +12,30 @@ def show(project: Project) -> None:
     view = session.view()
     run = view.run.name
     widgets.table(project.runs.frame())
+    st.subheader("The run that is chosen in the sidebar", anchor=False)
     summary = project.summary(run)
     say(summary.headline, "hint")
     widgets.table(summary.table())
+    # A key with the run's id keeps a click that was meant for one run from reaching another.
     with st.container(horizontal=True):
-        with st.popover("Rename this run"), explained():
-            name = st.text_input("New name", run)
-            if st.button("Rename", type="primary"):
+        with st.popover("Rename this run", key=f"renaming {view.run.id} {run}"), explained():
+            with st.form(f"rename {view.run.id} {run}", border=False):
+                name = st.text_input("New name", run)
+                renaming = st.form_submit_button("Rename", type="primary")
+            if renaming:
                 project.runs.rename(run, name)
-                flash(f'"{run}" is now "{name}".')
+                flash(f'"{run}" is now "{name.strip()}".', at="run")
         if view.errors_only:
             with st.popover("Set the number of examples"), explained():
-                total = st.number_input(CONTROLS["total"], 1, value=view.size)
-                if st.button("Set", type="primary", disabled=total is None) and total:
+                with st.form(f"total {view.run.id} {view.split}", border=False):
+                    total = st.number_input(CONTROLS["total"], 1, value=view.size)
+                    setting = st.form_submit_button("Set", type="primary")
+                if setting and total:
                     project.runs.set_total(run, total, view.split)
-                    flash("The error rate is now known.")
-        with st.popover("Re-point the pictures"), explained():
-            folder = st.text_input(CONTROLS["images"])
-            if st.button("Look there", type="primary", disabled=not folder):
-                with widgets.working("Looking for pictures"):
-                    located = project.runs.point_at(folder)
-                flash(
-                    Message(f"Found {formatting.count(int(located.found.sum()), 'picture')}.", *located.said)
-                )
-        if st.button("Remove this run", icon=":material/delete:"):
+                    flash("The error rate is now known.", at="run")
+        if st.button("Remove this run", key=f"remove {view.run.id}", icon=":material/delete:"):
             project.runs.remove(run)
-            flash(f'Removed "{run}". Its tags stay, and Undo in the sidebar brings it back.')
+            session.forget_run()
+            address.change(run=None, split=None)
+            flash(f'Removed "{run}". Its tags stay, and Undo in the sidebar brings it back.', at="run")
+    show_outcome("run")

@@ -6,10 +6,8 @@ import streamlit as st
 
 from mlstrat.api.pipelines.saved_analyses import SavedAnalyses
 from mlstrat.inputs.tables.table import tidy
-from mlstrat.ui import address
+from mlstrat.ui import address, session
 from mlstrat.ui.text import flash, say
-
-_NEW = "New analysis…"
 
 
 def choose(saved: SavedAnalyses[Any]) -> str | None:
@@ -17,22 +15,25 @@ def choose(saved: SavedAnalyses[Any]) -> str | None:
     names = saved.names()
     if not names:
         return None
+    if address.is_on("new"):
+        session.link(saved.kind, "Back to the saved analyses", "arrow_back")
+        return None
     with st.container(horizontal=True, vertical_alignment="center"):
         name = address.select(
             "Analysis",
-            [*names, _NEW],
+            names,
             saved.kind,
-            names[0],
+            address.lasting_default(saved.kind, names),
             label_visibility="collapsed",
-            width=280,
+            format_func="Analysis: {}".format,
+            width=320,
         )
-        if name == _NEW:
-            return None
         if st.button("New", icon=":material/add:"):
-            address.show(**{saved.kind: _NEW})
-        if st.button("Remove", icon=":material/delete:"):
+            session.go(saved.kind, new="1")
+        if st.button("Remove", icon=":material/delete:", key=f"remove {saved.kind} {name}"):
             saved.remove(name)
-            flash(f'Removed "{name}".')
+            address.change(**{saved.kind: None})
+            flash(f'Removed "{name}". Undo brings it back.')
     return name
 
 
@@ -46,7 +47,8 @@ def name_new(saved: SavedAnalyses[Any], usual: str, *, ready: bool = True) -> st
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = tidy(st.text_input("Name", free, width=280))
-        pressed = st.button("Analyse", type="primary", disabled=not ready or name in taken)
-    if name in taken:
-        say("An analysis has that name already.", "hint")
+        pressed = st.button("Analyse", type="primary", disabled=not ready)
+    if name in taken or not name:
+        say("Another analysis has that name already." if name else "Give it a name.", "problem")
+        return None
     return name if pressed else None

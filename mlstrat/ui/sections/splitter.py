@@ -4,14 +4,14 @@ import streamlit as st
 
 from mlstrat.api.models.splits import read_example_table, split
 from mlstrat.messages import Message
-from mlstrat.ui import widgets
+from mlstrat.ui import downloads, widgets
 from mlstrat.ui.text import answer, explained, say
 from mlstrat.ui.wording import CONTROLS
 
 
 def show() -> None:
     answer("Cut a table of examples into train, train-dev, dev and test.")
-    file = widgets.upload("A table with a row an example", "examples")
+    file = widgets.upload("A table with one row for each example", "examples")
     if not file:
         return
     with explained():
@@ -40,4 +40,4 @@ def show() -> None:
         say(Message(*result.notes), "hint")
         if source:
             widgets.table(result.table())
-        widgets.download("The table with its splits", "splits.csv", result.frame)
+        downloads.button("The table with its splits", "splits.csv", lambda: result.to_bytes("splits.csv"))

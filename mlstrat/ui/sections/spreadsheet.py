@@ -1,33 +1,36 @@
-"""The classic error-analysis spreadsheet: a row an example, a column a category, and the totals."""
+"""The classic error-analysis spreadsheet: one row for each example, one column for each category, and the totals."""
 
 import pandas as pd
 import streamlit as st
 
-from mlstrat import formatting
 from mlstrat.analysis.tally import Tally
 from mlstrat.api.review.sheet_export import touched
+from mlstrat.api.review.tags import totals_row
 from mlstrat.api.view import View
 from mlstrat.inputs.predictions.fields import READERS
 from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.project import Project
-from mlstrat.ui import components, widgets
+from mlstrat.ui import components, downloads, widgets
 from mlstrat.ui.sections.categories import ABOUT
-from mlstrat.ui.text import explained, flash, say
+from mlstrat.ui.text import explained, flash, say, show_outcome
 
 _PAGE = 100
 _PREVIEWED = 1000
 
 
-def show(project: Project, view: View, tally: Tally) -> None:
+def show(project: Project, view: View, tally: Tally, *, assisted: bool) -> None:
     run, split = view.run.name, view.split
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader("Spreadsheet", anchor=False)
         if st.button("Import", icon=":material/upload:"):
             _import(project, view)
-        widgets.download("Spreadsheet CSV", "spreadsheet.csv", lambda: project.tags.export(run, split))
-        widgets.download(
-            "Spreadsheet xlsx", "spreadsheet.xlsx", lambda: project.tags.export(run, split, totals=True)
+        downloads.table("Spreadsheet CSV", "spreadsheet.csv", lambda: project.tags.export(run, split))
+        downloads.table(
+            "Spreadsheet xlsx",
+            "spreadsheet.xlsx",
+            lambda: project.tags.export(run, split, totals=True, assisted=assisted),
         )
+    show_outcome("sheet")
     rows = view.errors[touched(view)[view.errors]]
     if not len(rows):
         say("Each error that you review gets a row here.", "hint")
@@ -42,12 +45,13 @@ def show(project: Project, view: View, tally: Tally) -> None:
     ].copy()
     for name in ticks:
         shown[name] = sheet[name].map({1: "✓", 0: ""}).fillna("?")
-    totals = {"id": "% of total"} | {name: formatting.percent(row.share) for name, row in ticks.items()}
     if view.has_pictures:
         shown.insert(0, " ", [components.picture_url(project, example, 96) for example in sheet["id"]])
     config = {name: st.column_config.TextColumn(alignment="center") for name in ticks}
     # The totals go first, where they show without scrolling.
-    whole = pd.concat([pd.DataFrame([totals]), shown], ignore_index=True)[shown.columns]
+    whole = pd.concat([pd.DataFrame([totals_row(tally, sheet)]), shown], ignore_index=True).reindex(
+        columns=shown.columns
+    )
     with place:
         widgets.table(
             whole,
@@ -61,7 +65,7 @@ def show(project: Project, view: View, tally: Tally) -> None:
 @st.dialog("Import a spreadsheet", width="large")
 def _import(project: Project, view: View) -> None:
     file = widgets.upload(
-        "An export that you edited, or your own sheet with an id column and a column of ticks a category",
+        "An export that you edited, or your own sheet with an id column and a column of ticks for each category",
         "sheet",
     )
     if file is None:
@@ -89,5 +93,6 @@ def _import(project: Project, view: View) -> None:
             flash(
                 project.tags.import_sheet(
                     file, about=about, default_run=view.run.name, previewed=seen
-                ).headline
+                ).headline,
+                at="sheet",
             )

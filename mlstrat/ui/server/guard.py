@@ -1,6 +1,6 @@
 """Who may talk to the server. One middleware covers every route, Streamlit's own and the websocket."""
 
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
@@ -8,7 +8,8 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from mlstrat.ui.server.access import TOKEN, is_loopback, is_token
+from mlstrat.ui.server import access
+from mlstrat.ui.server.access import Role, is_allowed_host, is_loopback
 
 _HEADERS = {
     # Streamlit loads components from blob URLs, and Vega compiles its expressions.
@@ -21,6 +22,13 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+
+
+_IF_A_PROXY = "If you come through a proxy, start mlstrat with --allow-host and the proxy's name."
+_NO_TOKEN = (
+    "This mlstrat server needs a token. Open the link that it printed when it started, or ask its owner for that link.\n"
+    "Through a proxy, end the address with /?token= and the token."
+)
 
 
 class Guard:
@@ -37,38 +45,96 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        answer = self._instead(HTTPConnection(scope))
-        if answer and scope["type"] == "websocket":
-            return await send({"type": "websocket.close", "code": 1008})
-        await (answer or self.app)(scope, receive, send_guarded)
+        request = HTTPConnection(scope)
+        answer = self._refusal(request) or _welcome(request)
+        if answer is None and (role := self._role(request)):
+            headers = MutableHeaders(scope=scope)
+            # Streamlit compares Origin with Host again, and looks up this machine's public address if they differ.
+            headers["host"] = _origin(request) or _host_in_browser(request)
+            headers[access.ROLE_HEADER] = role
+            await self.app(scope, receive, send_guarded)
+        elif scope["type"] == "websocket":
+            await send({"type": "websocket.close", "code": 1008})
+        else:
+            await (answer or PlainTextResponse(_NO_TOKEN, 401))(scope, receive, send_guarded)
 
-    def _instead(self, request: HTTPConnection) -> Response | None:
-        """The answer to a request that does not get through."""
-        host, origin = request.headers.get("host", ""), request.headers.get("origin")
+    def _refusal(self, request: HTTPConnection) -> Response | None:
+        """The answer to a request that another site may have made the browser send."""
+        origin = _origin(request)
         try:
-            hostname, port = urlsplit(f"//{host}").hostname, urlsplit(f"//{host}").port
+            names = {host: _name(host) for host in _hosts(request)}
+            _name(origin or "")
         except ValueError:
             return PlainTextResponse("Not a valid Host.", 400)
-        # Any port is fine, since an SSH forward changes it. A foreign name means DNS rebinding.
-        if not self.shared and not is_loopback(hostname):
-            return PlainTextResponse(
-                "mlstrat answers only to localhost. To share it, start it with --host.", 403
-            )
-        if origin is not None and origin.partition("://")[2] != host:
-            return PlainTextResponse("Requests from other sites are refused.", 403)
+        # Any port is fine, since an SSH forward changes it. A foreign name may mean DNS rebinding.
+        for host, name in names.items():
+            if not (self.shared or is_loopback(name) or is_allowed_host(host)):
+                return PlainTextResponse(f"mlstrat does not answer to the name {name}. {_IF_A_PROXY}", 403)
+        if origin is not None and origin != _host_in_browser(request) and not is_allowed_host(origin):
+            return PlainTextResponse(f"Requests from other sites are refused. {_IF_A_PROXY}", 403)
         posts_to_us = request.scope.get("method") == "POST" and "/api/" in request.scope["path"]
         if posts_to_us and request.headers.get("content-type", "").partition(";")[0] != "application/json":
             return PlainTextResponse("Send JSON.", 415)
-        cookie = f"mlstrat-token-{port}"
-        if self.shared and is_token(request.query_params.get("token")):
-            rest = request.url.remove_query_params("token")
-            welcome = RedirectResponse(
-                "/" + rest.path.lstrip("/\\") + (f"?{rest.query}" if rest.query else ""), 303
-            )
-            welcome.set_cookie(cookie, TOKEN, httponly=True, samesite="lax")
-            return welcome
-        if self.shared and not is_token(request.cookies.get(cookie)):
-            return PlainTextResponse(
-                "Open the link with the token that mlstrat printed when it started.", 401
-            )
         return None
+
+    def _role(self, request: HTTPConnection) -> Role | None:
+        by_token = access.role_of(request.cookies.get(_cookie(request)))
+        if (by_token or not self.shared) and _is_from_owner(request):
+            return "owner"
+        return by_token
+
+
+def _name(host: str) -> str | None:
+    """A host without its port. Raises ValueError if either is malformed."""
+    parts = urlsplit(f"//{host}")
+    _ = parts.port
+    return parts.hostname
+
+
+def _hosts(request: HTTPConnection) -> list[str]:
+    return [request.headers.get("host", ""), _host_in_browser(request)]
+
+
+def _host_in_browser(request: HTTPConnection) -> str:
+    """A proxy either passes Host on or moves it to X-Forwarded-Host, which another site cannot make a browser send."""
+    forwarded = request.headers.get("x-forwarded-host", "").partition(",")[0].strip()
+    return forwarded or request.headers.get("host", "")
+
+
+def _origin(request: HTTPConnection) -> str | None:
+    origin = request.headers.get("origin")
+    return None if origin is None else origin.partition("://")[2]
+
+
+def _is_from_owner(request: HTTPConnection) -> bool:
+    """A proxy may run as the owner and still carry anyone's requests, so nothing may show that it came from afar."""
+    names = [_name(host) for host in (*_hosts(request), _origin(request)) if host is not None]
+    senders = [sender.strip() for sender in request.headers.get("x-forwarded-for", "").split(",") if sender]
+    client, server = request.scope.get("client"), request.scope.get("server")
+    return (
+        client is not None
+        and server is not None
+        and all(map(is_loopback, [*names, *senders]))
+        and access.is_owners_connection(client, server)
+    )
+
+
+def _cookie(request: HTTPConnection) -> str:
+    """Named by port, because a browser shares one host's cookies among all its ports."""
+    return f"mlstrat-token-{urlsplit(f'//{_host_in_browser(request)}').port}"
+
+
+def _welcome(request: HTTPConnection) -> Response | None:
+    """Moves a token from the address, which gets passed on, into a cookie."""
+    role = access.role_of(request.query_params.get("token"))
+    if role is None:
+        return None
+    # A proxy's path prefix is unknown here. So the address is relative, and the browser chooses the cookie's path.
+    page, query = (
+        quote(request.scope["path"].rpartition("/")[2]),
+        request.url.remove_query_params("token").query,
+    )
+    welcome = RedirectResponse(f"./{page}?{query}" if query else f"./{page}", 303)
+    if access.role_of(request.cookies.get(_cookie(request))) != "owner":  # who may be trying the guests' link
+        welcome.set_cookie(_cookie(request), access.TOKENS[role], path=None, httponly=True, samesite="lax")
+    return welcome

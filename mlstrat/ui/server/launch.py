@@ -6,12 +6,14 @@ import socket
 import threading
 import webbrowser
 import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from mlstrat.errors import MlstratError
 from mlstrat.locations import APP_ROOT
 from mlstrat.messages import UseOption
+from mlstrat.paths import user_path
 from mlstrat.ui.server import access, workspace
 
 
@@ -32,16 +34,27 @@ def _listen(host: str, ports: range) -> socket.socket:
     )
 
 
-def serve(folder: Path, *, host: str, port: int | None, browser: bool, run: str | None = None) -> None:
+def serve(
+    folder: Path,
+    *,
+    host: str,
+    port: int | None,
+    browser: bool,
+    run: str | None = None,
+    proxies: Sequence[str] = (),
+) -> None:
+    folder = user_path(folder).resolve()
     # Unsent tags wait in the browser under the port's name, so a project keeps to one port.
-    usual = 8600 + zlib.crc32(bytes(folder.expanduser().resolve())) % 1000
+    usual = 8600 + zlib.crc32(bytes(folder)) % 1000
     listener = _listen(host, range(port, port + 1) if port else range(usual, usual + 20))
     port = listener.getsockname()[1]
-    url = access.link(host, port, run)
-    print(f"mlstrat is at {url}\nPress Ctrl+C to stop.", flush=True)
+    if proxies:
+        os.environ[access.ALLOWED_HOSTS] = " ".join(proxies)
+    links = access.links(host, port, run)
+    print(f"{links.announcement}\nPress Ctrl+C to stop.", flush=True)
     if browser:
-        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-    workspace.switch(folder)
+        threading.Thread(target=webbrowser.open, args=[links.owner], daemon=True).start()
+    workspace.set_home(folder)
     os.environ.update(
         STREAMLIT_SERVER_ADDRESS=host,
         STREAMLIT_SERVER_PORT=str(port),

@@ -19,15 +19,16 @@ def _warm_up() -> None:
     import mlstrat.ui.navigation  # noqa: F401
 
     with suppress(MlstratError):  # the page will say what is wrong
-        workspace.current().queue.next()
+        workspace.home().queue.next()
 
 
 @asynccontextmanager
 async def _lifespan(_: st.App) -> AsyncIterator[None]:
-    address = st.get_option("server.address")
-    # The welcome message is on only under `streamlit run`.
-    if not access.is_loopback(address) and not st.get_option("logger.hideWelcomeMessage"):
-        print(f"Use this link: {access.link(address, st.get_option('server.port'))}", flush=True)
+    if not st.get_option("logger.hideWelcomeMessage"):  # which is on only under `streamlit run`
+        print(
+            access.links(st.get_option("server.address"), st.get_option("server.port")).announcement,
+            flush=True,
+        )
     threading.Thread(target=_warm_up, daemon=True).start()
     yield
 

@@ -7,6 +7,7 @@ its decisions and send them again.
 import json
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Annotated, Any
+from urllib.parse import quote
 
 import msgspec
 from msgspec import Meta, Struct
@@ -18,8 +19,9 @@ from starlette.routing import BaseRoute, Route
 from mlstrat import limits
 from mlstrat.errors import MlstratError, StoreError
 from mlstrat.locations import STATIC
+from mlstrat.media.stamps import file_stamp
 from mlstrat.messages import worded
-from mlstrat.ui.server import workspace
+from mlstrat.ui.server import prepared, workspace
 from mlstrat.ui.wording import as_control
 
 if TYPE_CHECKING:
@@ -38,6 +40,8 @@ _Count = Annotated[int, Meta(ge=0)]
 class _Picture(Struct):
     id: str
     side: int = 1280
+    cached: str = ""
+    """The ETag of the copy that the browser has."""
 
 
 class _Signed(Struct):
@@ -88,17 +92,21 @@ def _parsed(sent: Any, shape: Any, *, strict: bool = True) -> Any:
 
 
 def _picture(project: "Project", query: _Picture) -> Response:
+    """The browser asks again each time, and is sent the picture only if its file has changed."""
     from mlstrat.media.pictures import for_browser
 
+    side = min(4096, max(32, query.side))
     try:
-        content, media_type = for_browser(
-            project.picture_file(query.id) or "", min(4096, max(32, query.side))
-        )
+        file = project.picture_file(query.id) or ""
+        headers = {"Cache-Control": "private, no-cache", "ETag": f'"{file_stamp(file):x}-{side}"'}
+        if headers["ETag"] in query.cached:
+            return Response(None, 304, headers)
+        content, media_type = for_browser(file, side)
     except StoreError:
         raise
     except MlstratError as error:
         return PlainTextResponse(str(error).encode(errors="replace"), 404)
-    return Response(content, media_type=media_type, headers={"Cache-Control": "private, max-age=600"})
+    return Response(content, media_type=media_type, headers=headers)
 
 
 def _decisions(project: "Project", decisions: list[Any]) -> Any:
@@ -180,7 +188,8 @@ _POSTS: dict[str, tuple[Callable[["Project", Any], Any], Any]] = {
 
 def _sent(request: Request, body: bytes, shape: Any) -> Any:
     if request.method != "POST":
-        return _parsed(dict(request.query_params), shape, strict=False)
+        cached = {"cached": request.headers.get("if-none-match", "")}
+        return _parsed(dict(request.query_params) | cached, shape, strict=False)
     try:
         sent = json.loads(body)
     except (ValueError, RecursionError) as error:
@@ -222,8 +231,19 @@ def routes() -> list[BaseRoute]:
         content = scripts.get(request.path_params["name"])
         return Response(content, 200 if content else 404, {"Cache-Control": "no-cache"}, "text/javascript")
 
+    async def download(request: Request) -> Response:
+        file = prepared.take(request.path_params["id"])
+        if file is None:
+            return PlainTextResponse("This file was handed over already. Press its button again.", 404)
+        headers = {
+            "Content-Disposition": f'attachment; filename="{quote(file.name)}"',
+            "Cache-Control": "no-store",
+        }
+        return Response(file.content, headers=headers, media_type="application/octet-stream")
+
     return [
         Route(_API + "/static/{name}", script),
+        Route(_API + "/download/{id}", download),
         Route(_API + "/{project}/picture", _endpoint(_picture, _Picture)),
         *(
             Route(f"{_API}/{{project}}/{name}", _endpoint(*post), methods=["POST"])

@@ -1,5 +1,6 @@
-"""The project that this server shows. It is opened on first use, so that the server starts listening sooner."""
+"""The projects that this server shows. Each is opened on first use, so that the server starts listening sooner."""
 
+import os
 import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,41 +11,50 @@ if TYPE_CHECKING:
     from mlstrat.api.review.leases import Leases
     from mlstrat.project import Project
 
+STARTED_IN = Path.cwd()
+"""Guests can use only the files under this folder."""
+
 _lock = threading.RLock()
-_wanted: Path | None = None
+_home: Path | None = None
 _open: dict[Path, "Project"] = {}
 _leases: dict[str, "Leases"] = {}
 
 
-def switch(folder: Path) -> None:
-    global _wanted
-    _wanted = folder.expanduser().resolve()
+def set_home(folder: Path) -> None:
+    global _home
+    _home = folder.resolve()
 
 
 def at(folder: Path) -> "Project":
     from mlstrat.project import Project
 
-    folder = folder.expanduser().resolve()
+    folder = Path(os.path.expanduser(folder)).resolve()
     with _lock:
         if folder not in _open:
             _open[folder] = Project(folder)
         return _open[folder]
 
 
-def current() -> "Project":
-    """The project that was asked for; else the default one; else the demo."""
+def home() -> "Project":
+    """What a tab shows unless its address names another: the project that was asked for; else the default one; else the demo."""
     with _lock:
-        if _wanted is None and not at(default_project()).exists:
+        if _home is None and not at(default_project()).exists:
             from mlstrat.examples.demo import ensure_demo
 
             ensure_demo(Path(DEMO_PROJECT))
-            switch(Path(DEMO_PROJECT))
-        return at(_wanted or default_project())
+            set_home(Path(DEMO_PROJECT))
+        return at(_home or default_project())
+
+
+def opened() -> list["Project"]:
+    """The home project, then the others that a tab has opened."""
+    first = home()
+    with _lock:
+        return [first, *(project for project in _open.values() if project is not first and project.exists)]
 
 
 def by_id(project_id: str) -> "Project | None":
-    """Earlier projects stay reachable, for a tab that still has decisions to send."""
-    return next((p for p in (current(), *_open.values()) if p.exists and p.id == project_id), None)
+    return next((project for project in opened() if project.exists and project.id == project_id), None)
 
 
 def leases(project_id: str) -> "Leases":

@@ -10,6 +10,9 @@ const KEPT_MEDIA = 6;
 const HEARTBEAT = 2000;
 const IDLE = 30000; // after this long without a key, the tab stops renewing its hold on its examples
 
+/** A tab's decks share one hold on the server, so the next must not ask before the last has let go. */
+const releases = new Map(); // by project
+
 export class Deck {
   /** @type {DeckCard[]} */
   line = [];
@@ -56,7 +59,7 @@ export class Deck {
       const due = !document.hidden && now - this.#active < IDLE && now - this.#synced > HEARTBEAT;
       if (due || this.error || !this.line[this.front]) this.sync();
     }, 700);
-    const leave = () => post(`${data.api}/release`, { tab: TAB }, { keepalive: true }).catch(() => {});
+    const leave = () => releases.set(data.api, post(`${data.api}/release`, { tab: TAB }, { keepalive: true }).catch(() => {}));
     addEventListener("pagehide", leave, { signal });
     signal.addEventListener("abort", () => (clearInterval(beat), leave()));
     this.sync();
@@ -85,7 +88,7 @@ export class Deck {
         await this.#fetch();
         this.error = "";
       } catch (error) {
-        this.error = error.status ? error.message : "Waiting for the server…";
+        this.error = error.status ? error.message : "The server is not answering.";
       }
       if (this.signal.aborted) return;
       if (this.batch || !this.#shown) this.#present();
@@ -96,6 +99,7 @@ export class Deck {
   }
 
   async #fetch() {
+    if (!this.batch && releases.has(this.data.api)) await releases.get(this.data.api);
     const [started, restarts] = [(this.#synced = performance.now()), this.#restarts];
     const unsent = this.outbox.waiting.filter((decision) => decision.kind !== "note").map(({ id }) => id);
     const keep = [...unsent, this.line[this.front]?.id].filter(Boolean);

@@ -1,7 +1,7 @@
 // One example of the grid, opened large, with its note and its history. The address names it while it is open.
 
 import { askedAgain, dispute, verdictList } from "./context.js";
-import { addressWith, button, h, modal } from "./dom.js";
+import { button, h, localTime, modal, noteInAddress } from "./dom.js";
 import { otherInputs } from "./fields.js";
 import { detailList, loadMedia, stage } from "./media.js";
 import { NoteBox } from "./notes.js";
@@ -22,22 +22,24 @@ export async function showDetail(grid, id) {
   const notes = new NoteBox(data.rules, (note) => grid.send(note), () => sheet.focus(), signal);
   notes.show(card);
   const disputes = grid.page.categories.map(({ id, name }) => dispute(card, id) && h("p.remark", {}, h("b", {}, `${name}: `), dispute(card, id)));
-  const told = events.map(({ when, who, what }) => h("p", {}, what, h("span.hint", {}, ` · ${who}, ${new Date(when).toLocaleString()}`)));
+  const told = events.map(({ when, who, what }) => h("p", {}, what, h("span.hint", {}, ` · ${who}, ${localTime(when)}`)));
   const side = h(".panel", {}, verdictList(card), askedAgain(card), disputes, detailList({ id, ...card.details }), otherInputs(card).map((input) => h("p", {}, input)), notes.node,
     h(".history", {}, told.length ? told : h("p.hint", {}, "Nothing has been said about it yet.")), h(".grow"),
     button(".action", () => (notes.save(), grid.moreLike(id)), {}, "More like this"),
     button(".action", () => dialog.close(), {}, h("kbd", {}, "Esc"), "Close"));
   const sheet = h(".sheet", { tabindex: -1, autofocus: "" }, frame.node, side);
   sheet.addEventListener("keydown", (event) => {
-    if (event.target !== sheet || event.key !== "n") return;
+    if (event.target !== sheet) return;
+    if (event.key === "n") notes.input.focus();
+    else if (event.key === "z") frame.toggle();
+    else if (!frame.move(event.key)) return;
     event.preventDefault();
-    notes.input.focus();
   });
   const dialog = modal(root, ".detail", sheet);
-  history.replaceState(history.state, "", addressWith({ example: id }));
+  noteInAddress({ example: id });
   dialog.addEventListener("close", () => {
     notes.save();
-    history.replaceState(history.state, "", addressWith({ example: null }));
+    noteInAddress({ example: null });
     grid.load();
   });
 }

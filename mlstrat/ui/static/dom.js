@@ -32,9 +32,25 @@ export function refill(node, ...children) {
 
 export const kbd = (key) => h("kbd", {}, key);
 
-/** A button that leaves the keyboard focus where it is when clicked. */
-export function button(spec, onclick, props, ...children) {
-  const onmousedown = (event) => event.preventDefault();
+const DOUBLE_CLICK = 500; // the usual longest gap between its two clicks, in milliseconds
+let lastClick = -Infinity;
+
+/**
+ * A button that does not take the keyboard focus, but does end any typing, so that the next keys are shortcuts again.
+ * The second half of a double click does nothing, as it would act on what the first has brought up, unless it `repeats`.
+ */
+export function button(spec, act, { repeats = false, ...props }, ...children) {
+  const onmousedown = (event) => {
+    event.preventDefault();
+    for (const scope of [event.currentTarget.getRootNode(), document]) {
+      if (scope.activeElement?.matches("input, textarea")) scope.activeElement.blur();
+    }
+  };
+  const onclick = (event) => {
+    if (!repeats && event.detail > 1 && event.timeStamp - lastClick < DOUBLE_CLICK) return;
+    lastClick = event.timeStamp;
+    act(event);
+  };
   return h(`button${spec}`, { type: "button", onclick, onmousedown, ...props }, ...children);
 }
 
@@ -43,6 +59,8 @@ export const action = (key, text, onclick, spec = "") => button(`.action${spec}`
 export const number = (value) => value.toLocaleString("en-US");
 
 export const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+
+export const localTime = (at) => new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
 export const className = (label) => label ?? "excluded";
 
@@ -59,40 +77,12 @@ export function addressWith(changes) {
   return url;
 }
 
+/** Change the address without adding a step to the browser's Back button. */
+export const noteInAddress = (changes) => history.replaceState(history.state, "", addressWith(changes));
+
 export function newId() {
   const bytes = crypto.getRandomValues(new Uint8Array(12));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
-/** Digits go by position, as some layouts shift them; letters by meaning, unless the layout is not Latin. */
-function keyName(event) {
-  if (event.key === "?" || (event.key === "/" && event.shiftKey && !event.code.startsWith("Digit"))) return "?";
-  const digit = /^Digit(\d)$/.exec(event.code);
-  if (digit) return digit[1];
-  if (/^[a-z]$/i.test(event.key)) return event.key.toLowerCase();
-  const letter = event.key.length === 1 && /^Key([A-Z])$/.exec(event.code);
-  return letter ? letter[1].toLowerCase() : event.key;
-}
-
-/** Give `handle` the keys that nothing else on the page needs. It returns false for those it has no use for. */
-export function onKeys(signal, handle) {
-  let tabbed = false;
-  addEventListener("pointerdown", () => (tabbed = false), { signal, capture: true });
-  const listener = (event) => {
-    const target = event.composedPath()[0];
-    if (event.key === "Tab") tabbed = true;
-    if (event.altKey || event.isComposing || !event.key) return;
-    if (target.closest?.("input, textarea, select, canvas, [contenteditable]")) return;
-    if (document.querySelector("[role=dialog], [role=listbox], [role=menu]")) return;
-    const pressing = event.key === "Enter" || event.key === " ";
-    if (pressing && tabbed && target.closest?.("a, button, summary")) return;
-    const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + keyName(event);
-    if (handle(key, event) === false) return;
-    tabbed = false;
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  };
-  addEventListener("keydown", listener, { signal, capture: true });
 }
 
 /** Keep `--above` at the height of all that is not this node, so that it can fill the rest of the window. */

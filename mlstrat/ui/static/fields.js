@@ -57,14 +57,25 @@ const small = (field) => RENDERERS[field.kind].small(field);
 const percent = (fraction) => `${Math.round(fraction * 100)}%`;
 
 /**
+ * A label that was corrected has two values. Each is marked, so that neither is taken for the other.
+ * @param {Card} card
+ */
+const correction = (card) => (card.corrected_to !== null ? ["Label now", card.corrected_to] : card.corrected_from !== null ? ["Label was", card.corrected_from] : null);
+
+/**
  * A card's label and output, as rows of a list.
  * @param {Card} card
  */
 export function targetRows(card) {
-  return card.targets.flatMap((field) => [
-    h("dt", {}, field.name),
-    h(field.wrong ? "dd.wrong" : "dd", { title: field.value }, small(field), field.confidence !== null && h("span.hint", {}, ` ${percent(field.confidence)}`)),
-  ]);
+  return card.targets.flatMap((field) => {
+    const other = field.owner === "example" && correction(card);
+    const outdated = other && card.corrected_to !== null;
+    return [
+      h("dt", {}, outdated ? "Label was" : field.name),
+      h(field.wrong ? "dd.wrong" : "dd", { title: field.value }, h(outdated ? "s" : "span", {}, small(field)), field.confidence !== null && h("span.hint", {}, percent(field.confidence))),
+      ...(other ? [h("dt", {}, other[0]), h(outdated ? "dd" : "dd.small", { title: other[1] }, h("span", {}, other[1]))] : []),
+    ];
+  });
 }
 
 /**
@@ -72,11 +83,18 @@ export function targetRows(card) {
  * @param {Card} card
  */
 export function targetChip(card) {
+  const label = (field) => h(card.corrected_to === null ? "span" : "s", {}, small(field));
   return card.targets.flatMap((field) => [
-    field.owner === "example" ? h("span", {}, small(field)) : field.wrong && h("span.guess", {}, "→ ", small(field)),
+    field.owner === "example" ? label(field) : field.wrong && h("span.guess", {}, "→ ", small(field)),
     field.confidence !== null && h("span.hint", {}, percent(field.confidence)),
   ]);
 }
+
+/**
+ * What became of a corrected label, in a few words; or null.
+ * @param {Card} card
+ */
+export const correctionNote = (card) => correction(card)?.join(": ") ?? null;
 
 /**
  * The inputs that are not shown large.

@@ -1,10 +1,11 @@
 // A page of examples as a grid, for tagging many at once.
 
 import { showDetail } from "./detail.js";
-import { action, addressWith, button, counted, fill, fillWindow, h, kbd, newId, number, onKeys, showHelp, toaster } from "./dom.js";
+import { action, addressWith, button, counted, fill, fillWindow, h, kbd, newId, noteInAddress, number, showHelp, toaster } from "./dom.js";
 import { loadMedia } from "./media.js";
-import { targetChip } from "./fields.js";
+import { correctionNote, targetChip } from "./fields.js";
 import { historyButtons, historyOf, historyVerb } from "./history.js";
+import { onKeys } from "./keys.js";
 import { outboxOf, post, saveIndicator } from "./outbox.js";
 import { pickCategory } from "./picker.js";
 /** @import { Card, GridData, Page } from "./types.js" */
@@ -34,7 +35,7 @@ class Grid {
   /** @type {Partial<Page>} */
   page = { cards: [], total: 0, categories: [] };
   selected = new Map(); // each selected example's tags, since it may be on another page
-  start = 0;
+  start = Math.min(1e9, Math.max(0, parseInt(new URLSearchParams(location.search).get("start")) - 1 || 0)); // the address counts from 1
   cursor = 0;
   anchor = 0;
   tiles = new Map();
@@ -59,7 +60,7 @@ class Grid {
     this.foot = h(".foot");
     this.cells = h(".cells", { role: "grid", "aria-multiselectable": true, "aria-label": "Examples" });
     const top = h(".top", {}, this.said, this.bar, saveIndicator(this.outbox, signal), action("?", "Keys", () => showHelp(root, HELP), ".quiet"));
-    this.node = h(".browser", { tabindex: -1 }, top, this.cells, this.foot, this.toast.node);
+    this.node = h(".browser.unloaded", { tabindex: -1 }, top, this.cells, this.foot, this.toast.node);
     this.cells.classList.toggle("pairs", data.filter.near_duplicates);
     root.append(this.node);
     fillWindow(this.node, signal);
@@ -99,11 +100,14 @@ class Grid {
       if (!(await this.outbox.sent()) && this.page.cards.length) return this.#loadOnceStored();
       const page = await this.ask("page", { start: this.start, size: this.size });
       if (load !== this.loads) return;
-      if (!page.cards.length && this.start) return this.#turnTo(Math.max(0, this.start - this.size));
+      if (!page.cards.length && this.start) return this.#turnTo(Math.floor(Math.max(0, page.total - 1) / this.size) * this.size);
       this.page = page;
+      this.node.classList.remove("unloaded");
+      if (!this.signal.aborted) noteInAddress({ start: this.start ? this.start + 1 : null });
       for (const { id, tags } of page.cards) if (this.selected.has(id)) this.selected.set(id, tags);
     } catch (error) {
-      return fill(this.cells, h("p.empty", {}, error.status ? error.message : "The server is not answering."));
+      this.node.classList.add("unloaded");
+      return fill(this.cells, h("p.empty", { role: "alert" }, error.status ? error.message : "The server is not answering."));
     }
     this.tiles = new Map(this.page.cards.map((card) => [card.id, this.#tileFor(card)]));
     fill(this.cells, this.page.cards.length ? [...this.tiles.values()] : h("p.empty", {}, this.data.empty));
@@ -141,14 +145,14 @@ class Grid {
       tile.classList.toggle("cursor", this.steering === true && i === this.cursor);
       const marks = card.tags.filter((id) => names.has(id)).map((id) => h("span", {}, names.get(id)));
       const note = noteOf(card);
-      fill(tile.children[1], card.split && h("span", {}, `in ${card.split}`), marks, note && h("span.noted", {}, `✎ ${note}`), card.reviewed && !marks.length && h("span", {}, "reviewed"));
+      fill(tile.children[1], card.split && h("span", {}, `in ${card.split}`), correctionNote(card) && h("span.corrected", {}, correctionNote(card)), marks, note && h("span.noted", {}, `✎ ${note}`), card.reviewed && !marks.length && h("span", {}, "reviewed"));
     });
     const chosen = this.selected.size;
     fill(this.said, h("b", {}, chosen ? `${number(chosen)} selected` : counted(total, "example")));
     const disabled = chosen ? null : "";
     const chip = ({ id, name }, i) => button(".action", () => this.#tag(id), { disabled, title: name }, kbd(String(i + 1)), h("span", {}, name));
     fill(this.bar, categories.slice(0, 9).map(chip), button(".action", () => this.#other(), { disabled }, kbd("A"), "Other"));
-    const turn = (text, by, label) => button(".action", () => this.#turn(by), { disabled: this.#canTurn(by) ? null : "", "aria-label": label }, text);
+    const turn = (text, by, label) => button(".action", () => this.#turn(by), { repeats: true, disabled: this.#canTurn(by) ? null : "", "aria-label": label }, text);
     fill(this.foot,
       total > chosen && action("Ctrl+A", `Select all ${number(total)}`, () => this.#selectAll(), ".quiet"),
       chosen > 0 && action("Esc", "Clear", () => this.#clear(), ".quiet"),
@@ -233,7 +237,7 @@ class Grid {
   }
 
   moreLike(id) {
-    location.assign(addressWith({ like: id, suggest: null, example: null }));
+    location.assign(addressWith({ like: id, suggest: null, example: null, start: null }));
   }
 
   send(decision) {
@@ -271,7 +275,7 @@ class Grid {
 
   #confirm() {
     const { cards, categories, is_queue } = this.page;
-    if (!is_queue) return this.toast.say("Only an unfiltered page in queue order is a random sample");
+    if (!is_queue) return this.toast.say("To count a page as reviewed, clear the filters and the sorting first: the tally needs examples in random order.");
     if (this.confirming || !cards.length || ![...this.tiles.values()].every((tile) => tile.firstChild.firstChild)) return;
     const missing = (card) => (this.tiles.get(card.id).querySelector(".missing") ? [this.data.rules.imageMissing] : []);
     const tags = Object.fromEntries(cards.map((card) => [card.id, [...card.tags, ...missing(card)]]));
@@ -290,7 +294,7 @@ class Grid {
 }
 
 /** @param {Card} card */
-const tileTitle = (card) => [card.id, ...card.targets.map(({ name, value }) => `${name}: ${value}`)].join("\n");
+const tileTitle = (card) => [card.id, ...card.targets.map(({ name, value }) => `${name}: ${value}`), correctionNote(card) ?? []].flat().join("\n");
 
 /** @param {Card} card */
 const noteOf = (card) => card.note || (card.other_notes[0]?.[1] ?? "");

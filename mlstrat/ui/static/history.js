@@ -71,8 +71,8 @@ class History extends EventTarget {
 export function historyButtons(history, turn, signal, { keys = true } = {}) {
   const title = h("span.step");
   const buttons = {
-    undo: button(".action.turn.undo", () => turn("undo"), {}, keys && kbd("U"), h("span", {}, "Undo", title)),
-    redo: button(".action.turn.redo", () => turn("redo"), {}, "↷"),
+    undo: button(".action.turn.undo", () => turn("undo"), { repeats: true }, keys && kbd("U"), h("span", {}, "Undo", title)),
+    redo: button(".action.turn.redo", () => turn("redo"), { repeats: true }, "↷"),
   };
   const draw = () => {
     refill(title, history.steps.undo && ` ${history.steps.undo.title}`);

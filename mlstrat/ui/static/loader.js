@@ -11,6 +11,14 @@ function preload(modules) {
   }
 }
 
+function failure(error) {
+  console.error(error);
+  const again = Object.assign(document.createElement("a"), { href: location.href, textContent: "Reload the page" });
+  const said = Object.assign(document.createElement("p"), { className: "failed", role: "alert", title: error.message });
+  said.append("This part of the page failed to load. ", again);
+  return said;
+}
+
 export default function ({ data, parentElement, setTriggerValue }) {
   const identity = JSON.stringify({ ...data, version: null });
   let current = mounted.get(parentElement);
@@ -23,9 +31,14 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const mine = { identity, stop: () => (life.abort(), root.remove(), mounted.delete(parentElement)) };
     mounted.set(parentElement, (current = mine));
     preload(data.modules);
-    import(new URL(data.module, location.href).href).then((module) => {
-      if (!life.signal.aborted) mine.refresh = module.mount(root, data, life.signal, (outcome) => mine.trigger("rerun", { ...outcome, at: Date.now() }));
-    });
+    import(new URL(data.module, location.href).href)
+      .then((module) => {
+        if (!life.signal.aborted) mine.refresh = module.mount(root, data, life.signal, (outcome) => mine.trigger("rerun", { ...outcome, at: Date.now() }));
+      })
+      .catch((error) => {
+        life.abort();
+        root.replaceChildren(failure(error));
+      });
   }
   current.trigger = setTriggerValue;
   return current.stop;

@@ -22,7 +22,7 @@ export async function loadMedia(data, card, side, signal) {
   return node;
 }
 
-/** A frame that shows one media, and zooms into a picture by click, wheel or key. */
+/** A frame that shows one media, zooms into a picture by click, wheel or key, and scrolls a long text by key. */
 export function stage(data) {
   const node = h(".stage");
   let scale = 1;
@@ -48,6 +48,14 @@ export function stage(data) {
     event.preventDefault();
     zoom(scale * Math.exp(-event.deltaY / 400));
   };
+  const scroll = (key) => {
+    const text = node.querySelector(".words");
+    if (!text || text.scrollHeight <= text.clientHeight) return false;
+    const [line, page, all] = [60, text.clientHeight * 0.85, text.scrollHeight];
+    const by = { ArrowUp: -line, ArrowDown: line, PageUp: -page, PageDown: page, Home: -all, End: all }[key];
+    if (by) text.scrollBy(0, by);
+    return Boolean(by);
+  };
   const pan = (key) => {
     const step = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[key];
     if (scale === 1 || !step) return false;
@@ -60,5 +68,5 @@ export function stage(data) {
     if (scale > 1) zoom(1);
     node.replaceChildren(media);
   };
-  return { node, show, toggle, pan };
+  return { node, show, toggle, move: (key) => pan(key) || scroll(key) };
 }

@@ -1,6 +1,7 @@
 // The box for one's own note on an example, with other people's notes above it.
 
 import { fill, h, kbd } from "./dom.js";
+import { isComposing } from "./keys.js";
 /** @import { Card } from "./types.js" */
 
 export class NoteBox {
@@ -12,12 +13,12 @@ export class NoteBox {
   constructor(rules, send, done, signal) {
     this.send = send;
     this.others = h(".others");
-    this.input = h("textarea.note", { placeholder: "Note", "aria-label": "Note", maxlength: rules.noteLength, rows: 1 });
+    this.input = h("textarea.note", { placeholder: "Note: what do you see?", "aria-label": "Note", maxlength: rules.noteLength, rows: 3 });
     this.input.oninput = () => (this.#edited = true);
     this.input.onblur = () => this.save();
     this.input.onkeydown = (event) => {
       const ends = event.key === "Escape" || (event.key === "Enter" && !event.shiftKey);
-      if (!ends || event.isComposing) return;
+      if (!ends || isComposing(event)) return;
       event.preventDefault();
       this.save();
       done();

@@ -1,12 +1,14 @@
 // A type-ahead list. Resolves to the chosen option's value, or to undefined if it is dismissed.
 
 import { fill, h, kbd, modal } from "./dom.js";
+import { isComposing } from "./keys.js";
 /** @import { Card } from "./types.js" */
 
 const SHOWN = 9;
 
-/** `options` are {text, hint, value}; `extra(typed)` gives those that always close the list. */
-export function pick(parent, { title, placeholder, options, extra, dismiss = "cancel", typed = "", longest = null }, chosen) {
+/** `options` are {text, hint, value}; `extra(typed)` gives more, which close the list. With `extraBeforeInner`
+ * they come ahead of the options that have the typed text only somewhere inside. */
+export function pick(parent, { title, placeholder, options, extra, dismiss = "cancel", typed = "", longest = null, extraBeforeInner = false }, chosen) {
   let [matches, at] = [[], 0];
   const list = h("ul.options", { role: "listbox" });
   const input = h("input", { placeholder, "aria-label": title, maxlength: longest, autocomplete: "off" });
@@ -31,14 +33,15 @@ export function pick(parent, { title, placeholder, options, extra, dismiss = "ca
     const wanted = typed.toLowerCase();
     const rank = ({ text }) => (text.toLowerCase() === wanted ? 0 : text.toLowerCase().startsWith(wanted) ? 1 : 2);
     const found = options.filter(({ text }) => text.toLowerCase().includes(wanted)).sort((a, b) => rank(a) - rank(b));
-    [matches, at] = [[...found.slice(0, SHOWN), ...extra(typed)], 0];
+    const ahead = found.slice(0, SHOWN).filter((option) => !extraBeforeInner || rank(option) < 2);
+    [matches, at] = [[...ahead, ...extra(typed), ...found.slice(ahead.length, SHOWN)], 0];
     if (matches[0]?.deliberate) at = -1;
     draw();
   };
   input.oninput = search;
   input.onkeydown = (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (event.isComposing) return;
+    if (isComposing(event)) return;
     if (step && matches.length) at = (at + step + matches.length) % matches.length;
     else if (event.key === "Enter" && matches[at]) finish(matches[at]);
     else if (event.key === "Escape") finish();
@@ -75,13 +78,14 @@ export function pickCategory(parent, categories, rules, chosen, typed = "") {
   const options = categories.map(({ id, name }) => ({ text: name, value: { id } }));
   const taken = (typed) => categories.some(({ name }) => name.toLowerCase() === typed.toLowerCase());
   const isColumn = (name) => rules.reservedNames.includes(name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, ""));
-  const extra = (name) => {
-    if (!name || taken(name)) return [];
-    if (isColumn(name)) return [{ text: name, hint: "taken by a spreadsheet column" }];
+  const extra = (typed) => {
+    // The spreadsheet has columns of its own, such as "text" and "note".
+    const name = isColumn(typed) ? `${typed} (cause)` : typed;
+    if (!typed || taken(name)) return [];
     return [
-      { text: name, hint: "new, about the model's output", detail: "Asked again when a run makes another mistake", value: { name, about: "output" } },
-      { text: name, hint: "new, about the input", detail: "Holds under every run, as “blurry” does", value: { name, about: "input" } },
+      { text: `Add “${name}”`, hint: "about the model's output", detail: "Such as “taken for a dog”: asked again if a later run errs differently", value: { name, about: "output" } },
+      { text: `Add “${name}”`, hint: "about the input", detail: "Such as “blurry”: the answer holds for every later run", value: { name, about: "input" } },
     ];
   };
-  pick(parent, { title: "Find or add a category", placeholder: "Type a name", options, extra, typed, longest: rules.nameLength }, chosen);
+  pick(parent, { title: "Find or add a category", placeholder: "Type a name", options, extra, typed, longest: rules.nameLength, extraBeforeInner: true }, chosen);
 }

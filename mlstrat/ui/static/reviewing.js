@@ -1,10 +1,8 @@
 // The panel for deciding on proposed corrections, for naming a label where none is proposed, and for reverting.
 
-import { action, button, className, fill, h, kbd } from "./dom.js";
+import { action, button, className, fill, h, kbd, localTime } from "./dom.js";
 import { pickClass } from "./picker.js";
 /** @import { DeckCard, PanelContext } from "./types.js" */
-
-const when = (at) => new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
 export class Reviewing {
   help = [
@@ -38,7 +36,7 @@ export class Reviewing {
     this.card = card;
     if (!card) return fill(this.body), fill(this.buttons);
     this.options = this.#waiting ? this.#otherClasses() : this.#proposed();
-    const why = ({ who, at, source, reason }) => h("p.hint", {}, `${who} · ${when(at)} · ${reason || `from ${source}`}`);
+    const why = ({ who, at, source, reason }) => h("p.hint", {}, `${who} · ${localTime(at)} · ${reason || `from ${source}`}`);
     const option = ({ name, proposals }, i) =>
       h(".option", {},
         button(".category", this.press(String(i + 1)), {}, this.pending && kbd(String(i + 1)), h("span.name", {}, `→ ${className(name)}`)),

@@ -20,6 +20,10 @@ export function mount(root, data, signal, rerunPage) {
   // The tagger and the grid have their own buttons, with keys.
   const place = () => (history.keyed ? buttons.remove() : buttons.isConnected || root.append(buttons));
   history.addEventListener("named", place, { signal });
+  // A page saves what was typed into it while it is being drawn, which gives Undo another step.
+  const drawn = new MutationObserver(() => history.refresh());
+  drawn.observe(document.querySelector("[data-testid=stApp]"), { attributeFilter: ["data-test-script-state"] });
+  signal.addEventListener("abort", () => drawn.disconnect());
   return () => history.refresh();
 }
 

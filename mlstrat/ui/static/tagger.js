@@ -2,10 +2,11 @@
 
 import { Checking } from "./checking.js";
 import { Deck } from "./deck.js";
-import { action, addressWith, button, fill, fillWindow, h, kbd, number, onKeys, refill, showHelp, toaster } from "./dom.js";
+import { action, button, fill, fillWindow, h, kbd, noteInAddress, number, refill, showHelp, toaster } from "./dom.js";
 import { otherInputs } from "./fields.js";
 import { stage } from "./media.js";
 import { historyButtons, historyOf, historyVerb } from "./history.js";
+import { onKeys } from "./keys.js";
 import { outboxOf, saveIndicator } from "./outbox.js";
 import { Reviewing } from "./reviewing.js";
 import { Tagging } from "./tagging.js";
@@ -17,6 +18,7 @@ const SHARED_KEYS = [
   ["U", "Undo your last change, on whichever page it was made"],
   ["Shift+U", "Redo it"],
   ["Z", "Zoom, or click the picture; the arrows then pan"],
+  ["↑ ↓ PgUp PgDn", "Scroll a long text"],
   ["?", "This help"],
 ];
 
@@ -28,7 +30,7 @@ export function mount(root, data, signal) {
   const help = () => showHelp(root, [...panel.help, ...SHARED_KEYS]);
   const top = h(".top", {}, said, bar, saveIndicator(outboxOf(data.api), signal), action("?", "Keys", help, ".quiet"));
   const main = h(".viewer", {}, frame.node, caption, toast.node);
-  const shell = h(".tagger", { tabindex: -1 }, top, main, side);
+  const shell = h(".tagger.unloaded", { tabindex: -1 }, top, main, side);
   bar.style.visibility = data.counted ? "" : "hidden";
   root.append(shell);
   shell.focus({ preventScroll: true });
@@ -55,11 +57,11 @@ export function mount(root, data, signal) {
   function start(source) {
     running?.abort();
     running = new AbortController();
-    // The address follows, so that a reload does not go back into a catch-up that was left.
-    if (data.source.category && !source.category) window.history.replaceState(window.history.state, "", addressWith({ catch_up: null }));
+    // The address follows, so that a reload shows the same queue.
+    noteInAddress({ catch_up: source.category });
     const life = AbortSignal.any([signal, running.signal]);
     deck = new Deck(data, source, { show, update }, life);
-    const common = h(".row.back", {}, button(".action", back, { "aria-label": "Back", title: "Back to the previous answer" }, kbd("←")), turns);
+    const common = h(".row.back", {}, button(".action", back, { repeats: true, "aria-label": "Back", title: "Back to the previous answer" }, kbd("←")), turns);
     panel = new (PANELS[source.pool] ?? Tagging)({ root, shell, deck, data, common, start, signal: life, say: toast.say });
     fill(side, panel.node);
   }
@@ -74,7 +76,7 @@ export function mount(root, data, signal) {
       const details = Object.entries(card.details).map(([name, value]) => `${name}: ${value}`);
       fill(caption, deck.at < deck.front && h("b", {}, `${deck.front - deck.at} back · `), card.id, [...otherInputs(card), ...details].flatMap((part) => [" · ", part]));
     } else {
-      frame.show(h(".media.words.end", {}, deck.finished ? ending() : h("p", {}, deck.error || "Loading…")));
+      frame.show(h(".media.words.end", {}, deck.finished ? ending() : h("p", { role: deck.error ? "alert" : null }, deck.error ? `The examples could not be loaded. ${deck.error}` : "Loading…")));
       fill(caption);
     }
   }
@@ -95,6 +97,7 @@ export function mount(root, data, signal) {
   const onward = () => h("a", { href: data.ending.href }, data.ending.link);
 
   function update() {
+    shell.classList.toggle("unloaded", !deck.batch);
     if (!deck.batch) return;
     const { category } = deck.source;
     if (category && !deck.batch.categories.some(({ id }) => id === category)) return start({ ...deck.source, category: null });
@@ -114,7 +117,7 @@ export function mount(root, data, signal) {
     const shared = { "?": help, z: frame.toggle, ArrowLeft: back, Backspace: back, ArrowRight: () => deck.step(1) };
     const verb = historyVerb(key, event);
     if (verb) return event.repeat || turn(verb), true;
-    if (frame.pan(key)) return true;
+    if (frame.move(key)) return true;
     if (event.repeat && !key.startsWith("Arrow")) return key in shared || /^(\d|Enter| )$/.test(key); // a held key answers once
     if (key in shared) return shared[key](), true;
     if (deck.source.category && (key === "Escape" || (key === "Enter" && deck.finished))) return start({ ...deck.source, category: null }), true;

@@ -6,6 +6,8 @@ import { NoteBox } from "./notes.js";
 import { pickCategory, pickClass } from "./picker.js";
 /** @import { DeckCard, PanelContext } from "./types.js" */
 
+const FEW = 6; // categories that always fit on the screen
+
 export class Tagging {
   help = [
     ["1 … 9", "Toggle a category"],
@@ -36,11 +38,12 @@ export class Tagging {
     this.draftKey = `mlstrat:draft:${this.data.api}`;
     this.head = h(".head");
     this.list = h(".categories", { role: "group", "aria-label": "Categories" });
+    this.ticked = h("p.hint.ticked");
     this.proposal = h(".proposal");
     this.late = h(".late");
     this.notes = new NoteBox(this.rules, (note) => this.deck.send(note), () => this.shell.focus({ preventScroll: true }), signal);
     const press = (key) => () => this.deck.card && this.keys(key, {})();
-    this.node = h(".panel", {}, this.head, this.list,
+    this.node = h(".panel", {}, this.head, this.list, this.ticked,
       !this.deck.source.category && action("A", "Add or find a category", press("a"), ".quiet"),
       this.proposal, this.late, h(".grow"),
       this.notes.node,
@@ -96,6 +99,9 @@ export class Tagging {
       refill(row.querySelector(".tally"), unknown.includes(id) ? "?" : count !== null && number(count));
       refill(row.querySelector(".dispute"), dispute(this.#card, id));
     }
+    // Measuring would slow the key, so the ticks are listed wherever the list is long enough to scroll.
+    const ticked = asked.length > FEW ? asked.filter(({ id }) => this.#tags.has(id)).map(({ name }) => name) : [];
+    refill(this.ticked, ticked.length > 0 && [h("b", {}, "Ticked: "), ticked.join(", ")]);
     const relabel = () => this.deck.card && this.#chooseLabel();
     const proposing = this.#tags.has(this.rules.mislabeled) && this.#rows.has(this.rules.mislabeled);
     const what = !this.#fix ? "Right label: decide later" : this.#fix.label === null ? "Proposes to exclude it" : `Proposes: ${this.data.classes.find(({ id }) => id === this.#fix.label)?.name}`;
@@ -115,7 +121,7 @@ export class Tagging {
 
   #row({ id, name, description }, position) {
     const click = (event) => this.deck.card && this.#toggle(id, event.shiftKey);
-    return button(".category", click, { title: description || name },
+    return button(".category", click, { title: description ? `${name}: ${description}` : name },
       position < 9 ? kbd(String(position + 1)) : h("span.nokey"), h("span.name", {}, name), h("span.tally", { title: "Its count in the tally" }), h("span.dispute"));
   }
 

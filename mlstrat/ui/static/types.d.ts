@@ -51,6 +51,8 @@ export interface Card {
   reviewed: boolean;
   details: Record<string, string>;
   proposals: Proposal[];
+  corrected_to: string | null;
+  corrected_from: string | null;
   reverts_to: string | null;
 }
 
@@ -127,7 +129,7 @@ export interface Source {
   versus: string | null;
 }
 
-/** What every component is mounted with. This and the three below are from mlstrat/ui/components.py. */
+/** What a component that shows a project is mounted with. This and the three below are from mlstrat/ui/components.py. */
 export interface ComponentData {
   module: string;
   modules: string[];
