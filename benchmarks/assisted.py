@@ -15,7 +15,8 @@ from PIL import Image, ImageFilter
 from mlstrat import Project
 from mlstrat.analysis.assisted import assisted_share
 from mlstrat.analysis.sample import Marks
-from mlstrat.api.browse.features import embedding_pieces, embeddings, facts
+from mlstrat.api.browse.features import facts
+from mlstrat.api.browse.vectors import embedding_pieces, embeddings
 
 SAMPLES = 1000
 

@@ -5,6 +5,7 @@ import shutil
 from benchmarks import data
 from benchmarks.timing import command, new_page, redraw, seconds
 from mlstrat import Filter, Project, Source, html_report
+from tests.browser.driving import MENU
 from tests.server import Server
 
 PAGES = {

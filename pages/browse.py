@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import streamlit as st
 
 from mlstrat.api.browse.finding import worst_confusion
@@ -24,6 +26,8 @@ elif wanted:
             with st.container(horizontal=True, vertical_alignment="center"):
                 say(f"Also: {'; '.join(further)}", "hint")
                 session.link("browse", "Clear the filters", "close")
+        with suppress(MlstratError):  # the grid shows a refusal itself
+            say(project.browse.remark(wanted), "hint")
     components.grid(project, wanted)
 
 elif section == "Confusion":
@@ -45,6 +49,7 @@ else:
             "One is listed only if it has more errors than chance would explain, given how many were tried.",
             "hint",
         )
+        say(project.browse.slices_remark(run, split), "hint")
         if slices.findings:
             for row in widgets.picked_rows(slices.table()):
                 session.go("browse", column=slices.findings[row].column, value=slices.findings[row].value)

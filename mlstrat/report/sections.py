@@ -10,7 +10,6 @@ import pandas as pd
 from mlstrat.analysis.cause import Causes
 from mlstrat.analysis.spill.result import DEFINITION
 from mlstrat.api.browse.filters import Filter
-from mlstrat.api.labels.identical import quick_to_search
 from mlstrat.api.view import View
 from mlstrat.charts import Chart
 from mlstrat.charts.ceiling import waterfall
@@ -80,7 +79,7 @@ def _tally(project: Project, view: View, assisted: bool) -> Iterator[Section]:
 def _labels(project: Project, view: View) -> Iterator[Section]:
     impact, status = project.audit.worth(view.run.name, view.split), project.labels.check()
     urgent = not status.consistent or (impact.cost and impact.cost.verdict == "fix the labels")
-    notes = [status.headline, impact.ranking]
+    notes = [*impact.notes, status.headline, impact.ranking]
     yield Section(
         "Labels",
         impact.headline,
@@ -105,7 +104,7 @@ def _diagnosis(project: Project, run: str | None) -> Iterator[Section]:
 
 
 def _soundness(project: Project, view: View) -> Iterator[Section]:
-    found = project.diagnostics.soundness(view.run.name, pictures=quick_to_search(view.state.dataset))
+    found = project.diagnostics.soundness(view.run.name)
     unsound = found.identical or any(shift.matters for shift in found.shifts)
     yield Section(
         "Dev and test", found.headline, found.notes, tables=[found.table()], advice="" if unsound else None

@@ -22,6 +22,10 @@ CONTROLS = {
     "project": "Project folder",
     "total": "Examples in all",
     "replace": "Replace",
+    "dev": "Dev examples",
+    "test": "Test examples",
+    "human": "Human error, %",
+    "pictures": "Compare the picture files",
     "source": "Source",
     "target": "The source that matters",
 }

@@ -27,6 +27,13 @@ def answer(page, *keys):
     return example
 
 
+def back(page):
+    """Goes back one example, and gives its id. The one before stays on show until its picture has loaded."""
+    example = on_show(page)
+    press(page, "ArrowLeft")
+    return on_show(page, after=example)
+
+
 def saved(page):
     expect(page.locator(".tagger .saved, .browser .saved")).to_have_attribute("data-state", "saved")
 

@@ -117,7 +117,7 @@ def test_typed_figures_and_dialogs(demo, serve, visit):
     assert demo.diagnostics.human() == [0.03, 0.005]
     go(page, "Models")
     page.get_by_role("button", name="Set the goal").click()
-    page.get_by_label("Limits, one a line").fill(
+    page.get_by_label("Limits that a run must meet").fill(
         f"latency_ms <= {demo.view('small').run.figures['latency_ms']}"
     )
     page.get_by_role("button", name="Save").click()

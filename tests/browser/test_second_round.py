@@ -7,7 +7,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from mlstrat import Project
-from tests.browser.driving import FACE, answer, download, go, on_show, press, saved, settled, sign
+from tests.browser.driving import back, FACE, answer, download, go, on_show, press, saved, settled, sign
 from tests.helpers import animals, review, row, sheet
 
 CAUSES = ["mislabeled", "dog", "great cat", "blurry"]
@@ -280,12 +280,12 @@ def test_cant_tell_for_a_late_category_stays_with_it(pictured, serve, visit):
     assert [answer(page, "x"), answer(page, "Enter")] == [first, second]
     press(page, "u")
     assert on_show(page) == second
-    press(page, "ArrowLeft")
-    assert answer(page, "Enter") == first
+    assert back(page) == answer(page, "Enter") == first
     press(page, "Escape")
     page.wait_for_url(lambda url: "catch_up" not in url)
+    expect(page.get_by_text("of 100")).to_be_visible()
     while on_show(page) != first:
-        press(page, "ArrowLeft")
+        back(page)
     press(page, "3")
     saved(page)
     assert sheet(pictured).loc[first, ["mislabeled", "a", "b", "late"]].fillna(-1).tolist() == [0, 1, 1, -1]

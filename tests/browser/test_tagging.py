@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.driving import FACE, answer, download, go, on_show, press, saved, sign
+from tests.browser.driving import back, FACE, answer, download, go, on_show, press, saved, sign
 from tests.helpers import row, sheet
 
 # Notes, apart from the product, which picture was last painted when a key queued a decision.
@@ -63,8 +63,7 @@ def test_the_whole_loop_by_keyboard(pictured, serve, visit):
     press(page, "u")
     assert on_show(page) == fourth
     for expected in (third, second, first):
-        press(page, "ArrowLeft")
-        assert on_show(page) == expected
+        assert back(page) == expected
     expect(page.locator("[aria-pressed=true] .name")).to_have_text(["a", "c"])
     answer(page, "4", "Enter")
     saved(page)

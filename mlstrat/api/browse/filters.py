@@ -7,7 +7,8 @@ import numpy as np
 
 from mlstrat.analysis.sample import union
 from mlstrat.analysis.tally import NO_CATEGORY
-from mlstrat.api.browse import suggestions
+from mlstrat.api.browse import rotation, suggestions
+from mlstrat.api.browse.suggestions import Suggested
 from mlstrat.api.pipelines.ceilings import blamed_on
 from mlstrat.api.review.categories import UNJUDGED
 from mlstrat.api.view import View
@@ -108,7 +109,12 @@ def _tagged(view: View, tag: str, answer: str) -> Bools:
     return view.answers(catalog.category(tag).id).value == ANSWERS[answer]
 
 
-def matching(view: View, wanted: Filter) -> Ints:
+def is_rotation(view: View, column: str | None) -> bool:
+    """Whether this is the column that comes from the pictures, and not one of the user's with the same name."""
+    return column == rotation.COLUMN and view.has_pictures and column not in view.columns
+
+
+def _kept(view: View, wanted: Filter) -> Bools:
     state, dataset = view.state, view.state.dataset
     keep, confidence = _shown(view, wanted).copy(), view.predictions.confidence
     if wanted.label is not None:
@@ -128,20 +134,34 @@ def matching(view: View, wanted: Filter) -> Ints:
         ]
         keep &= dataset.among(noted)
     if wanted.column and wanted.value is not None:
-        keep &= np.asarray(view.levels(wanted.column) == wanted.value)
+        from_pictures = is_rotation(view, wanted.column)
+        levels = rotation.rotation_levels(dataset, keep) if from_pictures else view.levels(wanted.column)
+        keep &= np.asarray(levels == wanted.value)
     if wanted.ceiling and wanted.stage:
         keep &= blamed_on(state, wanted.ceiling, wanted.stage)
+    return keep
+
+
+def suggested(view: View, wanted: Filter) -> Suggested | None:
+    """The rows in the order of the filter's suggestion, if it has one."""
+    dataset = view.state.dataset
     if wanted.near_duplicates:
-        return suggestions.near_duplicates(view)
+        return suggestions.in_pairs(view)
     if wanted.group:
-        rows = np.concatenate(
-            [np.zeros(0, int), *suggestions.look_alikes(view)[wanted.group - 1 : wanted.group]]
-        )
-        return rows[keep[rows]]
+        groups = suggestions.in_groups(view)
+        rows = np.concatenate([np.zeros(0, int), *groups.members[wanted.group - 1 : wanted.group]])
+        return Suggested(rows[_kept(view, wanted)[rows]], groups.remark)
     if wanted.like:
-        return suggestions.like(view, dataset.shuffled(keep), wanted.like)
+        return suggestions.by_likeness(view, dataset.shuffled(_kept(view, wanted)), wanted.like)
     if wanted.probably:
-        return suggestions.probably(view, dataset.shuffled(keep), wanted.probably)
+        return suggestions.by_likelihood(view, dataset.shuffled(_kept(view, wanted)), wanted.probably)
+    return None
+
+
+def matching(view: View, wanted: Filter) -> Ints:
+    if suggestion := suggested(view, wanted):
+        return suggestion.rows
+    dataset, keep = view.state.dataset, _kept(view, wanted)
     if wanted.sort == "queue order":
         return dataset.shuffled(keep)
     order = _by_confidence(dataset, view.run.id, wanted.sort == "most confident")

@@ -8,8 +8,8 @@ import pandas as pd
 from mlstrat import formatting
 from mlstrat.analysis.slices import Slices, find_slices
 from mlstrat.api.base import Capability, rows_of
-from mlstrat.api.browse import suggestions
-from mlstrat.api.browse.filters import CHANGES, Filter, matching
+from mlstrat.api.browse import rotation, suggestions
+from mlstrat.api.browse.filters import CHANGES, Filter, is_rotation, matching, suggested
 from mlstrat.api.review.cards import Card, cards
 from mlstrat.api.view import View, column_levels
 from mlstrat.arrays import Bools
@@ -42,11 +42,15 @@ class Selection:
 
 @cached(most=8)
 def _slices(
-    dataset: Dataset, columns: tuple[tuple[str, Column], ...], covered: Bools, wrong: Bools
+    dataset: Dataset,
+    columns: tuple[tuple[str, Column], ...],
+    covered: Bools,
+    wrong: Bools,
+    turned: pd.Categorical | None,
 ) -> Slices:
-    return find_slices(
-        {title: column_levels(dataset, column)[covered] for title, column in columns}, wrong[covered]
-    )
+    levels = {} if turned is None else {rotation.COLUMN: turned}
+    levels |= {title: column_levels(dataset, column) for title, column in columns}
+    return find_slices({title: each[covered] for title, each in levels.items()}, wrong[covered])
 
 
 def worst_confusion(cells: pd.DataFrame) -> str:
@@ -79,6 +83,11 @@ class Browse(Capability):
         shown = cards(view, rows[start : start + size], self._reviewer)
         return Page(shown, len(rows), wanted.is_queue, categories, view.state.seq, view.run.id, view.current)
 
+    def remark(self, wanted: Filter) -> str:
+        """What to know about a filter's suggestion, such as which examples it could not put in order; or ""."""
+        suggestion = suggested(self._view(wanted), wanted)
+        return suggestion.remark if suggestion else ""
+
     def selection(self, wanted: Filter, limit: int) -> Selection:
         """The first examples that match, and which of them have each category."""
         view = self._view(wanted)
@@ -100,14 +109,26 @@ class Browse(Capability):
 
     def groups(self, run: str | None = None, split: str | None = None) -> list[int]:
         """The sizes of the groups of look-alike errors without a tag."""
-        return [len(rows) for rows in suggestions.look_alikes(View.of(self._state(), run, split))]
+        return [len(rows) for rows in suggestions.in_groups(View.of(self._state(), run, split)).members]
+
+    def columns(self, run: str | None = None) -> list[str]:
+        """The columns to filter by: the file's other columns, and "EXIF rotation" where there are pictures."""
+        view = View.of(self._state(), run)
+        return [*view.columns, rotation.COLUMN] if is_rotation(view, rotation.COLUMN) else list(view.columns)
 
     def values(self, column: str, run: str | None = None) -> list[str]:
         """The groups that a metadata column is cut into."""
-        return list(View.of(self._state(), run).levels(column).categories)
+        view = View.of(self._state(), run)
+        return list(rotation.VALUES if is_rotation(view, column) else view.levels(column).categories)
 
     def slices(self, run: str | None = None, split: str | None = None) -> Slices:
         """The metadata slices with more errors than chance explains, by excess errors."""
         view = View.of(self._state(), run, split)
         view.need_correct_rows("An error rate by slice")
-        return _slices(view.state.dataset, tuple(view.columns.items()), view.covered, view.wrong)
+        turned = rotation.rotation_slice(view.state.dataset, view.covered).levels
+        return _slices(view.state.dataset, tuple(view.columns.items()), view.covered, view.wrong, turned)
+
+    def slices_remark(self, run: str | None = None, split: str | None = None) -> str:
+        """Why "EXIF rotation" was not tested as a slice, where the split is too large to read every picture; or ""."""
+        view = View.of(self._state(), run, split)
+        return rotation.rotation_slice(view.state.dataset, view.covered).remark

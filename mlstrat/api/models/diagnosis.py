@@ -182,9 +182,12 @@ class Diagnostics(Capability):
                 action.add(HumanErrorsSet([float(error) for error in errors]))
 
     def soundness(
-        self, run: str | None = None, *, wanted: float | None = None, pictures: bool = True
+        self, run: str | None = None, *, wanted: float | None = None, pictures: bool | None = None
     ) -> Soundness:
-        """Compare dev with test. `wanted` is a difference in error that dev should be able to detect."""
+        """Compare dev with test. `wanted` is a difference in error that dev should be able to detect.
+
+        `pictures` says whether to compare the picture files for copies. By default that depends on their number.
+        """
         wanted = self.assumed("wanted") or _USUALLY_WANTED if wanted is None else wanted
         return soundness_of(View.of(self._state(), run, current=True), wanted=wanted, pictures=pictures)
 

@@ -52,11 +52,7 @@ def trace_tree(rows: pd.DataFrame) -> tuple[Node, Bools, Bools]:
 
     splits = rows.loc[rows["level"] == 0, "split"]
     dev, test = (splits == "dev").to_numpy(), (splits == "test").to_numpy()
-    if not dev.any() and not test.any():
-        raise MlstratError(
-            f"The trace has no dev examples to choose thresholds on. Its splits are {formatting.quoted(splits.unique())}."
-        )
-    return (nodes("")[0], dev, test) if dev.any() else (nodes("")[0], test, dev)
+    return nodes("")[0], dev, test
 
 
 @public
@@ -65,11 +61,12 @@ def spill(source: Any) -> Spill:
     from mlstrat.analysis.spill.frontier import frontier
 
     cascade = read_cascade(source)
-    return (
+    result = (
         frontier(*trace_tree(cascade.rows))
         if cascade.is_trace
         else optimum(_classifiers(cascade.rows, "")[0])
     )
+    return replace(result, notes=[*cascade.notes, *result.notes])
 
 
 class Spills(SavedAnalyses[Spill]):

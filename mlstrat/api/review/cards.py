@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mlstrat import formatting
+from mlstrat.api.browse.rotation import turns
 from mlstrat.api.view import View, open_splits, task_of
 from mlstrat.arrays import Ints
 from mlstrat.media.fields import PICTURE_FIELD, Field, FieldKind
@@ -90,6 +91,8 @@ class Card:
     """The current label, or "excluded", where the card shows the earlier one that the run is judged against."""
     corrected_from: str | None = None
     """The given label, where the card shows a corrected one."""
+    exif_turn: str | None = None
+    """What was done to show the picture upright, such as "turned 90° right". The model may have seen it as stored."""
     reverts_to: str | None = None
     """For an accepted correction: the label before it."""
 
@@ -108,11 +111,16 @@ def blind_cards(state: State, rows: Ints, labels: Ints) -> list[Card]:
     dataset = state.dataset
     task, inputs = task_of(state), _inputs(state, rows)
     shown = zip(
-        dataset.ids(rows), dataset.names(labels[rows]), dataset.labels_of(labels[rows]), inputs, strict=True
+        dataset.ids(rows),
+        dataset.names(labels[rows]),
+        dataset.labels_of(labels[rows]),
+        inputs,
+        turns(dataset, rows),
+        strict=True,
     )
     return [
-        Card(id, label, label_id, fields, task.present(label, None, False, None), state.seq)
-        for id, label, label_id, fields in shown
+        Card(id, label, label_id, fields, task.present(label, None, False, None), state.seq, exif_turn=turn)
+        for id, label, label_id, fields, turn in shown
     ]
 
 

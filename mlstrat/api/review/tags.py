@@ -82,7 +82,7 @@ class Tags(Capability):
         default_run: str | None = None,
         previewed: SheetImported | None = None,
     ) -> SheetImported:
-        """Take tags from a table with a row an example and a column a category.
+        """Take tags from a table of examples that has a column for each category, or one that names the causes.
 
         From an export of this project, only the cells that were edited since are taken. `run` is the run whose
         errors the sheet describes: by default the exported one, else `default_run`, else the newest. `about` says what

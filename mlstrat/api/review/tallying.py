@@ -1,5 +1,6 @@
 """A run's tally, from the project's tags."""
 
+from mlstrat.api.labels.corrected_away import corrected_away
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -23,6 +24,7 @@ def tally_of(view: View, *, assisted: bool = False, union: Sequence[str] = ()) -
         run=view.run.name,
         split=view.split,
         labels=view.labels_used,
+        corrected_away=corrected_away(view),
         assisted=assisted_estimates(view, marked) if assisted else None,
     )
     named = [part for name in union for part in ([name] if catalog.find_category(name) else name.split(","))]

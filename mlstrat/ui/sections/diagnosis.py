@@ -10,12 +10,14 @@ from mlstrat.api.browse.filters import Filter
 from mlstrat.api.models.diagnosis import replaced_by
 from mlstrat.charts.diagnosis import curve_chart, ladder_chart
 from mlstrat.errors import MlstratError, StoreError
+from mlstrat.messages import Message
 from mlstrat.project import Project
 from mlstrat.rates import parse_rate
 from mlstrat.split_names import SPLITS
 from mlstrat.store.events import Assumption
-from mlstrat.ui import components, downloads, session, widgets
+from mlstrat.ui import address, components, downloads, session, widgets
 from mlstrat.ui.text import answer, explained, flash, say
+from mlstrat.ui.wording import CONTROLS
 
 _SIDE_BY_SIDE = 12
 
@@ -109,7 +111,7 @@ def ladder(project: Project) -> None:
     if found.ladder:
         widgets.chart(ladder_chart(found))
     widgets.table(found.table())
-    say(" ".join(found.notes), "hint")
+    say(Message(*found.notes), "hint")
     if "data_mismatch" in (found.focus, *found.close_behind):
         _mismatch(project, run if {"train-dev", "dev"} <= set(measured) else None)
 
@@ -155,18 +157,20 @@ def soundness(project: Project) -> None:
             widgets.as_percent(project.diagnostics.assumed("wanted")) or 1.0,
             lambda points: project.diagnostics.assume("wanted", points / 100),
         )
-        # Reading every picture's size takes seconds in a large project, so there it waits to be asked for.
-        pictures = st.toggle("Look for identical pictures across splits", view.project_size <= 20_000)
+        more = st.container()
     with top, explained("notice"):
         with widgets.working("Comparing"):
-            found = project.diagnostics.soundness(view.run.name, pictures=pictures)
+            found = project.diagnostics.soundness(view.run.name, pictures=address.is_on("pictures") or None)
+        if address.is_on("pictures") or Message(*found.notes).remedies:
+            with more:
+                address.toggle(CONTROLS["pictures"], "pictures")
         answer(found.headline)
-        say(" ".join(found.notes))
+        say(Message(*found.notes))
         if found.shifts:
             widgets.table(found.table())
         if found.identical:
             downloads.table(
-                f"The {formatting.count(len(found.identical), 'group')}",
+                "Identical examples CSV",
                 "identical.csv",
                 found.identical_frame,
             )
@@ -190,7 +194,7 @@ def curve(project: Project) -> None:
     with top, explained("notice"):
         found = project.diagnostics.curve()
         answer(found.headline)
-        say(" ".join(found.notes))
+        say(Message(*found.notes))
         widgets.chart(curve_chart(found))
         say(
             "From the table saved with the project."

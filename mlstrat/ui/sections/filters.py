@@ -116,13 +116,14 @@ def _more(boxes: _Boxes, project: Project, view: View, *, has_tag: bool) -> dict
         )
         chosen["note"] = address.text("Note contains", "note", placeholder="* for any note").strip()
         chosen["high"] = confidence("Confidence up to, %", "high", "100")
-    if view.columns or "column" in st.query_params:
+    columns = project.browse.columns(view.run.name)
+    if columns or "column" in st.query_params:
         with left:
             column = chosen["column"] = boxes.select(
-                "Column", view.columns, "column", placeholder="any", resets="value"
+                "Column", columns, "column", placeholder="any", resets="value"
             )
         with right:
-            values = project.browse.values(column, view.run.name) if column in view.columns else []
+            values = project.browse.values(column, view.run.name) if column in columns else []
             chosen["value"] = boxes.select("Value", values, "value", placeholder="any")
     return chosen
 

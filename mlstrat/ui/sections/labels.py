@@ -11,6 +11,7 @@ from mlstrat.api.labels.proposals import DECIDED_FROM
 from mlstrat.api.review.pools import Source
 from mlstrat.api.view import View
 from mlstrat.inputs.tables.table import tidy
+from mlstrat.messages import Message
 from mlstrat.project import Project
 from mlstrat.store.corrections import ACCEPTED, PENDING, REJECTED, REVERTED, Proposal
 from mlstrat.store.events import ProposalState
@@ -24,16 +25,12 @@ _VERDICTS: dict[str, ProposalState] = {"Accept": ACCEPTED, "Reject": REJECTED, "
 def overview(project: Project, view: View) -> None:
     impact, status = project.audit.worth(view.run.name, view.split), project.labels.check()
     answer(impact.headline)
-    if impact.cost and impact.cost.error_rate is not None:
+    if impact.cost and impact.cost.error_rate is not None and not impact.cost.fixed:
         overall, labels, other = st.columns(3)
         overall.metric("Overall error", formatting.percent(impact.cost.error_rate))
         labels.metric("From wrong labels", formatting.percent(impact.cost.from_labels))
         other.metric("From other causes", formatting.percent(impact.cost.from_other_causes))
-        say(
-            f"Their share of the errors is {impact.cost.share}, from the tally, against the {view.labels_used}.",
-            "hint",
-        )
-    say(impact.answer_notes(), "hint")
+    say(Message(impact.answer_notes(), *impact.notes), "hint")
     widgets.table(impact.table())
     say(impact.ranking)
     if view.is_behind_labels:

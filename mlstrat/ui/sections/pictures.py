@@ -54,9 +54,7 @@ def _point_at(project: Project) -> None:
 
 def _embed(project: Project) -> None:
     title = "Compute embeddings"
-    purpose = (
-        f'They make "More like this" and the other suggestions better, and find near-duplicates. {_DOWNLOAD}'
-    )
+    purpose = f'They make "More like this" and the other suggestions better. {_DOWNLOAD}'
     with _tool(title, purpose):
         if st.form_submit_button("Compute"):
             with widgets.working("Embedding the pictures"):

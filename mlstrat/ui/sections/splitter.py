@@ -18,9 +18,25 @@ def show() -> None:
         table = read_example_table(file)
         first, second = st.columns(4), st.columns(4)
         label = first[0].selectbox(CONTROLS["label"], table.columns, None, placeholder="found by name")
-        group = first[1].selectbox("Keep together", table.columns, None, placeholder="such as a patient")
-        source = first[2].selectbox(CONTROLS["source"], table.columns, None, placeholder="all alike")
-        target = first[3].selectbox(CONTROLS["target"], table.text(source).unique()[:200] if source else [])
+        group = first[1].selectbox(
+            "Keep together",
+            table.columns,
+            None,
+            placeholder="such as a patient",
+            help="Rows with the same value here go to the same split.",
+        )
+        source = first[2].selectbox(
+            CONTROLS["source"],
+            table.columns,
+            None,
+            placeholder="all alike",
+            help="A column that says where each example comes from, if only some are like real use.",
+        )
+        target = first[3].selectbox(
+            CONTROLS["target"],
+            table.text(source).unique()[:200] if source else [],
+            help="Dev and test are drawn from this source alone.",
+        )
         sizes = {
             name: column.number_input(
                 f"{name.replace('_', '-').capitalize()} examples", 0, value=None, placeholder="automatic"
@@ -40,4 +56,5 @@ def show() -> None:
         say(Message(*result.notes), "hint")
         if source:
             widgets.table(result.table())
-        downloads.button("The table with its splits", "splits.csv", lambda: result.to_bytes("splits.csv"))
+        name = "splits.parquet" if file.name.lower().endswith(".parquet") else "splits.csv"
+        downloads.button("The table with its splits", name, lambda: result.to_bytes(name))

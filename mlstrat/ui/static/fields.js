@@ -97,6 +97,13 @@ export function targetChip(card) {
 export const correctionNote = (card) => correction(card)?.join(": ") ?? null;
 
 /**
+ * A mark for a picture that is shown otherwise than it is stored; or null.
+ * @param {Card} card
+ */
+export const turnMark = (card) =>
+  card.exif_turn && h("span.turned", { title: "The file's EXIF tag asks for this. Most training code ignores the tag, so the model may have seen the picture as stored." }, `EXIF: ${card.exif_turn}`);
+
+/**
  * The inputs that are not shown large.
  * @param {Card} card
  */

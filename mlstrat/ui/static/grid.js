@@ -3,9 +3,9 @@
 import { showDetail } from "./detail.js";
 import { action, addressWith, button, counted, fill, fillWindow, h, kbd, newId, noteInAddress, number, showHelp, toaster } from "./dom.js";
 import { loadMedia } from "./media.js";
-import { correctionNote, targetChip } from "./fields.js";
+import { correctionNote, targetChip, turnMark } from "./fields.js";
 import { historyButtons, historyOf, historyVerb } from "./history.js";
-import { onKeys } from "./keys.js";
+import { onKeys, takeFocus } from "./keys.js";
 import { outboxOf, post, saveIndicator } from "./outbox.js";
 import { pickCategory } from "./picker.js";
 /** @import { Card, GridData, Page } from "./types.js" */
@@ -72,7 +72,7 @@ class Grid {
     this.cells.append(h("p.empty", {}, "Looking…"));
     this.#fit();
     // After a filter is chosen, the next keys are meant for the pictures.
-    if (!document.querySelector("[role=dialog]")) this.node.focus({ preventScroll: true });
+    takeFocus(this.node);
     const example = new URLSearchParams(location.search).get("example");
     if (example) showDetail(this, example);
   }
@@ -145,7 +145,7 @@ class Grid {
       tile.classList.toggle("cursor", this.steering === true && i === this.cursor);
       const marks = card.tags.filter((id) => names.has(id)).map((id) => h("span", {}, names.get(id)));
       const note = noteOf(card);
-      fill(tile.children[1], card.split && h("span", {}, `in ${card.split}`), correctionNote(card) && h("span.corrected", {}, correctionNote(card)), marks, note && h("span.noted", {}, `✎ ${note}`), card.reviewed && !marks.length && h("span", {}, "reviewed"));
+      fill(tile.children[1], card.split && h("span", {}, `in ${card.split}`), turnMark(card), correctionNote(card) && h("span.corrected", {}, correctionNote(card)), marks, note && h("span.noted", {}, `✎ ${note}`), card.reviewed && !marks.length && h("span", {}, "reviewed"));
     });
     const chosen = this.selected.size;
     fill(this.said, h("b", {}, chosen ? `${number(chosen)} selected` : counted(total, "example")));

@@ -5,6 +5,13 @@ export const isComposing = (event) => event.isComposing || event.keyCode === 229
 
 const isAboutConnection = (dialog) => dialog.textContent.startsWith("Connection error");
 
+const somethingIsOpen = () => [...document.querySelectorAll("[role=dialog], [role=listbox], [role=menu]")].some((open) => !isAboutConnection(open));
+
+/** Have the next keys come to this node, unless that would close a list or a dialog that is in use. */
+export function takeFocus(node) {
+  if (!somethingIsOpen()) node.focus({ preventScroll: true });
+}
+
 /** Streamlit covers the page when its server is away. Tagging goes on meanwhile, and says so itself. */
 function dismissConnectionDialog() {
   const dialog = [...document.querySelectorAll("[role=dialog]")].find(isAboutConnection);
@@ -30,7 +37,7 @@ export function onKeys(signal, handle) {
     if (event.key === "Tab") tabbed = true;
     if (event.altKey || isComposing(event) || !event.key) return;
     if (target.closest?.("input, textarea, select, canvas, [contenteditable]")) return;
-    if ([...document.querySelectorAll("[role=dialog], [role=listbox], [role=menu]")].some((open) => !isAboutConnection(open))) return;
+    if (somethingIsOpen()) return;
     const pressing = event.key === "Enter" || event.key === " ";
     if (pressing && tabbed && target.closest?.("a, button, summary")) return;
     const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + keyName(event);

@@ -3,10 +3,10 @@
 import { Checking } from "./checking.js";
 import { Deck } from "./deck.js";
 import { action, button, fill, fillWindow, h, kbd, noteInAddress, number, refill, showHelp, toaster } from "./dom.js";
-import { otherInputs } from "./fields.js";
+import { otherInputs, turnMark } from "./fields.js";
 import { stage } from "./media.js";
 import { historyButtons, historyOf, historyVerb } from "./history.js";
-import { onKeys } from "./keys.js";
+import { onKeys, takeFocus } from "./keys.js";
 import { outboxOf, saveIndicator } from "./outbox.js";
 import { Reviewing } from "./reviewing.js";
 import { Tagging } from "./tagging.js";
@@ -33,7 +33,7 @@ export function mount(root, data, signal) {
   const shell = h(".tagger.unloaded", { tabindex: -1 }, top, main, side);
   bar.style.visibility = data.counted ? "" : "hidden";
   root.append(shell);
-  shell.focus({ preventScroll: true });
+  takeFocus(shell);
   fillWindow(shell, signal);
   /** @type {Deck} */
   let deck;
@@ -74,7 +74,7 @@ export function mount(root, data, signal) {
     if (card) {
       frame.show(media);
       const details = Object.entries(card.details).map(([name, value]) => `${name}: ${value}`);
-      fill(caption, deck.at < deck.front && h("b", {}, `${deck.front - deck.at} back · `), card.id, [...otherInputs(card), ...details].flatMap((part) => [" · ", part]));
+      fill(caption, deck.at < deck.front && h("b", {}, `${deck.front - deck.at} back · `), card.id, [turnMark(card), ...otherInputs(card), ...details].filter(Boolean).flatMap((part) => [" · ", part]));
     } else {
       frame.show(h(".media.words.end", {}, deck.finished ? ending() : h("p", { role: deck.error ? "alert" : null }, deck.error ? `The examples could not be loaded. ${deck.error}` : "Loading…")));
       fill(caption);

@@ -53,6 +53,7 @@ export interface Card {
   proposals: Proposal[];
   corrected_to: string | null;
   corrected_from: string | null;
+  exif_turn: string | null;
   reverts_to: string | null;
 }
 
