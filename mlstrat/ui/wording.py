@@ -14,6 +14,8 @@ CONTROLS = {
     "classes": "Names of classes 0, 1, 2…",
     "labels": "Path of a file with labels",
     "split_column": "Split column",
+    "run_column": "Column that names the run",
+    "task": "Task",
     "encoding": "Text encoding",
     "split": "Split name",
     "threshold": "Threshold",

@@ -7,7 +7,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from mlstrat import Project
-from tests.browser.driving import back, FACE, answer, download, go, on_show, press, saved, settled, sign
+from tests.browser.driving import FACE, answer, back, download, go, on_show, press, saved, settled, sign
 from tests.helpers import animals, review, row, sheet
 
 CAUSES = ["mislabeled", "dog", "great cat", "blurry"]

@@ -1,6 +1,5 @@
 """A run's tally, from the project's tags."""
 
-from mlstrat.api.labels.corrected_away import corrected_away
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,6 +8,7 @@ import numpy as np
 from mlstrat.analysis.cause import Causes, cause
 from mlstrat.analysis.tally import Tally, tally
 from mlstrat.api.browse.features import assisted_estimates
+from mlstrat.api.labels.corrected_away import corrected_away
 from mlstrat.api.review.categories import UNJUDGED
 from mlstrat.api.view import View
 

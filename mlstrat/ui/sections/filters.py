@@ -41,8 +41,8 @@ class _Boxes:
         self, label: str, options: Iterable[str], name: str, default: str | None = None, **more: Any
     ) -> Any:
         """With its name inside it, and no wider than its text needs, so that the bar keeps to one line."""
-        spell = more.pop("format_func", lambda value: f"{label}: {value}")
         chosen = st.query_params.get(name, default)
+        spell = more.pop("format_func", lambda value: f"{label}: {value}" if value == chosen else value)
         width = (
             66 + 6 * len(label)
             if chosen is None

@@ -11,7 +11,7 @@ from PIL import ImageOps
 
 from mlstrat import formatting
 from mlstrat.api.runs.preview import Preview
-from mlstrat.api.runs.reading import read_predictions
+from mlstrat.api.runs.reading import read_runs
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.predictions.file import PredictionFile
 from mlstrat.inputs.predictions.options import COLUMN_OPTIONS, ImportOptions
@@ -26,16 +26,25 @@ from mlstrat.ui.text import announce, answer, explained, say
 from mlstrat.ui.wording import CONTROLS, as_control
 
 _PREVIEW = 6
-_FURTHER = ("classes", "labels", "split", "threshold", "encoding")
+_FURTHER = ("classes", "labels", "split", "threshold", "encoding", "total")
 """The options that are folded away until one is needed."""
-_ASKED_ONLY = ("sheet", "positive")
+_IN_A_ROW = 4
+_SEVERAL = {
+    "id": "Choose several columns if only together they tell the examples apart.",
+    "prediction": "Each column that you choose becomes a run.",
+    "score": "The model's confidence, or its probability of one class. Choose one for each prediction.",
+}
+_ASKED_ONLY = ("sheet", "positive", "task")
 """The options that have a box only once the reader has asked for them, and listed their choices."""
 
 
 @dataclass
 class _Reading:
     columns: list[str] = field(default_factory=list)
-    file: PredictionFile | None = None
+    label_columns: list[str] = field(default_factory=list)
+    """Those of the second file, if the labels come from one."""
+    files: list[PredictionFile] = field(default_factory=list)
+    """One for each model that the file holds."""
     problem: MlstratError | None = None
 
 
@@ -62,14 +71,16 @@ def show(project: Project) -> None:
         option: st.session_state.get(f"{name} {option}")
         for option in (*COLUMN_OPTIONS, *_FURTHER, *_ASKED_ONLY)
     }
-    options["task"] = None if project.is_demo else project.task
+    options["task"] = options["task"] or (None if project.is_demo else project.task)
+    total = options.pop("total")
+    options["errors_only"] = total is not None
     reading = _read(
         source, {option: value for option, value in options.items() if value not in (None, "", [])}
     )
     _questions(name, reading)
-    if reading.file:
+    if reading.files:
         with explained():
-            _import(project, reading.file, images or None)
+            _import(project, reading.files, images or None, total)
 
 
 def _one_of(upload: Upload | None, path: str) -> Upload | str:
@@ -99,7 +110,11 @@ def _read(source: Upload | str, options: dict[str, Any]) -> _Reading:
                 chosen = replace(ImportOptions(**options), classes=classes)
                 table = read_table(source, chosen.layout())
                 reading.columns = table.columns
-                reading.file = read_predictions(table, chosen)
+                if chosen.labels:
+                    reading.label_columns = read_table(
+                        chosen.labels, replace(chosen.layout(), sheet=None)
+                    ).columns
+                reading.files = read_runs(table, chosen, every_model=True)
         except MlstratError as error:
             reading.problem = error
         st.session_state["reading"] = key, reading
@@ -118,23 +133,27 @@ def _questions(name: str, reading: _Reading) -> None:
     for option in _ASKED_ONLY:
         choices = f"{name} {option} choices"
         if option in asked:
-            st.session_state[choices] = list(asked[option].choices)
+            st.session_state[choices] = list(asked[option].choices or [str(asked[option].options[option])])
         if st.session_state.get(f"{name} {option}") or option in asked:
-            st.selectbox(label(option), st.session_state[choices], None, key=f"{name} {option}")
-    if reading.columns:
-        taken = reading.file.columns if reading.file else {}
-        if reading.file and reading.file.probabilities is not None:
-            taken = {"score": "one for each class"} | taken
-        for role, column in zip(COLUMN_OPTIONS, st.columns(len(COLUMN_OPTIONS)), strict=True):
-            placeholder = (
-                "Choose" if role in asked else taken.get(role, "none" if reading.file else "automatic")
-            )
-            column.selectbox(
-                label(role), reading.columns, None, placeholder=placeholder, key=f"{name} {role}"
-            )
+            st.selectbox(label(option), st.session_state[choices], None, key=f"{name} {option}", width=420)
+    for start in range(0, len(COLUMN_OPTIONS) if reading.columns else 0, _IN_A_ROW):
+        for role, place in zip(COLUMN_OPTIONS[start:], st.columns(_IN_A_ROW), strict=False):
+            placeholder = "Choose" if role in asked else _found(reading, role)
+            columns = reading.label_columns if role == "label" and reading.label_columns else reading.columns
+            if role in _SEVERAL:
+                place.multiselect(
+                    label(role),
+                    columns,
+                    placeholder=placeholder,
+                    key=f"{name} {role}",
+                    help=_SEVERAL[role],
+                    select_all=False,
+                )
+            else:
+                place.selectbox(label(role), columns, None, placeholder=placeholder, key=f"{name} {role}")
     in_use = any(option in asked or st.session_state.get(f"{name} {option}") for option in _FURTHER)
-    with st.expander("More options", in_use or "label" in asked):
-        first, second = st.columns(2), st.columns(3)
+    with st.expander("More options", in_use):
+        first, second = st.columns(2), st.columns(4)
         first[0].text_input(label("classes"), placeholder="cat,dog,lion", key=f"{name} classes")
         first[1].text_input(label("labels"), key=f"{name} labels")
         split_help = (
@@ -143,8 +162,26 @@ def _questions(name: str, reading: _Reading) -> None:
         second[0].text_input(label("split"), placeholder="dev", key=f"{name} split", help=split_help)
         second[1].number_input(label("threshold"), 0.0, 1.0, None, placeholder="0.5", key=f"{name} threshold")
         second[2].text_input(
-            label("encoding"), placeholder="automatic, or such as cp1252", key=f"{name} encoding"
+            label("encoding"), placeholder="automatic", key=f"{name} encoding", help="Such as cp1252."
         )
+        total_help = "For a file that lists only the errors: how many examples the model was tested on."
+        second[3].number_input(label("total"), 1, value=None, key=f"{name} total", help=total_help)
+
+
+def _found(reading: _Reading, role: str) -> str:
+    """The columns that were taken for a role, in words."""
+    if not reading.files:
+        return "automatic"
+    if (
+        role == "score"
+        and reading.files[0].probabilities is not None
+        and "score" not in reading.files[0].columns
+    ):
+        return "one for each class"
+    return (
+        ", ".join(dict.fromkeys(file.columns[role] for file in reading.files if role in file.columns))
+        or "none"
+    )
 
 
 def project_folder(project: Project) -> str:
@@ -190,15 +227,14 @@ def _show_preview(file: PredictionFile, preview: Preview) -> None:
         widgets.table(pd.DataFrame({name: values[:_PREVIEW] for name, values in columns.items()}))
 
 
-def _import(project: Project, file: PredictionFile, images: str | None) -> None:
+def _import(project: Project, files: list[PredictionFile], images: str | None, total: int | None) -> None:
+    file, several = files[-1], len(files) > 1
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        run = st.text_input(CONTROLS["run"], Path(file.table.name).stem)
+        if several:
+            run = st.text_input("Start of the runs' names", placeholder="none")
+        else:
+            run = st.text_input(CONTROLS["run"], Path(file.table.name).stem)
         folder = project_folder(project)
-        total = None
-        if file.wrong.all():
-            total = st.number_input(
-                CONTROLS["total"], len(file.ids), value=None, help="The file lists errors only."
-            )
         importing = st.button("Import", type="primary")
     target = destination(folder)
     # A refusal stays on the page, with its button, until one of the choices above changes.
@@ -213,7 +249,10 @@ def _import(project: Project, file: PredictionFile, images: str | None) -> None:
     if importing or replacing:
         with explained(), widgets.working("Importing"):
             try:
-                imported = target.import_run(file, run, images=images, total=total, replace=replacing)
+                if several:
+                    imported = target.import_runs(files, run or None, images=images, replace=replacing)
+                else:
+                    imported = target.import_run(file, run, images=images, total=total, replace=replacing)
             except MlstratError as error:
                 if not error.asks_for("replace"):
                     raise
@@ -230,4 +269,12 @@ def _import(project: Project, file: PredictionFile, images: str | None) -> None:
     preview = _previewed(target, file, images)
     if preview.problem and not (refusal or importing):
         say(preview.problem.message, "notice")
+    if several:
+        each = (f'"{one.model}" with {formatting.count(int(one.wrong.sum()), "error")}' for one in files)
+        say(f"The file holds {len(files)} runs: {', '.join(each)}. This is the last:")
+    elif file.wrong.all() and total is None:
+        say(
+            f'The file lists errors only. For an error rate, give "{CONTROLS["total"]}" under More options.',
+            "notice",
+        )
     _show_preview(file, preview)
