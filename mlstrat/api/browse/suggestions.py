@@ -196,19 +196,3 @@ def _untrusted(view: View) -> str:
         return ""
     cause = f"The stored embeddings from {model} are not used: an earlier mlstrat may have made them with random weights."
     return Message(cause, _remedy(view))
-
-
-def like(view: View, rows: Ints, example: str) -> Ints:
-    return by_likeness(view, rows, example).rows
-
-
-def probably(view: View, rows: Ints, category: str) -> Ints:
-    return by_likelihood(view, rows, category).rows
-
-
-def look_alikes(view: View) -> list[Ints]:
-    return in_groups(view).members
-
-
-def near_duplicates(view: View) -> Ints:
-    return in_pairs(view).rows
