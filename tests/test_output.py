@@ -101,3 +101,17 @@ def test_slices_of_awkward_numbers():
     ]
     assert list(levels(pd.Series([2**60, 2**60 + 1]))) == [str(2**60), str(2**60 + 1)]
     assert levels(pd.Series([*np.arange(16) * 1e-6, *[np.inf] * 20]))[0] == "under 0.000003"
+
+
+def test_commands_keep_and_use_what_the_pages_save(demo, cli):
+    where = "--project", demo.path
+    assert "test" not in cli("diagnose", "--without", "test", *where, "--json")["ladder"]
+    assert cli("diagnose", "--train-dev", "20%", *where, "--json")["ladder"]["train-dev"]["error"] == 0.2
+    demo.diagnostics.assume("wanted", 0.05)
+    assert cli("soundness", *where, "--json")["wanted"] == 0.05
+    chosen = cli(
+        "spill", "--runs", "small,large", "--costs", "1,9", "--budget", 7, "--name", "two", *where, "--json"
+    )
+    assert demo.spills.get("two").headline == chosen["headline"]
+    cli("report", "--assisted", *where)
+    assert "as precise as" in Path("mlstrat-report.html").read_text("utf-8")

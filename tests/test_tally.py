@@ -155,6 +155,20 @@ def test_shares_cover_after_only_the_reviewed_labels_were_corrected(more_reviews
     assert np.mean(hits, axis=0).min() >= 0.95
 
 
+def test_a_rebase_does_not_hide_the_unreviewed_wrong_labels(project):
+    reviewed = review(project, 40, lambda example: ["mislabeled"] * (int(example[1:]) < 150))
+    fixed = [example for example in reviewed if int(example[1:]) < 150]
+    project.labels.propose(animals().set_index("id").prediction[fixed].to_dict())
+    project.labels.accept()
+    project.runs.rebase()
+    share = row(project.tally(), "mislabeled")
+    assert share.count == 0 and share.share_high >= (50 - len(fixed)) / (100 - len(fixed))
+    assert "commoner than they look" in project.tally().verdict
+    review(project, 60, lambda example: ["mislabeled"] * (int(example[1:]) < 150))
+    share = row(project.tally(), "mislabeled")
+    assert share.share_low == share.share_high and "commoner" not in project.tally().verdict
+
+
 def ever_named(yes, step=1):
     for checked in range(10, 200, step):
         seen = {name: marks(column, checked) for name, column in yes.items()}

@@ -52,16 +52,25 @@ class Size(Rate):
 )
 @click.option("--dev", type=ErrorRate(), help="The dev error, in place of the run's.")
 @click.option("--test", type=ErrorRate(), help="The test error, in place of the run's.")
+@click.option(
+    "--without", multiple=True, metavar="SPLIT", help="Leave out the run's own error on this split."
+)
 @with_project
 @with_output
 def diagnose(
-    project: Project, run: str | None, human: tuple[float, ...], out: Output, **errors: float | None
+    project: Project,
+    run: str | None,
+    human: tuple[float, ...],
+    without: tuple[str, ...],
+    out: Output,
+    **errors: float | None,
 ) -> None:
     """Say whether to work on bias, variance or data mismatch.
 
     It takes a run's error on each split. With error rates given as options, it needs no project.
     """
-    diagnosis = project.diagnose(run, human=human or None, **errors)
+    typed = {split.replace("_", "-"): error for split, error in errors.items()}
+    diagnosis = project.diagnostics.diagnose(run, human or None, typed, without)
     out.show(diagnosis, diagnosis.remedy, *diagnosis.notes)
 
 
@@ -70,13 +79,12 @@ def diagnose(
 @click.option(
     "--detect",
     type=Rate(),
-    default="1%",
-    show_default=True,
-    help="The smallest difference between two models' errors that dev should be able to show.",
+    help="The smallest difference between two models' errors that dev should be able to show. "
+    "[default: as set on the Diagnose page, else 1%]",
 )
 @with_project
 @with_output
-def soundness(project: Project, run: str | None, detect: float, out: Output) -> None:
+def soundness(project: Project, run: str | None, detect: float | None, out: Output) -> None:
     """Check dev and test for differences, leaks and size."""
     result = project.diagnostics.soundness(run, wanted=detect, pictures=True)
     out.show(result, *result.notes)
@@ -149,9 +157,12 @@ def curve(project: Project, file: Path | None, out: Output, **options: float | N
 @run_option
 @split_option
 @click.option("-o", "--output", type=Path, default="mlstrat-report.html", show_default=True, metavar="FILE")
+@click.option("--assisted", is_flag=True, help="Show the assisted tally, as `tally --assisted` does.")
 @click.option("--json", "as_json", is_flag=True, help="Say where the report is, as JSON.")
 @with_project
-def report(project: Project, run: str | None, split: str | None, output: Path, as_json: bool) -> None:
+def report(
+    project: Project, run: str | None, split: str | None, output: Path, assisted: bool, as_json: bool
+) -> None:
     """Write the findings as one HTML file that opens offline."""
     from mlstrat import export
     from mlstrat.report import html_report
@@ -161,5 +172,5 @@ def report(project: Project, run: str | None, split: str | None, output: Path, a
             f"{output}: the report is HTML, so end its name with .html. For a PDF, print it from a browser."
         )
     keep_inputs(output, [project])
-    export.write(output, html_report(project, run, split).encode())
+    export.write(output, html_report(project, run, split, assisted=assisted).encode())
     Output(as_json, None).show({"file": output}, f"Wrote {output}")

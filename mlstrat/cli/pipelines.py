@@ -102,7 +102,8 @@ def spill(
         raise MlstratError("Give a FILE that describes the cascade, or else --runs A,B with --costs X,Y.")
     chosen = result.choose(budget=budget, floor=floor)
     if project.exists:
-        project.spills.save(name or (file.stem if file else ", then ".join(result.levels))[:80], result)
+        name = name or (file.stem if file else ", then ".join(result.levels))[:80]
+        project.spills.save(name, result, budget=budget, floor=floor)
     point = chosen.chosen or result.pick()
     settings = point.thresholds or point.node_spills
     listed = ", ".join(
