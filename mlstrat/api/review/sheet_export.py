@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mlstrat import formatting
 from mlstrat.api.base import input_columns
 from mlstrat.api.review.categories import UNJUDGED
 from mlstrat.api.view import View
@@ -78,12 +77,3 @@ def sheet(store: Store, view: View, rows: Ints) -> pd.DataFrame:
 
 def _ticks(yes: Bools, no: Bools) -> pd.arrays.IntegerArray:
     return pd.arrays.IntegerArray(yes.astype(np.int8), ~yes & ~no)
-
-
-def with_totals(sheet: pd.DataFrame, view: View) -> pd.DataFrame:
-    """The sheet, with the tally's shares in a last row."""
-    estimates = {c.name: view.marks(c.id, view.errors).estimate for c in view.state.catalog.categories}
-    shares = {name: formatting.percent(estimate.value) for name, estimate in estimates.items() if estimate}
-    return pd.concat(
-        [sheet.astype(object), pd.DataFrame([{"id": "% of total", **shares}])], ignore_index=True
-    )

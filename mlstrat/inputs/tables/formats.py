@@ -16,7 +16,6 @@ from mlstrat.inputs.tables import records, workbooks
 from mlstrat.inputs.tables.delimited import read_delimited
 from mlstrat.inputs.tables.encodings import encoding_remarks, find_encoding, to_utf8
 from mlstrat.inputs.tables.layout import Layout
-from mlstrat.inputs.tables.objects import to_array as to_array
 from mlstrat.inputs.tables.objects import to_frame
 from mlstrat.inputs.tables.parquet import read_parquet, read_parquet_folder
 from mlstrat.inputs.tables.table import Table, as_text, tidy
