@@ -107,6 +107,12 @@ def test_predictions_that_are_spelled_out_are_kept_with_a_warning():
     assert file.wrong.mean() > 0.8 and "but would in 36 of 48 rows" in " ".join(file.said)
 
 
+def test_a_column_of_verdicts_that_disagrees_is_pointed_out():
+    columns = {"label": THREE.label, "pred": THREE.guess}
+    assert "line" not in " ".join(read(columns | {"correct": ~THREE.wrong}).said)
+    assert "as on line 3" in " ".join(read(columns | {"correct": True}).said)
+
+
 def test_a_model_that_always_favours_one_class_is_no_ranking():
     low = TWO.noise(0.4)
     for columns in ({"p_0": 1 - low, "p_1": low}, {"score": low}, {"probs": "[0.5, 0.3, 0.2]"}):
@@ -136,6 +142,17 @@ ASKED = {
     "the probability of 0": (TWO, {"label": TWO.y, "prob": TWO.probs[:, 0]}, {}),
     "an unnamed probability": (TWO, {"label": TWO.y, "toxicity": TWO.probs[:, 1]}, {}),
     "a pipeline beside numbers": (TWO, {"sentiment": TWO.y, "label": TWO.guess, "score": TWO.conf}, {}),
+    "no known header": (THREE, {"Wahr": THREE.label, "Vorhersage": THREE.guess}, {}),
+    "either way round": (THREE, {"topic": THREE.label, "confidence": THREE.conf, "label": THREE.guess}, {}),
+    "names within a class": (
+        THREE,
+        {
+            "file": pd.Series(THREE.y).groupby(THREE.y).cumcount().map("{}.jpg".format),
+            "label": THREE.label,
+            "pred": THREE.guess,
+        },
+        {},
+    ),
     "two flags": (TWO, {"wet": TWO.noise() > 0.5, "survived": TWO.y, "prediction": TWO.p}, {}),
     "three questions": (
         SHUFFLED,
@@ -174,6 +191,10 @@ def test_no_order_is_suggested_where_the_data_shows_none():
         ({"label": 0, "pred": THREE.p}, "placeholder"),
         ({"label": 0, "pred": THREE.guess}, "placeholder"),
         ({"label": 0, **THREE.by_class("prob_{n}")}, "placeholder"),
+        ({"target": -1, "prob": TWO.probs[:, 1]}, "placeholder"),
+        ({"reference": [f"R{row}" for row in range(48)], "pred": THREE.guess}, "is among the labels"),
+        ({"annotation": np.arange(48) // 2, "pred": THREE.p}, "it is no label"),
+        ({"reference": [text * 4 for text in THREE.texts], "output": THREE.texts}, "free text"),
         ({"label": "", "pred": THREE.guess}, "no labels"),
         ({"annotation_id": range(48), "pred": THREE.guess}, "no labels"),
         ({"category": ["indoor", "outdoor"] * 24, "pred": THREE.guess}, "--labels FILE"),
@@ -236,6 +257,7 @@ SEVERAL = [
     },
     {"pred_1": THREE.guess, "score_1": THREE.conf, "pred_2": OTHER.guess, "score_2": OTHER.conf},
     {"pred": THREE.guess, "conf": THREE.conf, "pred.1": OTHER.guess, "conf.1": OTHER.conf},
+    {"cnn_label": THREE.guess, "cnn_conf": THREE.conf, "vit_label": OTHER.guess, "vit_conf": OTHER.conf},
     {"svm": THREE.guess, "svm_conf": THREE.conf, "knn": OTHER.guess, "knn_conf": OTHER.conf},
     {"a_pred": THREE.guess, "b_pred": OTHER.guess, **OTHER.by_class("b_p_{}"), **THREE.by_class("a_p_{}")},
     {**THREE.by_class("small_p_{}"), **OTHER.by_class("large_p_{}")},

@@ -95,9 +95,15 @@ _BY_A_MODEL = _words(
 _ABOUT_ANOTHER_COLUMN = _words(
     "accuracy count date error flag hit is latency loss match matches ms ok rank right seconds source time wrong"
 )
-_PROBABILITY = _SCORE - _words("score scores logit logits") | _words("likelihood")
-_OF_A_SCORE = _words("best class highest level log max maximum model pct percent pos positive top value y 1")
-_GLUED = re.compile(r"(top\d*|max|pred|true|gt|y)(conf\w*|prob\w*|scores?|class|label)")
+_SURELY_GUESSED = _words("pred predict predicted prediction predictions preds")
+_PROBABILITY = _SCORE - _words("score scores logit logits") | _words("likelihood posterior")
+_OF_A_SCORE = _words(
+    "best class classification classifier clf cls highest level log max maximum model pct percent pos positive top "
+    "value winning y 1"
+)
+_GLUED = re.compile(
+    r"(top\d*|max|pred|true|gt|y|class|p)(conf(?:idence)?|proba?s?|scores?|class|label|preds|max|p)"
+)
 
 
 @lru_cache(maxsize=2**16)
@@ -108,19 +114,28 @@ def words_of(name: str) -> frozenset[str]:
     """
     glued = {word: _GLUED.fullmatch(word) for word in tokens(name)}
     apart = [part for word, found in glued.items() for part in (found.groups() if found else [word])]
+    apart = ["probability" if word.startswith(("probab", "wahrsch")) else word for word in apart]
+    apart = ["confidence" if word.startswith(("confid", "konfid", "confian")) else word for word in apart]
     return frozenset(part for word in apart for part in re.findall(r"\d+|\D+", word))
 
 
 def label_claim(name: str) -> Claim:
     words = words_of(name)
+    if role_of(name) != "label" and is_surely_true(name) and not words & _PROBABILITY:
+        return Claim.LIKELY
     if words & _GUESS or words & (_BY_A_MODEL | _PROBABILITY | _ABOUT_ANOTHER_COLUMN - {"is"}):
         return Claim.NONE
     if role_of(name) == "label":
         is_vague = words & _words("annotation original real reference") and not words & _words("label class")
         return Claim.LIKELY if is_vague else Claim.PLAIN
-    if words & (_SURELY_TRUE | _words("label labels target")):
+    if words & _words("label labels target"):
         return Claim.LIKELY
     return Claim.FAINT if words & (_TRUTH | _CLASS | _BY_A_PERSON) else Claim.NONE
+
+
+def is_surely_true(name: str) -> bool:
+    """As "true_output" is, though an output is usually a model's."""
+    return bool(words_of(name) & _SURELY_TRUE) and not words_of(name) & _SURELY_GUESSED
 
 
 def says_true(name: str) -> bool:
@@ -130,8 +145,10 @@ def says_true(name: str) -> bool:
 
 def prediction_claim(name: str) -> Claim:
     words = words_of(name)
-    if words & (_ABOUT_ANOTHER_COLUMN - {"rank", "is"} | {"correct"}) or len(name) > 60:
+    if is_surely_true(name) or words & {"correct", "correctly"} or len(name) > 60:
         return Claim.NONE
+    if words & _ABOUT_ANOTHER_COLUMN - {"rank", "is"}:  # "prediction_time", but also "predicted_count"
+        return Claim.LIKELY if tokens(name)[0] == "predicted" else Claim.NONE
     if role_of(name) == "prediction" or words & _GUESS or {"top", "1"} <= words:
         return Claim.LIKELY if words & _SCORE else Claim.PLAIN
     return Claim.FAINT if words & _BY_A_MODEL else Claim.NONE
@@ -154,7 +171,13 @@ def qualifiers(name: str) -> frozenset[str]:
     >>> qualifiers("pred_small") == qualifiers("Small Prob") == {"small"}
     True
     """
-    return words_of(name) - _SCORE - _GUESS - _SURELY_TRUE - _FILLER - _words("class label labels model y")
+    return (
+        words_of(name)
+        - _SCORE
+        - _GUESS
+        - _SURELY_TRUE
+        - _words("class id idx index label labels model name y")
+    )
 
 
 def model_name(name: str, classes: Iterable[str] = ()) -> str:

@@ -90,12 +90,26 @@ def group_columns(roles: Roles, column: str) -> list[str]:
     table, names = roles.table, _codes(roles.table, column)
     if names.max() + 1 == len(names):
         return []
-    labels, outputs = _target_codes(roles, "label"), _target_codes(roles, "prediction")
+    label_columns = _target_columns(roles, "label")
+    labels, outputs = (
+        [_codes(table, name) for name in named]
+        for named in (label_columns, _target_columns(roles, "prediction"))
+    )
     groups = _telling_apart(roles, names, [*labels, *outputs])
+    is_usual = np.bincount(names)[names].mean() >= 1.2
+    if not groups and is_usual and len(names) >= 6 and labels and _distinct(names, labels[0]) == len(names):
+        both = {"id": [label_columns[0], column]}
+        remedy = UseOption(
+            "If they are different examples, as in a folder for each class, make one id of both",
+            both,
+            table.columns,
+        )
+        raise Question(
+            table, f'the names in "{column}" repeat, with another label each time.', remedy, assumed=both
+        )
     if not groups:
         return []
     words = set().union(*map(words_of, groups))
-    is_usual = np.bincount(names)[names].mean() >= 1.2
     same_labels, same_outputs = (
         bool(codes) and _distinct(names, *codes) == _distinct(names) for codes in (labels, outputs)
     )
@@ -126,12 +140,12 @@ def _distinct(first: Ints, *others: Ints) -> int:
     return int(first.max()) + 1
 
 
-def _target_codes(roles: Roles, role: str) -> list[Ints]:
+def _target_columns(roles: Roles, role: str) -> list[str]:
     claim = label_claim if role == "label" else prediction_claim
     named = (
         [roles.taken[role]] if role in roles.taken else [n for n in roles.free() if claim(n) >= Claim.LIKELY]
     )
-    return [_codes(roles.table, name) for name in named[:5]]
+    return named[:5]
 
 
 def _telling_apart(roles: Roles, names: Ints, targets: list[Ints]) -> list[str]:

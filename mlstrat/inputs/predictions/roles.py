@@ -117,9 +117,9 @@ class Roles:
 
 def first_cells(table: Table, column: str) -> list[object]:
     """A few cells that are not empty."""
-    return [
-        cell for cell in table.frame[column].iloc[:30].dropna() if not isinstance(cell, str) or cell.strip()
-    ]
+    cells = table.frame[column].array[:30]
+    filled = [cell for cell, is_missing in zip(cells.tolist(), cells.isna(), strict=True) if not is_missing]
+    return [cell for cell in filled if not isinstance(cell, str) or cell.strip()]
 
 
 def holds_vectors(table: Table, column: str) -> bool:

@@ -11,7 +11,7 @@ from mlstrat.inputs.predictions.roles import Roles, holds_fractions, holds_vecto
 from mlstrat.inputs.spellings import class_key, is_number, renamed
 from mlstrat.inputs.tables.table import Table
 from mlstrat.tasks.classification.cells import bare_names
-from mlstrat.tasks.classification.evidence import Agreement, agreement, are_twins
+from mlstrat.tasks.classification.evidence import Agreement, abbreviations, agreement, are_twins
 
 _MOST_COLUMNS = 200
 _ANY_FLAG = {"yes", "no", "y", "n", "t", "f"}
@@ -54,6 +54,12 @@ class Candidate:
         return self.shares_classes(other) and all(
             one.cells.dropna().isin(two.classes).mean() > 0.6 for one, two in pairs
         )
+
+    def is_respelled_by(self, other: "Candidate") -> bool:
+        """Whether the other has its classes in a longer or shorter form, as "5 stars" for "5", and the rows agree."""
+        if self.shares_classes(other) or not 1 < len(other.classes) <= len(self.classes) <= 200:
+            return False
+        return abbreviations(self.cells, other.cells) is not None
 
     def is_twin_of(self, other: "Candidate") -> bool:
         return are_twins(self.cells, other.cells)

@@ -1,14 +1,18 @@
 """Checking a finished reading against the data, so that a slip does not pass for a very bad model."""
 
+import numpy as np
 import pandas as pd
 
+from mlstrat.errors import MlstratError
 from mlstrat.formatting import quoted
+from mlstrat.inputs.headers import says_true, words_of
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.questions import Question
-from mlstrat.inputs.predictions.roles import Roles
+from mlstrat.inputs.predictions.roles import Roles, sample_rows
 from mlstrat.inputs.spellings import class_key, is_number, renamed
-from mlstrat.inputs.tables.table import Table
+from mlstrat.inputs.tables.table import Table, key, read_ticks
 from mlstrat.messages import UseOption
+from mlstrat.tasks.classification.candidates import Candidates
 from mlstrat.tasks.classification.evidence import Agreement, agreement, are_twins, best_order
 from mlstrat.tasks.classification.labels import no_labels
 from mlstrat.tasks.classification.missing import is_placeholder
@@ -18,23 +22,32 @@ from mlstrat.tasks.classification.scores import Scores
 _LONGEST_SUGGESTION = 50
 
 
+def has_placeholder(roles: Roles, columns: Candidates, options: ImportOptions) -> bool:
+    """Whether the label's column holds only a word such as "unknown", which is never predicted."""
+    if "label" not in roles.taken or options.label is not None:
+        return False
+    first, *others = columns[roles.taken["label"]].classes or [""]
+    if others or not is_placeholder(first) or roles.table.text(roles.taken["label"]).nunique() > 1:
+        return False
+    return "prediction" not in roles.taken or first not in columns[roles.taken["prediction"]].classes
+
+
+def placeholder_refusal(roles: Roles) -> MlstratError:
+    column = roles.taken["label"]
+    constant = [name for name in roles.free()[:50] if roles.top.text(name).nunique() == 1]
+    cause = f'"{column}" is "{roles.table.text(column).iloc[0]}" in every row, and that is never predicted.'
+    return no_labels(roles.spending(constant), f"{cause} It is a placeholder, not a label.")
+
+
 def labels_are_real(
     roles: Roles, labels: pd.Categorical, predicted: pd.Categorical, scores: Scores, options: ImportOptions
 ) -> None:
-    """Test sets often have one placeholder in place of all their labels."""
+    """Test sets often have one class, such as 0, in place of all their labels."""
     if len(labels.categories) > 1:
         return
     name, column = labels.categories[0], roles.taken["label"]
-    hits, guessed = (
-        int((predicted == name).sum()) if name in predicted.categories else 0,
-        len(predicted.unique()),
-    )
+    hits, guessed = int(predicted.isin([name]).sum()), len(predicted.unique())
     cause = f'"{column}" is "{name}" in every row'
-    if not hits and is_placeholder(name) and name not in scores.classes and options.label is None:
-        raise no_labels(
-            roles.spending(_constant_columns(roles)),
-            f"{cause}, which is never predicted: it is a placeholder, not a label.",
-        )
     fit = Agreement(len(labels), hits, 1 / guessed)
     is_ordinary = (
         guessed == 1
@@ -53,11 +66,10 @@ def labels_are_real(
     raise roles.table.error(f"{cause}, and predicted in {fit}, so it looks like a placeholder.", *remedies)
 
 
-def _constant_columns(roles: Roles) -> list[str]:
-    return [name for name in roles.free()[:50] if roles.top.text(name).nunique() == 1]
-
-
-def same_vocabulary(table: Table, labels: pd.Categorical, predicted: pd.Categorical, scores: Scores) -> None:
+def same_vocabulary(
+    roles: Roles, labels: pd.Categorical, predicted: pd.Categorical, scores: Scores, options: ImportOptions
+) -> None:
+    table = roles.table
     ours, theirs = list(labels.categories), list(predicted.categories)
     labels_are_numbers, predictions_are_numbers = all(map(is_number, ours)), all(map(is_number, theirs))
     nothing_shared = not set(ours) & set(theirs)
@@ -73,11 +85,11 @@ def same_vocabulary(table: Table, labels: pd.Categorical, predicted: pd.Categori
         and len(table) >= 2.5 * len(ours)
     ):
         _numbered_alike(table, labels, predicted)
-    if (
-        nothing_shared
-        and min(len(ours), len(theirs)) > 1
-        and len(table) >= 4 * len(ours)
-        and not set(ours) <= set(scores.classes)
+    if min(len(ours), len(theirs)) < 2 or set(ours) <= set(scores.classes) or options.errors_only:
+        return
+    # A short list of errors may share no class by chance, but not once either column starts to repeat itself.
+    if nothing_shared and (
+        len(table) >= 4 * len(ours) or (len(table) >= 4 * len(theirs) and options.label is None)
     ):
         raise table.error(
             f"no prediction ({quoted(theirs, 3)}) is among the labels ({quoted(ours, 3)}).",
@@ -85,6 +97,16 @@ def same_vocabulary(table: Table, labels: pd.Categorical, predicted: pd.Categori
                 "Use the same class names in both, or name the right columns",
                 {"label": None, "prediction": None},
             ),
+        )
+    column = roles.taken["label"]
+    is_vague = "annotation" in words_of(column) or (
+        words_of(column) & {"id", "no", "number"} and not says_true(column)
+    )
+    is_sparse = len(table) >= 4 * len(theirs) and len(ours) >= 2 * len(theirs) and len(table) <= 3 * len(ours)
+    if is_vague and is_sparse and options.label is None and not agreement(labels, predicted).beats_chance:
+        raise no_labels(
+            roles,
+            f'"{column}" has {len(ours):,} values and the predictions {len(theirs):,}, so it is no label.',
         )
 
 
@@ -178,6 +200,44 @@ def in_the_right_order(
         raise roles.table.error(f"{cause} Check the headers of the scores.", confirm)
     fitting = [meant.get(name, name) for name in listed]
     raise roles.table.error(cause, UseOption("Give that order", {"classes": _suggestible(fitting)}), confirm)
+
+
+def are_no_free_text(
+    roles: Roles, labels: pd.Categorical, predicted: pd.Categorical, options: ImportOptions
+) -> None:
+    """Two long texts are hardly ever the same, so nearly every row would count as an error."""
+    are_texts = (
+        len(labels.categories) > 0.9 * len(labels) >= 9
+        and labels.categories.str.len().to_series().median() > 60
+    )
+    if are_texts and options.label is None and agreement(labels, predicted).share < 0.05:
+        column = roles.taken["label"]
+        raise roles.table.error(
+            f'"{column}" holds long texts, and not classes. Grading free text is not supported yet.',
+            UseOption(
+                "Name a column with short answers, which must match exactly,",
+                {"label": None},
+                roles.table.columns,
+            ),
+        )
+
+
+def noting_other_verdicts(roles: Roles, labels: pd.Categorical, predicted: pd.Categorical) -> Roles:
+    """Many files say which rows are correct. That should agree with the reading."""
+    for name in roles.free():
+        if (
+            key(name) not in ("correct", "iscorrect")
+            or "" in (text := roles.sample(name).text(name)).unique()
+        ):
+            continue
+        ticks, rows = read_ticks(text), sample_rows(len(labels))
+        is_right = np.asarray(labels[rows], object) == np.asarray(predicted[rows], object)
+        if np.isin(ticks, (0, 1)).all() and len(differ := rows[(ticks == 1) != is_right]):
+            return roles.saying(
+                f'"{name}" does not always say whether the label and the prediction are equal, as on '
+                f"{roles.table.place(differ[0])}. The errors are counted without it"
+            )
+    return roles
 
 
 def noting_chance(roles: Roles, labels: pd.Categorical, predicted: pd.Categorical) -> Roles:

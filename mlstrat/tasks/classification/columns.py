@@ -5,12 +5,21 @@ from dataclasses import replace
 from itertools import combinations, permutations
 
 from mlstrat.formatting import quoted
-from mlstrat.inputs.headers import Claim, label_claim, prediction_claim, qualifiers, score_claim, words_of
+from mlstrat.inputs.headers import (
+    Claim,
+    label_claim,
+    prediction_claim,
+    qualifiers,
+    says_true,
+    score_claim,
+    words_of,
+)
 from mlstrat.inputs.predictions.questions import Question, which_column, which_model
 from mlstrat.inputs.predictions.roles import Roles
-from mlstrat.inputs.spellings import longer_or_shorter
+from mlstrat.inputs.spellings import class_key
 from mlstrat.messages import UseOption
 from mlstrat.tasks.classification.candidates import Candidate, Candidates, names_of
+from mlstrat.tasks.classification.labels import scored_classes
 
 _LATER_RANKS = {"second", "third", "runner", "next", "alt", "alternative"}
 
@@ -27,10 +36,14 @@ def strongest(candidates: Sequence[Candidate], claim: Callable[[str], Claim]) ->
 
 
 def named_predictions(roles: Roles, columns: Candidates) -> list[Candidate]:
-    """The chosen prediction, else the columns that are named like one, without a model's second and third guesses."""
+    """The chosen prediction, else the columns that are named like one."""
     if "prediction" in roles.taken:
         return [columns[roles.taken["prediction"]]]
-    found = nominated(roles, columns, prediction_claim, Claim.LIKELY)
+    return first_guesses(nominated(roles, columns, prediction_claim, Claim.LIKELY))
+
+
+def first_guesses(found: list[Candidate]) -> list[Candidate]:
+    """Without the columns that hold a model's second and third guesses."""
     by_rank = sorted(found, key=lambda candidate: _rank(candidate.name))
     later = {second.name for first, second in combinations(by_rank[:30], 2) if _is_later_guess(second, first)}
     return [candidate for candidate in found if candidate.name not in later]
@@ -68,10 +81,29 @@ def with_label(roles: Roles, columns: Candidates | None = None) -> Roles:
     if fitting:
         return _best_fitting(roles, columns, fitting, named, guesses)
     if not guesses:
+        scored = scored_classes(roles) | set(map(class_key, roles.free()))
+        if not any(one.classes & scored for one in strongest(named, label_claim)):
+            named = _with_classes_in(roles, columns, scored, named) or named
         return taking_one_form(
             roles, "label", strongest(named, label_claim) or _namesakes(roles, columns), numeric=False
         )
     return _without_shared_classes(roles, columns, strongest(named, label_claim), guesses)
+
+
+def _with_classes_in(
+    roles: Roles, columns: Candidates, scored: set[str], named: list[Candidate]
+) -> list[Candidate]:
+    """The columns whose classes are those that the scores' headers name."""
+    others = (
+        []
+        if named
+        else [
+            one
+            for one in columns.among(roles.free()[:50])
+            if one.has_names and not prediction_claim(one.name)
+        ]
+    )
+    return [one for one in (*named, *others) if len(one.classes & scored) > max(1, len(one.classes) / 2)]
 
 
 def _namesakes(roles: Roles, columns: Candidates) -> list[Candidate]:
@@ -108,14 +140,12 @@ def _without_shared_classes(
     if (
         claim == Claim.FAINT
     ):  # "category" is not enough where the cells have nothing to do with the predictions
-        named = [one for one in named if any(_could_respell(one, guess) for guess in guesses)]
+        named = [
+            one
+            for one in named
+            if any(one.is_numeric != guess.is_numeric or one.is_respelled_by(guess) for guess in guesses)
+        ]
     return taking_one_form(roles, "label", named, numeric=False)
-
-
-def _could_respell(label: Candidate, guess: Candidate) -> bool:
-    if label.is_numeric != guess.is_numeric:
-        return True
-    return len(label.classes) <= 200 and all(longer_or_shorter(name, label.classes) for name in guess.classes)
 
 
 def _without_verdicts(candidates: list[Candidate], others: list[Candidate]) -> list[Candidate]:
@@ -148,7 +178,10 @@ def _best_fitting(
         best += [
             one
             for one in fitting
-            if label_claim(one.name) == Claim.LIKELY and one.has_names and one.has_classes_of(guess)
+            if label_claim(one.name) == Claim.LIKELY
+            and says_true(one.name)
+            and one.has_names
+            and one.has_classes_of(guess)
         ]
     # A question suggests its first candidate, which must not be one that the data contradicts.
     standing = sorted(best, key=lambda one: any(_contradicts(other, one, guess) for other in best))
@@ -179,12 +212,18 @@ def _stand_ins(roles: Roles, columns: Candidates, guesses: list[Candidate]) -> l
     if not guesses:
         return []
     others = columns.among(name for name in roles.free() if not prediction_claim(name))
-    fitting = [one for one in others if any(map(one.has_classes_of, guesses))]
+    fitting = [
+        one
+        for one in others
+        if any(one.has_classes_of(guess) or one.is_respelled_by(guess) for guess in guesses)
+    ]
     return sorted(fitting, key=lambda one: -_skill(one, guesses))
 
 
 def is_evident(candidate: Candidate, other: Candidate) -> bool:
     """Whether the cells alone show that these two are a label and its prediction, one way round or the other."""
+    if candidate.is_respelled_by(other):
+        return True
     fit = candidate.agreement(other)
     is_namesake = bool(qualifiers(candidate.name)) and qualifiers(candidate.name) <= words_of(other.name)
     if is_namesake:  # as "churn" and "predicted_churn"

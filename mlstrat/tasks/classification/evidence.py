@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mlstrat.arrays import Ints
+from mlstrat.inputs.spellings import longer_or_shorter, renamed
 
 _MOST_RENAMED = 1000
 """With more classes, no other naming of them is tried."""
@@ -74,6 +75,14 @@ def are_twins(first: pd.Categorical, second: pd.Categorical) -> bool:
     return bool(both.any()) and np.array_equal(
         pd.factorize(first.codes[both])[0], pd.factorize(second.codes[both])[0]
     )
+
+
+def abbreviations(labels: pd.Categorical, others: pd.Categorical) -> dict[str, str] | None:
+    """The label that each other class is a longer or shorter form of, if each has one and the rows bear that out."""
+    names = {name: longer_or_shorter(name, labels.categories) or "" for name in others.categories}
+    if "" in names.values() or len(set(names.values())) < len(names):
+        return None
+    return names if agreement(labels, renamed(others, names)).skill >= 0.2 else None
 
 
 def best_order(names: pd.Categorical, others: pd.Categorical, slots: Sequence[str]) -> list[str] | None:

@@ -120,7 +120,7 @@ def sum_to_one(matrix: Floats) -> bool:
 def _completed(roles: Roles, family: Family, numeric: Sequence[str], keys: set[str]) -> Family:
     """The columns that add up to 1: with classes that no label has, and without figures such as `p_margin`."""
     certain = [name for name, rest in family.classes.items() if class_key(rest) in keys]
-    if family.is_numbered or not certain:
+    if family.is_numbered or not certain or (family.frame and len(family.classes) > 100):
         return family
     others = (
         []

@@ -22,7 +22,7 @@ def with_one_hot_labels(roles: Roles, columns: Candidates) -> Roles:
     """From columns of 1 and 0, such as `true_cat` and `true_dog`, or `cat` and `dog` beside `p_cat` and `p_dog`."""
     if "label" in roles.taken or any(label_claim(name) == Claim.PLAIN for name in roles.free()):
         return roles
-    scored, families = _scored_classes(roles), defaultdict[str, dict[str, str]](dict)
+    scored, families = scored_classes(roles), defaultdict[str, dict[str, str]](dict)
     for name in roles.free():
         found = re.fullmatch(r"(?i)(label|true|target|y|gt|actual|is)[_ .](.+)", name)
         if (
@@ -42,7 +42,7 @@ def with_one_hot_labels(roles: Roles, columns: Candidates) -> Roles:
     return roles
 
 
-def _scored_classes(roles: Roles) -> set[str]:
+def scored_classes(roles: Roles) -> set[str]:
     """The classes that headers such as `p_cat` name."""
     around = {
         name: around_class(name) for name in roles.free() if score_claim(name) or prediction_claim(name)
@@ -72,13 +72,15 @@ def with_folder_labels(roles: Roles, columns: Candidates, options: ImportOptions
     if "prediction" in roles.taken:
         guessed = set(columns[roles.taken["prediction"]].classes)
     else:
-        guessed = _scored_classes(roles) | set(map(class_key, roles.free()))
+        guessed = scored_classes(roles) | set(map(class_key, roles.free()))
     for folders in folder_candidate(roles):
         named = folders.classes
         if np.mean([name in guessed for name in named]) > 0.5 or (options.classes and len(named) > 1):
             column = roles.taken[PICTURE_FIELD]
             roles = roles.deriving("label", f"the folder in {column}", _folders(roles.table.text(column)))
-            return roles.saying("no label column, so the names of the pictures' folders are taken as labels")
+            return roles.saying(
+                "no column has the labels, so the names of the pictures' folders are taken as labels"
+            )
     return roles
 
 

@@ -54,7 +54,7 @@ def lone_score(
     if len(classes) != 2 and (predicted is None or options.positive is not None):
         raise table.error(
             f'one score ("{name}") can only decide between two classes, but there are {len(classes):,}.',
-            UseOption("Name the column with the predicted class", {"prediction": None}, table.columns),
+            *_finding_the_answers(roles, options),
         )
     column = _as_probabilities(table, name, needed=predicted is None)
     if column is None:
@@ -91,6 +91,23 @@ def lone_score(
             Message(remark, UseOption("If the model has another threshold, give it", {"threshold": None}))
         )
     return roles, Scores(f"{said}, cut at {threshold:g}", matrix=matrix, classes=pair, predicted=cut)
+
+
+def _finding_the_answers(roles: Roles, options: ImportOptions) -> list[UseOption]:
+    """Where a score is only a confidence, the predictions are in another column, or were taken for the labels."""
+    label = roles.taken["label"]
+    remedies = [UseOption("Name the column with the model's answers", {"prediction": None}, roles.free())]
+    if says_true(label) or options.label is not None or options.labels is not None:
+        return remedies
+    return [
+        *remedies,
+        UseOption(
+            f'If those are in "{label}", name the true classes too',
+            {"label": None, "prediction": label},
+            roles.free(),
+        ),
+        UseOption("Or take the true classes from a second file", {"labels": None}),
+    ]
 
 
 def _cut(values: Floats, pair: Sequence[str], threshold: float = 0.5) -> pd.Categorical:
@@ -152,7 +169,7 @@ def _positive_by_labels(
     roles: Roles, column: _Column, classes: Sequence[str], labels: pd.Categorical, options: ImportOptions
 ) -> str:
     """The class that the score is the probability of, in a file without predictions."""
-    table, values, label = roles.table, column.values, roles.taken["label"]
+    table, values = roles.table, column.values
     named = class_in_header(column.name, classes)
     is_telling = len(values) >= 8 or words_of(column.name) & _CONFIDENCE or column.name == "score"
     never_changes_side = (
@@ -160,13 +177,7 @@ def _positive_by_labels(
     )
     if never_changes_side and is_telling and not named and options.threshold is None:
         cause = f'"{column.name}" is 0.5 or more in every row, so it looks like the confidence in an answer.'
-        remedies = [UseOption("Name the column with the model's answers", {"prediction": None}, roles.free())]
-        if not says_true(label) and options.labels is None:
-            remedies.append(
-                UseOption(
-                    f'If those are in "{label}", take the true classes from a second file', {"labels": None}
-                )
-            )
+        remedies = _finding_the_answers(roles, options)
         means = pd.Series(values).groupby(np.asarray(labels, object)).mean()
         if len(means) == 2 and means.max() - means.min() > np.nanstd(
             values

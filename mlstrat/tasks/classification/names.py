@@ -11,12 +11,12 @@ from mlstrat.arrays import Bools
 from mlstrat.formatting import quoted
 from mlstrat.inputs.headers import label_claim, prediction_claim
 from mlstrat.inputs.predictions.roles import Roles
-from mlstrat.inputs.spellings import class_key, is_number, longer_or_shorter, renamed
+from mlstrat.inputs.spellings import class_key, is_number, renamed
 from mlstrat.inputs.tables.table import Table, tidy
 from mlstrat.messages import Message, UseOption
 from mlstrat.tasks.classification.candidates import Candidates
 from mlstrat.tasks.classification.cells import commonest_spellings, read_classes
-from mlstrat.tasks.classification.evidence import agreement, are_twins
+from mlstrat.tasks.classification.evidence import abbreviations, agreement, are_twins
 from mlstrat.tasks.classification.scores import Scores
 
 
@@ -173,10 +173,7 @@ def _without_abbreviations(reading: Reading) -> Reading:
         return reading
     if set(labels.categories) & set(predicted.categories):
         return reading
-    names = {name: longer_or_shorter(name, labels.categories) or "" for name in predicted.categories}
-    if "" in names.values() or len(set(names.values())) < len(names):
-        return reading
-    if agreement(labels, renamed(predicted, names)).skill < 0.2:
+    if not (names := abbreviations(labels, predicted)):
         return reading
     name, label = next(iter(names.items()))
     return reading.renaming({}, names).saying(

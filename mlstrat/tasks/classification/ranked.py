@@ -15,7 +15,15 @@ import pandas as pd
 
 from mlstrat.arrays import Floats
 from mlstrat.formatting import quoted
-from mlstrat.inputs.headers import Claim, prediction_claim, role_of, says_true, score_claim, words_of
+from mlstrat.inputs.headers import (
+    Claim,
+    is_surely_true,
+    label_claim,
+    prediction_claim,
+    says_true,
+    score_claim,
+    words_of,
+)
 from mlstrat.inputs.predictions.questions import which_model
 from mlstrat.inputs.predictions.roles import Roles, first_cells, holds_fractions, holds_vectors
 from mlstrat.inputs.tables.table import Table, unwrap
@@ -82,7 +90,7 @@ def _in_lists(table: Table, names: list[str]) -> list[Source]:
         if (
             not is_of_classes
             or any(map(_guesses, cells))
-            or not (_could_be_output(name) or "index" in name or "indices" in name)
+            or not (_could_be_output(name) or words_of(name) & {"index", "indices", "idx", "ids"})
         ):
             continue
         lengths = list(map(len, items))
@@ -105,10 +113,7 @@ def _could_be_output(header: str) -> bool:
         "categories",
         "classification",
     }
-    return bool(words or prediction_claim(header) or score_claim(header)) or role_of(header) in (
-        "label",
-        "class",
-    )
+    return bool(words or prediction_claim(header) or score_claim(header)) or bool(label_claim(header))
 
 
 def _first_lists(table: Table, name: str) -> list[Any]:
@@ -221,7 +226,12 @@ def _in_columns(roles: Roles, columns: Candidates, names: list[str]) -> list[Sou
         for family in alike if falling else ():
             guesses = columns.among(family[:5])
             is_distinct = all(not one.agreement(other).hits for one, other in combinations(guesses, 2))
-            if len(guesses) > 1 and guesses[0].name == family[0] and is_distinct and not says_true(family[0]):
+            if (
+                len(guesses) > 1
+                and guesses[0].name == family[0]
+                and is_distinct
+                and not is_surely_true(family[0])
+            ):
                 likeliest = max(
                     falling,
                     key=lambda one: (

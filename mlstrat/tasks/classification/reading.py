@@ -72,6 +72,12 @@ def _with_columns(roles: Roles, options: ImportOptions) -> Roles:
         roles = with_prediction(with_label(roles, columns), columns)
     else:
         roles = with_unnamed_prediction(roles, columns)
+    if checks.has_placeholder(roles, columns, options):
+        without = {role: column for role, column in roles.taken.items() if role != "label"}
+        in_folders = with_folder_labels(replace(roles, taken=without), columns, options)
+        if "label" not in in_folders.taken:
+            raise checks.placeholder_refusal(roles)
+        return in_folders
     if "label" not in roles.taken:
         roles = with_folder_labels(roles, columns, options)
     if "label" not in roles.taken:
@@ -125,7 +131,7 @@ def _with_predictions(reading: Reading, options: ImportOptions) -> Reading:
     if scores is None:
         if predicted is not None:
             checks.labels_are_real(roles, reading.labels, predicted, Scores(""), options)
-            checks.same_vocabulary(roles.table, reading.labels, predicted, Scores(""))
+            checks.same_vocabulary(roles, reading.labels, predicted, Scores(""), options)
         roles, scores = lone_score(roles, reading.labels, predicted, replace(options, positive=positive))
         predicted = scores.predicted if scores and scores.predicted is not None else predicted
     elif options.threshold is not None:
@@ -179,13 +185,14 @@ def _checked(reading: Reading, options: ImportOptions, *, from_scores: bool) -> 
     assert predicted is not None
     table = roles.table
     checks.labels_are_real(roles, labels, predicted, scores, options)
-    checks.same_vocabulary(table, labels, predicted, scores)
+    checks.same_vocabulary(roles, labels, predicted, scores, options)
     if options.threshold is None:
         checks.scores_favour_predictions(table, predicted, scores)
         roles = checks.in_the_right_order(roles, labels, predicted, options, from_scores=from_scores)
     elif scores.matrix is None:
         raise table.error("a threshold needs the probability of one of two classes, and this file has none.")
-    roles = checks.noting_chance(roles, labels, predicted)
+    checks.are_no_free_text(roles, labels, predicted, options)
+    roles = checks.noting_other_verdicts(checks.noting_chance(roles, labels, predicted), labels, predicted)
     summary = [_classes_said(labels, predicted), scores.said]
     if options.positive is not None and scores.matrix is None:
         summary.append(

@@ -130,7 +130,10 @@ def with_score_of_predictions(roles: Roles, labels: pd.Categorical, predicted: p
         found = [one for one in found if roles.model_of(one.name) not in roles.rivals]
     if len(classes) == 2 and (deciding := [one for one in found if _decides(one, guesses)]):
         return roles.taking("score", [max(deciding, key=lambda one: (one.is_probability, one.claim)).name])
-    found = [one for one in found if one.claim]
+    # Whatever its header, one that is never under 1/k and far lower in the errors is worth a word.
+    found = [
+        one for one in found if one.claim or (_could_be_largest(one, len(classes)) and _warns_of(one, wrong))
+    ]
     candidates = []
     for one in found:
         if objection := _objection(roles, one, found, classes, wrong):
@@ -228,14 +231,19 @@ def _could_be_largest(score: _Score, classes: int) -> bool:
 
 def _claim(roles: Roles, score: _Score, wrong: Bools, classes: int) -> Claim:
     """Its header's claim. A faint one, as of "svm_score", holds if it is this model's, or lower in the errors."""
-    if score.claim > Claim.FAINT or not _could_be_largest(score, classes):
+    if score.claim != Claim.FAINT or not _could_be_largest(score, classes):
         return score.claim
     prediction = roles.taken["prediction"]
     if roles.rivals or words_of(score.name) & words_of(prediction):
         return Claim.LIKELY
+    return Claim.LIKELY if _warns_of(score, wrong) else Claim.FAINT
+
+
+def _warns_of(score: _Score, wrong: Bools) -> bool:
+    """Whether it is lower in the errors, by three standard errors."""
     known = np.isfinite(score.values)
     errors, rest = score.values[known & wrong], score.values[known & ~wrong]
     if min(len(errors), len(rest)) < 3:
-        return Claim.FAINT
+        return False
     noise = np.sqrt(errors.var(ddof=1) / len(errors) + rest.var(ddof=1) / len(rest))
-    return Claim.LIKELY if rest.mean() - errors.mean() > 3 * noise else Claim.FAINT
+    return bool(rest.mean() - errors.mean() > 3 * noise)
