@@ -266,13 +266,16 @@ class Project:
         train_dev: float | None = None,
         dev: float | None = None,
         test: float | None = None,
+        without: Sequence[str] = (),
     ) -> Diagnosis:
         """Whether to work on bias, variance or data mismatch, from a run's error on each split.
 
         The keywords are error rates, as fractions, that add to the run's or override them. `human` may be several.
+        `without` names splits on which the run's own error is left out. With neither, the rates that were typed on
+        the Diagnose page are used.
         """
         typed = {"train": train, "train-dev": train_dev, "dev": dev, "test": test}
-        return self.diagnostics.diagnose(run, human, typed)
+        return self.diagnostics.diagnose(run, human, typed, without)
 
     def embed(self, model: str | None = None) -> Embedded:
         """Embed the pictures with a Hugging Face model or a local one, for suggestions and the assisted tally."""

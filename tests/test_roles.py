@@ -113,6 +113,19 @@ def test_a_column_of_verdicts_that_disagrees_is_pointed_out():
     assert "as on line 3" in " ".join(read(columns | {"correct": True}).said)
 
 
+def test_columns_are_judged_by_their_filled_cells_wherever_those_lie(demo):
+    assert demo.picture_file(demo.browse.ids()[0])
+    early = pd.DataFrame({"id": range(100, 2200), "label": "fern", "pred": "fern"})
+    for scores in ({"conf": THREE.conf}, THREE.by_class("p_{}"), {"probs": printed(THREE.probs.tolist())}):
+        late = pd.DataFrame(
+            {"id": range(48), "label": THREE.label, "pred": THREE.guess, "shot": THREE.files, **scores}
+        )
+        file = read(pd.concat([early, late]))
+        assert file.images[2100:].tolist() == THREE.files and file.confidence[2100:] == pytest.approx(
+            THREE.conf
+        )
+
+
 def test_a_model_that_always_favours_one_class_is_no_ranking():
     low = TWO.noise(0.4)
     for columns in ({"p_0": 1 - low, "p_1": low}, {"score": low}, {"probs": "[0.5, 0.3, 0.2]"}):
@@ -194,7 +207,10 @@ def test_no_order_is_suggested_where_the_data_shows_none():
         ({"target": -1, "prob": TWO.probs[:, 1]}, "placeholder"),
         ({"reference": [f"R{row}" for row in range(48)], "pred": THREE.guess}, "is among the labels"),
         ({"annotation": np.arange(48) // 2, "pred": THREE.p}, "it is no label"),
-        ({"reference": [text * 4 for text in THREE.texts], "output": THREE.texts}, "free text"),
+        (
+            {"reference": [text * 4 for text in THREE.texts], "output": [f"So {t}!" for t in THREE.texts]},
+            "free text",
+        ),
         ({"label": "", "pred": THREE.guess}, "no labels"),
         ({"annotation_id": range(48), "pred": THREE.guess}, "no labels"),
         ({"category": ["indoor", "outdoor"] * 24, "pred": THREE.guess}, "--labels FILE"),

@@ -11,7 +11,7 @@ from mlstrat.inputs.headers import Claim, label_claim, prediction_claim, role_of
 from mlstrat.inputs.predictions.fields import READERS, with_fields
 from mlstrat.inputs.predictions.ids import group_columns, joined, with_id
 from mlstrat.inputs.predictions.options import ImportOptions
-from mlstrat.inputs.predictions.roles import Roles
+from mlstrat.inputs.predictions.roles import Roles, from_first_filled
 from mlstrat.inputs.spellings import renamed
 from mlstrat.inputs.tables.table import Table, key
 from mlstrat.media.fields import PICTURE_FIELD
@@ -91,7 +91,7 @@ def _with_split(roles: Roles) -> Roles:
 
     def holds_only_splits(column: str) -> bool:
         if roles.table.frame[column].dtype.kind != "O" or not any(
-            are_splits(column, roles.table.head(5, column))
+            are_splits(column, from_first_filled(roles.table, column).head(5, column))
         ):
             return False
         return all(are_splits(column, roles.table))

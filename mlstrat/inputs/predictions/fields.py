@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from mlstrat.inputs.predictions.roles import Roles
-from mlstrat.inputs.tables.table import is_nested, key
+from mlstrat.inputs.predictions.roles import Roles, first_cells, holds_lists
+from mlstrat.inputs.tables.table import key
 from mlstrat.media.fields import PICTURE_ENDING, PICTURE_FIELD, FieldKind
 
 
@@ -18,7 +18,7 @@ def _picture_columns(roles: Roles) -> list[str]:
     frame = roles.table.frame
 
     def names_pictures(column: str) -> bool:
-        cells = [cell.strip() for cell in frame[column].iloc[:50] if isinstance(cell, str) and cell]
+        cells = [cell.strip() for cell in first_cells(roles.table, column) if isinstance(cell, str)]
         return sum(bool(re.search(PICTURE_ENDING, cell, re.IGNORECASE)) for cell in cells) > len(cells) / 2
 
     textual = [name for name in roles.free("image", "id", None) if frame[name].dtype.kind == "O"]
@@ -26,12 +26,14 @@ def _picture_columns(roles: Roles) -> list[str]:
     by_header = [
         name
         for name in roles.free("image")
-        if not is_nested(frame[name]) and (roles.top.text(name) != "").any()
+        if not holds_lists(roles.table, name) and first_cells(roles.table, name)
     ]
     candidates = [name for name in by_content if name in by_header] or by_content or by_header
-    file_names = {tuple(roles.top.text(name).str.replace(r".*[\\/]", "", regex=True)) for name in candidates}
+    file_names = {
+        tuple(roles.sample(name).text(name).str.replace(r".*[\\/]", "", regex=True)) for name in candidates
+    }
     if len(candidates) > 1 and len(file_names) == 1:  # a file name beside its full path
-        return [max(candidates, key=lambda name: roles.top.text(name).str.len().sum())]
+        return [max(candidates, key=lambda name: roles.sample(name).text(name).str.len().sum())]
     return candidates
 
 

@@ -14,7 +14,7 @@ from mlstrat.inputs.predictions.examples import Examples
 from mlstrat.inputs.predictions.fields import READERS
 from mlstrat.inputs.predictions.ids import distinct_rows
 from mlstrat.inputs.predictions.options import ImportOptions
-from mlstrat.inputs.predictions.roles import Roles, first_cells
+from mlstrat.inputs.predictions.roles import Roles, first_cells, from_first_filled, holds_numbers
 from mlstrat.inputs.tables.formats import UNNAMED
 from mlstrat.inputs.tables.table import Table
 from mlstrat.media.fields import PICTURE_FIELD
@@ -168,8 +168,12 @@ def _holds_long_lists(table: Table, name: str) -> bool:
 
 def _metadata(table: Table, name: str) -> pd.Series:
     """As numbers, unless that would lose a leading zero or the last digits of a long one."""
-    text = table.head(200, name).text(name)
-    if table.is_numeric(name) and not text.str.match(r"0\d|\d{16}").any() and not name.startswith(UNNAMED):
+    text = from_first_filled(table, name).head(200, name).text(name)
+    if (
+        holds_numbers(table, name)
+        and not text.str.match(r"0\d|\d{16}").any()
+        and not name.startswith(UNNAMED)
+    ):
         values, readable = replace(table, decimal_comma=bool(table.decimal_comma)).parse_numbers(name)
         if readable.all():
             return pd.Series(values, index=table.frame.index)

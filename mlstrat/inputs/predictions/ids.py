@@ -10,9 +10,13 @@ from mlstrat.arrays import Ints
 from mlstrat.formatting import quoted
 from mlstrat.inputs.headers import Claim, label_claim, prediction_claim, score_claim, words_of
 from mlstrat.inputs.predictions.questions import Question, SeveralModels
-from mlstrat.inputs.predictions.roles import Roles, holds_fractions
+from mlstrat.inputs.predictions.roles import (
+    Roles,
+    holds_fractions,
+    holds_lists,
+)
 from mlstrat.inputs.tables.formats import UNNAMED
-from mlstrat.inputs.tables.table import Table, is_nested, key
+from mlstrat.inputs.tables.table import Table, key
 from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.messages import UseOption
 
@@ -155,7 +159,7 @@ def _telling_apart(roles: Roles, names: Ints, targets: list[Ints]) -> list[str]:
         name
         for name in [*filter(None, [roles.taken.get("split_column")]), *roles.free()[:30]]
         if max(label_claim(name), prediction_claim(name), score_claim(name)) < Claim.LIKELY
-        and not is_nested(table.frame[name])
+        and not holds_lists(table, name)
         and not holds_fractions(table, name)
     ]
     codes = {name: _codes(table, name) for name in candidates}

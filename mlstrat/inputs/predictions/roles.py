@@ -115,17 +115,35 @@ class Roles:
         return replace(self, table=self.table.keep(~rows)).saying(remark)
 
 
+def from_first_filled(table: Table, column: str) -> Table:
+    """The table from the column's first cell that is not empty. A whole split may lack what the others have."""
+    cells = table.frame[column]
+    first = cells.array[0]
+    if not pd.api.types.is_scalar(first) or not (pd.isna(first) or first == ""):
+        return table
+    is_filled = cells.notna() & (cells != "") if cells.dtype == "str" else cells.notna()
+    return replace(table, frame=cells.iloc[int(is_filled.to_numpy().argmax()) :].to_frame())
+
+
 def first_cells(table: Table, column: str) -> list[object]:
     """A few cells that are not empty."""
-    cells = table.frame[column].array[:30]
+    cells = from_first_filled(table, column).frame[column].array[:30]
     filled = [cell for cell, is_missing in zip(cells.tolist(), cells.isna(), strict=True) if not is_missing]
     return [cell for cell in filled if not isinstance(cell, str) or cell.strip()]
+
+
+def holds_numbers(table: Table, column: str) -> bool:
+    return from_first_filled(table, column).is_numeric(column)
+
+
+def holds_lists(table: Table, column: str) -> bool:
+    return is_nested(from_first_filled(table, column).frame[column])
 
 
 def holds_vectors(table: Table, column: str) -> bool:
     """Whether its cells are lists of numbers with fractions, real or printed."""
     cells = first_cells(table, column)
-    if is_nested(table.frame[column]):
+    if holds_lists(table, column):
         lists = [
             np.ravel(np.array(cell, object)) for cell in cells if isinstance(cell, list | tuple | np.ndarray)
         ]
@@ -134,6 +152,7 @@ def holds_vectors(table: Table, column: str) -> bool:
 
 
 def holds_fractions(table: Table, column: str) -> bool:
+    table = from_first_filled(table, column)
     if not table.is_numeric(column):
         return False
     values, _ = replace(

@@ -7,7 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from mlstrat.inputs.predictions.roles import Roles, holds_fractions, holds_vectors
+from mlstrat.inputs.predictions.roles import (
+    Roles,
+    from_first_filled,
+    holds_fractions,
+    holds_vectors,
+)
 from mlstrat.inputs.spellings import class_key, is_number, renamed
 from mlstrat.inputs.tables.table import Table
 from mlstrat.tasks.classification.cells import bare_names
@@ -104,7 +109,9 @@ class Candidates:
 
 def _holds_scores(table: Table, name: str) -> bool:
     """Lists of numbers, other than one-hot ones."""
-    return holds_vectors(table, name) and not all(map(is_number, bare_names(table.head(30, name).text(name))))
+    return holds_vectors(table, name) and not all(
+        map(is_number, bare_names(from_first_filled(table, name).head(30, name).text(name)))
+    )
 
 
 def names_of(candidates: Iterable[Candidate]) -> list[str]:

@@ -8,7 +8,11 @@ import numpy as np
 
 from mlstrat.arrays import Floats
 from mlstrat.inputs.headers import around_class, prediction_claim, role_of, score_claim, words_of
-from mlstrat.inputs.predictions.roles import Roles, holds_fractions
+from mlstrat.inputs.predictions.roles import (
+    Roles,
+    holds_fractions,
+    holds_numbers,
+)
 from mlstrat.inputs.spellings import class_key, is_number, longer_or_shorter
 
 _SUMMARIES = {"max", "true", "label", "pred", "predicted", "prediction", "top", "top1", "value", "correct"}
@@ -38,7 +42,7 @@ class Family:
 
 def find_families(roles: Roles, names: Sequence[str], known: Sequence[str]) -> list[Family]:
     keys = set(map(class_key, known))
-    numeric = [name for name in names if roles.table.is_numeric(name)]
+    numeric = [name for name in names if holds_numbers(roles.table, name)]
     frames = [("", ""), *filter(None, map(around_class, numeric))]
     frames += [frame for name in numeric[:40] for frame in _frames_around(name, keys)]
     found: list[Family] = []

@@ -6,7 +6,7 @@ from mlstrat.arrays import Floats
 from mlstrat.formatting import number
 from mlstrat.inputs.headers import Claim, label_claim, prediction_claim, qualifiers
 from mlstrat.inputs.predictions.options import ImportOptions
-from mlstrat.inputs.predictions.roles import Roles
+from mlstrat.inputs.predictions.roles import Roles, holds_numbers
 from mlstrat.messages import UseOption
 
 _ADVICE = "Regression is not supported yet. To look at its errors now, bin the values into classes."
@@ -17,7 +17,7 @@ def unless_regression(roles: Roles, options: ImportOptions) -> Roles:
     table = roles.table
     guesses = [name for name in roles.free()[:200] if prediction_claim(name) >= Claim.LIKELY]
     guesses = [roles.taken["prediction"]] if "prediction" in roles.taken else guesses
-    if not guesses or not all(map(table.is_numeric, guesses)):
+    if not guesses or not all(holds_numbers(table, name) for name in guesses):
         return roles
     guess = max(guesses, key=prediction_claim)
     outputs = roles.sampled_numbers(guess)
@@ -66,9 +66,9 @@ def _numeric_label(roles: Roles, guess: str, outputs: Floats) -> str | None:
         named = [
             name
             for name in free[:50]
-            if table.is_numeric(name) and _correlation(roles.sampled_numbers(name), outputs) > 0.7
+            if holds_numbers(table, name) and _correlation(roles.sampled_numbers(name), outputs) > 0.7
         ]
-    if not named or not table.is_numeric(named[0]):
+    if not named or not holds_numbers(table, named[0]):
         return None
     is_id = "id" in named[0].lower().replace("_", " ").split() and "label" not in roles.taken
     return None if is_id else named[0]

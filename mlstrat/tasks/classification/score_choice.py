@@ -10,7 +10,12 @@ from mlstrat.arrays import Bools, Floats
 from mlstrat.formatting import quoted
 from mlstrat.inputs.headers import Claim, prediction_claim, says_true, score_claim, words_of
 from mlstrat.inputs.predictions.questions import Question, which_column, which_model
-from mlstrat.inputs.predictions.roles import Roles, holds_fractions, sample_rows
+from mlstrat.inputs.predictions.roles import (
+    Roles,
+    holds_fractions,
+    holds_numbers,
+    sample_rows,
+)
 from mlstrat.inputs.spellings import class_key, longer_or_shorter
 from mlstrat.inputs.tables.table import tokens
 from mlstrat.messages import Message, UseOption
@@ -37,7 +42,7 @@ def _lone_scores(roles: Roles) -> list[_Score]:
     for name in sorted(roles.free(), key=lambda name: not (score_claim(name) or prediction_claim(name)))[
         :_MOST_COLUMNS
     ]:
-        if not table.is_numeric(name) or not (score_claim(name) or holds_fractions(table, name)):
+        if not holds_numbers(table, name) or not (score_claim(name) or holds_fractions(table, name)):
             continue
         values = roles.sampled_numbers(name)
         if np.isnan(values).all():

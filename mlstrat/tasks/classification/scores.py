@@ -13,9 +13,16 @@ from mlstrat.arrays import Bools, Floats, Ints
 from mlstrat.formatting import quoted
 from mlstrat.inputs.headers import prediction_claim, score_claim, words_of
 from mlstrat.inputs.predictions.questions import which_column, which_model
-from mlstrat.inputs.predictions.roles import Roles, first_cells, holds_fractions, holds_vectors, sample_rows
+from mlstrat.inputs.predictions.roles import (
+    Roles,
+    first_cells,
+    holds_fractions,
+    holds_lists,
+    holds_vectors,
+    sample_rows,
+)
 from mlstrat.inputs.spellings import class_key, is_number, renamed
-from mlstrat.inputs.tables.table import Table, is_nested, unwrap
+from mlstrat.inputs.tables.table import Table, unwrap
 from mlstrat.tasks.classification.evidence import agreement, are_twins
 from mlstrat.tasks.classification.families import Family, find_families, sampled_matrix, sum_to_one
 
@@ -195,7 +202,7 @@ def _vectors(table: Table, column: str) -> tuple[Floats, list[str]]:
     cells = table.frame[column]
     rows: Sequence[Any]
     try:
-        if is_nested(cells):
+        if holds_lists(table, column):
             rows = [np.ravel(cell) if isinstance(cell, list | tuple | np.ndarray) else [] for cell in cells]
         elif any(str(cell).lstrip().startswith("{") for cell in first_cells(table, column)):
             frame = pd.DataFrame(

@@ -18,7 +18,7 @@ from mlstrat.inputs.headers import (
     words_of,
 )
 from mlstrat.inputs.predictions.questions import Question, which_model
-from mlstrat.inputs.predictions.roles import Roles
+from mlstrat.inputs.predictions.roles import Roles, holds_numbers
 from mlstrat.messages import UseOption
 from mlstrat.tasks.classification.candidates import Candidate, Candidates, names_of
 from mlstrat.tasks.classification.columns import (
@@ -130,7 +130,7 @@ def _answer_of_scores(roles: Roles, labels: list[Candidate]) -> Follows | None:
         if score_claim(name) >= Claim.LIKELY or prediction_claim(name) >= Claim.LIKELY
     ]
     named = [roles.taken["score"]] if "score" in roles.taken else named
-    numbers = [roles.sampled_numbers(name) for name in named if roles.table.is_numeric(name)]
+    numbers = [roles.sampled_numbers(name) for name in named if holds_numbers(roles.table, name)]
     low = [values < (50 if (values > 50).any() else 0.5) for values in numbers]
     sides = [values for values, is_low in zip(numbers, low, strict=True) if is_low.any()]
     # Beside a confidence, a score that is always low is the runner-up's.
@@ -184,7 +184,7 @@ def _leads_a_score(roles: Roles, candidate: Candidate) -> bool:
     """Whether the next column is a score."""
     names = roles.table.columns
     following = names[names.index(candidate.name) + 1 :][:1]
-    return any(score_claim(name) >= Claim.LIKELY and roles.table.is_numeric(name) for name in following)
+    return any(score_claim(name) >= Claim.LIKELY and holds_numbers(roles.table, name) for name in following)
 
 
 def _taking_unnamed(roles: Roles, others: list[Candidate], label: Candidate) -> Roles:
