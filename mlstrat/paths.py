@@ -8,7 +8,18 @@ from pathlib import Path
 
 from mlstrat.errors import MlstratError
 
-_boundary: ContextVar[Path | None] = ContextVar("boundary", default=None)
+_usual_boundary: Path | None = None
+_boundary: ContextVar[Path | None] = ContextVar("boundary")
+
+
+def confine_by_default(folder: Path) -> None:
+    """For a server: in every thread, users' paths must lie under this folder unless `confined_to` says otherwise."""
+    global _usual_boundary
+    _usual_boundary = folder.resolve()
+
+
+def _present_boundary() -> Path | None:
+    return _boundary.get(_usual_boundary)
 
 
 @contextmanager
@@ -22,12 +33,12 @@ def confined_to(folder: Path | None) -> Iterator[None]:
 
 
 def is_confined() -> bool:
-    return _boundary.get() is not None
+    return _present_boundary() is not None
 
 
 def is_allowed(path: str | Path) -> bool:
     """Whether the present user may read this path. Links count as the place that they lead to."""
-    boundary = _boundary.get()
+    boundary = _present_boundary()
     return boundary is None or (
         "\0" not in str(path) and Path(os.path.realpath(path)).is_relative_to(boundary)
     )
@@ -44,6 +55,6 @@ def user_path(typed: str | Path) -> Path:
     path = Path(os.path.expanduser(typed))
     if not is_allowed(path):
         raise MlstratError(
-            f"{typed}: a guest can use only what is under {_boundary.get()}, where the server started."
+            f"{typed}: a guest can use only what is under {_present_boundary()}, where the server started."
         )
-    return path
+    return Path(os.path.realpath(path)) if is_confined() else path  # the very path that was checked

@@ -64,11 +64,10 @@ class Server:
         self.env = os.environ | ({"PYTHONPATH": str(ROOT)} if env is None else env)
         self.start()
 
-    @property
-    def token(self):
-        """The guests' token, as printed."""
+    def token(self, role="guest"):
+        """As printed, where the first link is the owner's."""
         self.printed.seek(0)
-        return re.search(r"token=([\w-]+)", self.printed.read().decode())[1]
+        return re.findall(r"token=([\w-]+)", self.printed.read().decode())[-1 if role == "guest" else 0]
 
     def start(self):
         self.printed = tempfile.TemporaryFile()  # noqa: SIM115

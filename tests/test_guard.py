@@ -24,9 +24,9 @@ JSON = {"Content-Type": "application/json"}
 
 # The app as `--host` would guard it, but listening on loopback.
 SHARED = """
-from mlstrat.ui.server import guard
-start = guard.Guard.__init__
-guard.Guard.__init__ = lambda self, app: (start(self, app), setattr(self, "shared", True))[0]
+from mlstrat.ui.server import access, guard
+guard.is_loopback = lambda host: False
+access.needs_tokens = lambda address: True
 """
 # As on a system that cannot tell who connected.
 UNTELLING = """
@@ -48,7 +48,7 @@ def served(tmp_path_factory):
     project = Project(folder / "project")
     project.import_run(with_pictures(animals(6), folder))
     servers = [
-        Server("open", "--project", project.path, "--allow-host", "https://Hub.example/user/"),
+        Server("open", "--project", project.path),
         altered(project, SHARED),
     ]
     yield project, *servers
@@ -118,7 +118,7 @@ def test_a_shared_server_needs_the_token_everywhere(served):
             for method, path, headers in every_route(project)
         } == {401, 403}
     assert ask(shared, "GET", "/?token=guess").status == 401
-    welcome = ask(shared, "GET", f"/tally?token={shared.token}&run=a")
+    welcome = ask(shared, "GET", f"/tally?token={shared.token()}&run=a")
     assert (welcome.status, welcome.headers["Location"]) == (
         303,
         "./tally?run=a",
@@ -144,7 +144,7 @@ def test_routes_take_ids_and_json_only(served):
 
 
 def cookie_of(server, headers=None, user=None):
-    welcome = ask(server, "GET", f"/?token={server.token}", headers, user=user)
+    welcome = ask(server, "GET", f"/?token={server.token()}", headers, user=user)
     return {"Cookie": welcome.headers["Set-Cookie"].split(";")[0]}
 
 
@@ -168,19 +168,25 @@ def test_a_closed_socket_is_not_taken_for_roots(another_user):
         assert peers.user_of(*ends) is None
 
 
-@pytest.mark.parametrize(
-    "afar",
-    [
-        {"Host": "hub.example"},
-        {"X-Forwarded-Host": "hub.example"},
-        {"Origin": "https://hub.example"},
-        {"X-Forwarded-For": "192.0.2.7"},
-    ],
-)
-def test_a_proxy_that_the_owner_runs_does_not_make_its_users_owners(served, afar):
-    _, local, _ = served
-    assert ask(local, "GET", "/", afar).status == 401
-    assert ask(local, "GET", "/_stcore/stream", UPGRADE | afar | cookie_of(local, afar)).status == 101
+def test_a_proxy_that_the_owner_runs_does_not_make_its_users_owners(served):
+    project, local, _ = served
+    for named in ({"X-Forwarded-For": "127.0.0.1"}, {"Forwarded": "for=192.0.2.7"}):
+        assert ask(local, "GET", "/", named).status == 401
+    server = Server("open", "--project", project.path, "--allow-host", "https://Hub.example/user/")
+    try:
+        for afar in (
+            {},
+            {"Host": "hub.example"},
+            {"X-Forwarded-Host": "hub.example"},
+            {"Origin": "https://hub.example"},
+        ):
+            assert ask(server, "GET", "/", afar).status == 401
+            assert (
+                ask(server, "GET", "/_stcore/stream", UPGRADE | afar | cookie_of(server, afar)).status == 101
+            )
+        assert server.token("owner") != server.token("guest")
+    finally:
+        server.kill()
 
 
 def test_where_the_system_cannot_tell_the_opened_link_has_the_token(served):
@@ -194,15 +200,21 @@ def test_where_the_system_cannot_tell_the_opened_link_has_the_token(served):
 
 @pytest.mark.parametrize("address", ["127.0.0.1", "0.0.0.0"])
 @pytest.mark.parametrize("can_tell", [True, False])
-def test_the_owners_token_is_given_out_only_where_it_is_needed(monkeypatch, address, can_tell):
+def test_the_owner_always_has_a_way_in_that_other_users_cannot_copy(monkeypatch, address, can_tell):
     monkeypatch.setattr(peers, "can_tell", lambda: can_tell)
-    links = access.links(address, 8600)
+    links, owners = access.links(address, 8600), access.TOKENS["owner"]
     assert access.TOKENS["guest"] in links.announcement
-    assert (
-        (access.TOKENS["owner"] in links.owner)
-        == (access.TOKENS["owner"] in links.announcement)
-        == (not can_tell)
-    )
+    assert (owners in links.announcement) == (address != "127.0.0.1" or not can_tell)
+    assert (owners in links.to_open) == (not can_tell)
+
+
+def test_the_link_that_is_opened_works_only_for_the_owner(served, another_user):
+    server = altered(served[0], SHARED + 'access.OPENING_TOKEN = "seen"')
+    try:
+        assert ask(server, "GET", "/?token=seen", user=another_user).status == 401
+        assert server.token("owner") in ask(server, "GET", "/?token=seen").headers["Set-Cookie"]
+    finally:
+        server.kill()
 
 
 def test_a_picture_that_is_replaced_on_disk_is_sent_again(served):

@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from mlstrat.ui.text import say_at_top
+from mlstrat.ui.text import say, say_at_top
 
 _PLACE_IN_GRID = ("start", "example")
 """The grid writes these itself. They mean nothing once anything else has changed."""
@@ -28,12 +28,16 @@ def show(**query: str | None) -> None:
     st.rerun()
 
 
+def unknown(name: str, asked: str | None) -> str:
+    return f'There is no "{asked}" to choose for "{name}". It may have been renamed or removed.'
+
+
 def value(name: str, options: Container[str | None], default: str | None = None) -> Any:
     """The parameter, if it is one of the options. If it is not, the page says so and shows the default."""
     asked = st.query_params.get(name, default)
     if asked == default or asked in options:
         return asked
-    say_at_top(f'The address asks for {name} = "{asked}", which is not among the choices here.', "notice")
+    say_at_top(unknown(name, asked), "notice")
     del st.query_params[name]
     return default
 
@@ -99,7 +103,10 @@ def select(
 
 
 def several(label: str, options: list[str], name: str, **more: Any) -> list[str]:
-    chosen = [each for each in st.query_params.get_all(name) if each in options]
+    asked = st.query_params.get_all(name)
+    chosen = [each for each in asked if each in options]
+    if gone := [each for each in asked if each not in options]:
+        say(unknown(name, gone[0]), "notice")
     return st.multiselect(label, options, **_tied(name, chosen, list), **more)
 
 

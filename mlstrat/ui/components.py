@@ -18,6 +18,7 @@ from mlstrat.locations import STATIC
 from mlstrat.project import Project
 from mlstrat.store.catalog import MISLABELED
 from mlstrat.ui import session
+from mlstrat.ui.server import workspace
 from mlstrat.ui.text import announce
 
 _SOURCES: dict[str, Any] = {
@@ -55,7 +56,7 @@ def route(path: str) -> str:
 
 def picture_url(project: Project, example: str, side: int) -> str:
     query = urlencode({"id": example, "side": side, "v": project.view().pictures_version})
-    return f"{st.session_state['origin']}{route(project.id)}/picture?{query}"
+    return f"{st.session_state['origin']}{route(workspace.key_of(project))}/picture?{query}"
 
 
 def page_url(page: str, **query: str) -> str:
@@ -75,7 +76,7 @@ def mount(name: str, **data: Any) -> None:
 
 def _about(project: Project) -> dict[str, Any]:
     # A new version makes a mounted component ask for fresh counts, without losing its place.
-    return {"api": route(project.id), "who": project.reviewer, "version": project.position}
+    return {"api": route(workspace.key_of(project)), "who": project.reviewer, "version": project.position}
 
 
 def _after_undo(name: str) -> None:

@@ -32,13 +32,18 @@ def hand_over() -> None:
     """Make the file whose button was pressed. Called last, once the page has saved what was typed into it."""
     with st.sidebar:
         if "wanted file" in st.session_state:
-            name, make = st.session_state.pop("wanted file")
             try:
-                with widgets.working("Making the file"):
-                    content = make()
-                file = prepared.File(name, content.encode() if isinstance(content, str) else content)
-                st.session_state["file to fetch"] = prepared.put(file)
+                st.session_state["file to fetch"] = _prepare(*st.session_state["wanted file"])
             except MlstratError as error:
                 say_at_top(error.message, "problem")
+            del st.session_state[
+                "wanted file"
+            ]  # only now, so that a click elsewhere meanwhile does not lose it
         if id := st.session_state.get("file to fetch"):
             components.mount("download", url=components.route(f"download/{id}"))
+
+
+def _prepare(name: str, make: Callable[[], str | bytes]) -> str:
+    with widgets.working("Making the file"):
+        content = make()
+    return prepared.put(prepared.File(name, content.encode() if isinstance(content, str) else content))

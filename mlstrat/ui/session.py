@@ -78,30 +78,35 @@ class _RunInView(NamedTuple):
 
 
 def choose_run() -> str | None:
-    """The name of this tab's run. While the address stays, so does the run, whatever is renamed or imported."""
-    opened = project()
-    asked = in_address = st.query_params.get("run")
+    """The name of this tab's run, or None if the project has none. The address is made to agree with it."""
+    opened, in_address = project(), st.query_params.get("run")
     ids = opened.runs.ids()
-    before: _RunInView | None = st.session_state.get("run in view")
     if not ids:
         forget_run()
         return None
     newest = list(ids)[-1]
-    if before and (before.project, before.in_address) == (opened.path, in_address):
-        asked = before.name
-        # A run that was imported again under its name has another id.
-        name = next((name for name, id in ids.items() if id == before.id), asked if asked in ids else None)
-    else:
-        name = opened.runs.once_named(asked) if asked else newest
-    if name is None:
+    asked, name = _run_meant(opened, in_address)
+    if asked and name is None:
         say_at_top(f'There is no run "{asked}" now, so this is the newest: "{newest}".', "notice")
-        name, in_address = newest, None
-    elif in_address or name != newest:
-        in_address = name
-    if in_address != st.query_params.get("run"):
-        address.change(run=in_address)
-    st.session_state["run in view"] = _RunInView(opened.path, in_address, ids[name], name)
-    return name
+    # An address without a run means the newest.
+    spelled = None if name == newest and not in_address else name
+    if spelled != in_address:
+        address.change(run=spelled)
+    st.session_state["run in view"] = _RunInView(opened.path, spelled, ids[name or newest], name or newest)
+    return name or newest
+
+
+def _run_meant(opened: Project, in_address: str | None) -> tuple[str | None, str | None]:
+    """The name by which this tab knows its run, and that run's name now, if it is still there.
+
+    While the address stays, so does the run, whatever is renamed or imported.
+    """
+    before: _RunInView | None = st.session_state.get("run in view")
+    if before is None or (before.project, before.in_address) != (opened.path, in_address):
+        return in_address, opened.runs.once_named(in_address) if in_address else None
+    names = {id: name for name, id in opened.runs.ids().items()}
+    # A run that was imported again under its name has another id.
+    return before.name, names.get(before.id) or opened.runs.once_named(before.name)
 
 
 def forget_run() -> None:

@@ -12,6 +12,7 @@ import streamlit as st
 from mlstrat import progress
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.tables.formats import Upload
+from mlstrat.ui import session
 from mlstrat.ui.address import bound
 
 if TYPE_CHECKING:
@@ -73,14 +74,20 @@ def kept(widget: Callable[..., T], key: str, stored: T, save: Callable[[T], obje
 
     If `save` refuses, the error goes to the caller and the edit stays in the box.
     """
-    state, last = st.session_state, f"{key}, as last shown"
-    edited = key in state and state[key] != state.get(last, stored)
-    if not edited and (key not in state or state[key] != stored):  # undone, or changed in another tab
-        state[key] = state[last] = stored
-    value = widget(key=key)
-    if edited:
+    # When the stored value changes from outside, as by an undo, the widget is replaced by a new one. A value that
+    # the browser still sends for the old one then cannot be taken for an edit.
+    name = f"{key} in {session.project().path}"
+    edition, shown = st.session_state.get(name, (0, stored))
+    typed = st.session_state.get(f"{name} {edition}", shown)
+    if typed == shown != stored:
+        edition, shown, typed = edition + 1, stored, stored
+    st.session_state[name] = edition, shown
+    if f"{name} {edition}" not in st.session_state:
+        st.session_state[f"{name} {edition}"] = shown
+    value = widget(key=f"{name} {edition}")
+    if typed != shown:
         save(value)
-    state[last] = value
+        st.session_state[name] = edition, value
     return value
 
 

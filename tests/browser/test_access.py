@@ -20,7 +20,7 @@ def test_behind_a_path_prefix(pictured, serve, visit, passes_host):
         root = f"http://{PROXY_NAME}:{proxy.port}{PREFIX}/"
         page = visit(root)
         expect(page.get_by_text("needs a token")).to_be_visible()
-        page.goto(f"{root}?token={server.token}")
+        page.goto(f"{root}?token={server.token()}")
         answer(page, "Shift+Digit2")
         saved(page)
         assert page.url == root
@@ -47,10 +47,11 @@ def test_a_guest_reads_only_under_the_folder_where_the_server_started(
     Path("link.csv").symlink_to(private)
     project = Project(tmp_path / "served")
     project.import_run(animals(30))
+    monkeypatch.setenv("HOME", str(tmp_path))
     server = serve(project)
     with Proxy(server.port, user=another_user) as proxy:
         root = f"http://127.0.0.1:{proxy.port}{PREFIX}"
-        page = visit(f"{root}/data?token={server.token}")
+        page = visit(f"{root}/data?token={server.token()}")
         for path in (str(private), "../private/run.csv", "link.csv", "../private/none.csv"):
             type_in(page, "Or give its path", path)
             expect(page.get_by_text(f"{path}: a guest can use only")).to_be_visible()
@@ -61,6 +62,8 @@ def test_a_guest_reads_only_under_the_folder_where_the_server_started(
         assert len(project.runs.names()) == 2 and not project.picture_file("e0001")
         page.goto(f"{root}/?project=../private/project")
         expect(page.get_by_text("a guest can use only")).to_be_visible()
+        page.goto(f"{root}/?project=./~/private/project")
+        expect(page.get_by_text("There is no project in the folder")).to_be_visible()
     page = visit(server.url + "/data")
     settled(page)
     type_in(page, "Or give its path", str(private))

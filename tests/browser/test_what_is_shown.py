@@ -19,6 +19,7 @@ from tests.browser.driving import (
     on_show,
     press,
     reload,
+    saved,
     settled,
     shown_in,
     type_in,
@@ -162,7 +163,7 @@ def test_the_grids_page_is_in_the_address_and_an_unknown_class_shows_nothing(pic
     assert "start" not in page.url
     pictured.labels.rename_class("fox", "vixen")
     reload(page)
-    expect(page.get_by_text('nothing called "fox"')).to_be_visible()
+    expect(page.get_by_text('no "fox" to choose')).to_be_visible()
     expect(page.locator(".tile")).to_have_count(0)
     page.get_by_role("link", name="Clear the filters").click()
     expect(page.get_by_text("260 examples")).to_be_visible()
@@ -290,3 +291,11 @@ def test_the_importer_shows_what_it_will_do(empty, serve, visit, tmp_path):
     click(page, "Import")
     on_show(page)
     assert empty.runs.names() == ["run", "second"]
+
+
+def test_a_tab_that_shows_a_backup_tags_the_backup(pictured, serve, visit):
+    pictured.backup("copy")
+    page = visit(serve(pictured).url + "/?project=copy")
+    answer(page, "Enter")
+    saved(page)
+    assert (Project("copy").tally().reviewed, pictured.tally().reviewed) == (1, 0)

@@ -188,7 +188,8 @@ class Diagnostics(Capability):
 
         `pictures` says whether to compare the picture files for copies. By default that depends on their number.
         """
-        wanted = self.assumed("wanted") or _USUALLY_WANTED if wanted is None else wanted
+        if wanted is None:
+            wanted = self.assumed("wanted") or _USUALLY_WANTED
         return soundness_of(View.of(self._state(), run, current=True), wanted=wanted, pictures=pictures)
 
     def save_curve(self, source: Any) -> None:

@@ -31,9 +31,7 @@ class _Boxes:
     ) -> Any:
         listed, asked = list(options), st.query_params.get(name)
         if asked and asked not in listed:
-            self.unknown.append(
-                f'There is nothing called "{asked}" under "{label}". It may have been renamed or removed.'
-            )
+            self.unknown.append(address.unknown(label, asked))
             listed.append(asked)
         return address.select(label, listed, name, default, **more)
 

@@ -13,7 +13,9 @@ from mlstrat.ui.server import peers
 Role = Literal["owner", "guest"]
 
 TOKENS: dict[Role, str] = {"owner": secrets.token_urlsafe(24), "guest": secrets.token_urlsafe(24)}
-"""New at each start. The owner's is given out only where the system cannot tell who connected."""
+"""New at each start."""
+OPENING_TOKEN = secrets.token_urlsafe(24)
+"""For the link that is opened in a browser, where other users can see it. It works only on the owner's connections."""
 ROLE_HEADER = "x-mlstrat-role"
 """The guard sets it on every request that it lets through, for the pages to read."""
 ALLOWED_HOSTS = "MLSTRAT_ALLOW_HOST"
@@ -39,11 +41,17 @@ def is_allowed_host(host: str) -> bool:
     return not {host.lower(), urlsplit(f"//{host}").hostname}.isdisjoint(allowed_hosts())
 
 
-def role_of(token: str | None) -> Role | None:
-    offered = (token or "").encode(errors="replace")
-    return next(
-        (role for role, known in TOKENS.items() if secrets.compare_digest(offered, known.encode())), None
-    )
+def needs_tokens(address: str | None) -> bool:
+    """Whether the owner needs a token too: where a connection may be carrying someone else's requests, or tells nothing."""
+    return not is_loopback(address) or bool(allowed_hosts()) or not peers.can_tell()
+
+
+def is_token(offered: str | None, token: str) -> bool:
+    return secrets.compare_digest((offered or "").encode(errors="replace"), token.encode())
+
+
+def role_of(offered: str | None) -> Role | None:
+    return next((role for role, token in TOKENS.items() if is_token(offered, token)), None)
 
 
 def is_owners_connection(client: peers.Address, server: peers.Address) -> bool:
@@ -54,27 +62,29 @@ def is_owners_connection(client: peers.Address, server: peers.Address) -> bool:
 
 @dataclass(frozen=True)
 class Links:
-    owner: str
+    to_open: str
     announcement: str
     """What to print when the server starts."""
 
 
 def links(address: str | None, port: int, run: str | None = None) -> Links:
-    def link(host: str, role: Role | None) -> str:
-        query = ({"run": run} if run else {}) | ({"token": TOKENS[role]} if role else {})
-        return f"http://{f'[{host}]' if ':' in host else host}:{port}/" + (
-            f"?{urlencode(query)}" if query else ""
-        )
+    def link(host: str, token: str | None) -> str:
+        query = ({"run": run} if run else {}) | ({"token": token} if token else {})
+        bracketed = f"[{host}]" if ":" in host else host
+        return f"http://{bracketed}:{port}/" + (f"?{urlencode(query)}" if query else "")
 
-    shared = not is_loopback(address)
-    here = ("::1" if address == "::" else "127.0.0.1") if address in _ANY_ADDRESS else str(address)
-    guest = link(socket.gethostname() if address in _ANY_ADDRESS else here, "guest")
-    # Where the system can tell, the owner's link holds no more than a guest's: other users can see a browser's arguments.
-    owner = link(here, "owner" if not peers.can_tell() else "guest" if shared else None)
-    if shared:
-        lines = [f"mlstrat is at {guest}", f"Your own link, not to pass on: {owner}"]
+    here = outside = str(address)
+    if address in _ANY_ADDRESS:
+        here, outside = "::1" if address == "::" else "127.0.0.1", socket.gethostname()
+    guests = link(outside, TOKENS["guest"])
+    if not needs_tokens(address):
+        plain = link(here, None)
+        return Links(plain, f"mlstrat is at {plain}\nThe link for other users of this machine: {guests}")
+    owners = link(outside, TOKENS["owner"])
+    if is_loopback(address):
+        lines = [f"mlstrat is at {owners}", f"Keep that link to yourself. The link for guests: {guests}"]
     else:
-        lines = [f"mlstrat is at {owner}", f"To let another user of this machine in, give them {guest}"]
+        lines = [f"mlstrat is at {guests}", f"That link is for guests. Your own, not to pass on: {owners}"]
     if allowed_hosts():
-        lines.append(f"Through the proxy, end its address with /?token={TOKENS['guest']}")
-    return Links(owner, "\n".join(lines))
+        lines.append("Through the proxy, end its address as one of these links ends, from /?token on.")
+    return Links(link(here, OPENING_TOKEN if peers.can_tell() else TOKENS["owner"]), "\n".join(lines))

@@ -35,6 +35,7 @@ class Guard:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
         self.shared = not is_loopback(st.get_option("server.address"))
+        self.needs_tokens = access.needs_tokens(st.get_option("server.address"))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -78,10 +79,9 @@ class Guard:
         return None
 
     def _role(self, request: HTTPConnection) -> Role | None:
-        by_token = access.role_of(request.cookies.get(_cookie(request)))
-        if (by_token or not self.shared) and _is_from_owner(request):
+        if not self.needs_tokens and _is_from_owner(request):
             return "owner"
-        return by_token
+        return access.role_of(request.cookies.get(_cookie(request)))
 
 
 def _name(host: str) -> str | None:
@@ -107,16 +107,11 @@ def _origin(request: HTTPConnection) -> str | None:
 
 
 def _is_from_owner(request: HTTPConnection) -> bool:
-    """A proxy may run as the owner and still carry anyone's requests, so nothing may show that it came from afar."""
-    names = [_name(host) for host in (*_hosts(request), _origin(request)) if host is not None]
-    senders = [sender.strip() for sender in request.headers.get("x-forwarded-for", "").split(",") if sender]
+    """A proxy may run as the owner and still carry anyone's requests. It says so by naming a sender."""
+    if "x-forwarded-for" in request.headers or "forwarded" in request.headers:
+        return False
     client, server = request.scope.get("client"), request.scope.get("server")
-    return (
-        client is not None
-        and server is not None
-        and all(map(is_loopback, [*names, *senders]))
-        and access.is_owners_connection(client, server)
-    )
+    return client is not None and server is not None and access.is_owners_connection(client, server)
 
 
 def _cookie(request: HTTPConnection) -> str:
@@ -126,7 +121,10 @@ def _cookie(request: HTTPConnection) -> str:
 
 def _welcome(request: HTTPConnection) -> Response | None:
     """Moves a token from the address, which gets passed on, into a cookie."""
-    role = access.role_of(request.query_params.get("token"))
+    token = request.query_params.get("token")
+    role = access.role_of(token)
+    if access.is_token(token, access.OPENING_TOKEN) and _is_from_owner(request):
+        role = "owner"
     if role is None:
         return None
     # A proxy's path prefix is unknown here. So the address is relative, and the browser chooses the cookie's path.

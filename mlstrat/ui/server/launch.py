@@ -53,7 +53,7 @@ def serve(
     links = access.links(host, port, run)
     print(f"{links.announcement}\nPress Ctrl+C to stop.", flush=True)
     if browser:
-        threading.Thread(target=webbrowser.open, args=[links.owner], daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=[links.to_open], daemon=True).start()
     workspace.set_home(folder)
     os.environ.update(
         STREAMLIT_SERVER_ADDRESS=host,

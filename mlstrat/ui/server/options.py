@@ -9,6 +9,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from mlstrat.errors import MlstratError
+from mlstrat.paths import confine_by_default
 from mlstrat.ui.server import access, workspace
 from mlstrat.ui.server.guard import Guard
 from mlstrat.ui.server.routes import routes
@@ -29,6 +30,7 @@ async def _lifespan(_: st.App) -> AsyncIterator[None]:
             access.links(st.get_option("server.address"), st.get_option("server.port")).announcement,
             flush=True,
         )
+    confine_by_default(workspace.STARTED_IN)  # a page lifts this for the owner
     threading.Thread(target=_warm_up, daemon=True).start()
     yield
 

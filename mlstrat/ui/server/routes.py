@@ -127,7 +127,7 @@ def _queue(project: "Project", body: _Queue) -> Any:
     source, queue, leases = (
         _parsed(body.source, Source),
         project.signed(body.who).queue,
-        workspace.leases(project.id),
+        workspace.leases(project),
     )
     batch = queue.for_tab(
         source,
@@ -142,7 +142,7 @@ def _queue(project: "Project", body: _Queue) -> Any:
 
 
 def _release(project: "Project", body: _Tab) -> Any:
-    workspace.leases(project.id).release(body.tab)
+    workspace.leases(project).release(body.tab)
     return {}
 
 
@@ -202,7 +202,7 @@ def _endpoint(
 ) -> Callable[[Request], Awaitable[Response]]:
     def answer(request: Request, body: bytes) -> Response:
         try:
-            project = workspace.by_id(request.path_params["project"])
+            project = workspace.by_key(request.path_params["project"])
             if project is None:
                 return PlainTextResponse(_PROJECT_GONE, 409)
             result = handle(project, _sent(request, body, shape))
