@@ -206,6 +206,32 @@ def test_curve_verdicts_and_costs(cli):
     assert mlstrat.curve({"size": sizes[:3], "dev_error": [0.3, 0.2, 0.1]}).at_ten_times is None
 
 
+@pytest.mark.parametrize("dev", [500, 5000])
+def test_a_curves_verdict_is_seldom_wrong_and_not_timid(dev):
+    rng, sizes = np.random.default_rng(0), 100 * 2 ** np.arange(6)
+
+    def verdicts(floor, above, exponent):
+        errors = floor + above * (sizes / sizes[-1]) ** -exponent
+        measured = rng.binomial(dev, errors, (40, len(sizes))) / dev
+        return [Curve(sizes.tolist(), each.tolist()).helps for each in measured]
+
+    steep, slowing, flat = verdicts(0.01, 0.08, 0.5), verdicts(0.04, 0.06, 0.35), verdicts(0.1, 0.001, 1)
+    assert steep.count(True) >= 38 and slowing.count(True) >= 20 and slowing.count(False) <= 2
+    assert flat.count(True) <= 2 and flat.count(False) >= 10
+
+
+def test_the_demos_curve_says_that_more_data_helps(demo):
+    assert demo.diagnostics.curve().headline.startswith("More data will probably help")
+
+
+@pytest.mark.parametrize("repeats", [1, 2])
+def test_a_column_of_names_is_no_difference_between_dev_and_test(empty, repeats):
+    frame = animals(1000).sort_values("split", ignore_index=True)
+    empty.import_run(frame.assign(batch=[f"b{number // repeats:04}" for number in frame.index]))
+    found = empty.diagnostics.soundness()
+    assert found.untested == ["batch"] and not any(shift.matters for shift in found.shifts)
+
+
 def test_a_curve_from_runs(empty, cli):
     for size, every in ((100, 2), (200, 3), (400, 5), (800, 6)):
         empty.import_run(animals(wrong=lambda i, every=every: i % every == 0), f"n{size}")

@@ -20,7 +20,10 @@ _DRIFT = 0.09
 _STEEPENING = 0.15
 """Curves often steepen beyond what their early points suggest, so they stray this much further down than up."""
 _DRAWS = 4000
-_CLEAR_GAIN = 0.85
+_CLEAR_GAIN = 0.15
+"""The part of the error that ten times the data must remove to count as help."""
+_DISSENT = 0.2
+"""The share of the fitting curves that may speak against a verdict."""
 
 
 @dataclass(frozen=True)
@@ -50,17 +53,25 @@ class _Candidates:
         likelihood = np.exp(sharpness - (misfit / _NOISES**2) / 2) + 1e-300
         return cls(floors, scales, likelihood / likelihood.sum())
 
-    def draw_errors(self, size: float) -> tuple[Floats, Floats]:
-        """Errors at this size: on curves drawn by their weights, and as they might be measured, with noise and drift."""
-        rng, distance = np.random.default_rng(0), np.log(max(size, 1))
+    def _drawn(self, size: float, rng: np.random.Generator) -> tuple[Floats, Floats, Floats]:
+        """Of curves drawn by their weights: the error at the largest size measured, that at this size, and the noise."""
         drawn = rng.choice(self.weights.size, _DRAWS, p=self.weights.ravel())
         kind, floor, exponent, noise = np.unravel_index(drawn, self.weights.shape)
-        on_curve = (
-            self.floors[floor, 0, 0] + self.scales[kind, floor, exponent, 0] * size ** -_EXPONENTS[exponent]
-        )
+        floors, scales = self.floors[floor, 0, 0], self.scales[kind, floor, exponent, 0]
+        return floors + scales, floors + scales * size ** -_EXPONENTS[exponent], _NOISES[noise]
+
+    def draw_errors(self, size: float) -> Floats:
+        """Errors that might be measured at this size, with noise and drift."""
+        rng, distance = np.random.default_rng(0), np.log(max(size, 1))
+        _, on_curve, noise = self._drawn(size, rng)
         stray = rng.standard_normal(_DRAWS)
-        spread = np.hypot(1.2 * _NOISES[noise], _DRIFT * distance)
-        return on_curve, on_curve * np.exp(spread * stray + _STEEPENING * distance * stray.clip(max=0))
+        spread = np.hypot(1.2 * noise, _DRIFT * distance)
+        return on_curve * np.exp(spread * stray + _STEEPENING * distance * stray.clip(max=0))
+
+    def draw_gains(self, size: float) -> Floats:
+        """The part of the error that goes by this size. It is taken along each curve, so no one run's luck is in it."""
+        now, then, _ = self._drawn(size, np.random.default_rng(0))
+        return 1 - then / now
 
 
 @dataclass(frozen=True)
@@ -74,28 +85,26 @@ class Curve:
     price: float | None = None
     """What one more labelled example takes."""
 
-    def _draws(self, size: float) -> tuple[Floats, Floats] | None:
+    def _candidates(self) -> _Candidates | None:
         if len(self.sizes) < _FEWEST or self.sizes[-1] < _LEAST_SPAN * self.sizes[0]:
             return None
-        largest = self.sizes[-1]
         # An error of 0 has no logarithm, so it counts as half the smallest other one.
         errors = np.maximum(
             self.dev_errors[-_LAST_POINTS:], min(filter(None, self.dev_errors), default=1e-6) / 2
         )
         # More data does not lower the train error, and dev error does not fall below that, nor below Bayes's.
         known_floor = max(self.human or 0, self.train_errors[-1] if self.train_errors else 0)
-        sizes = np.array(self.sizes[-_LAST_POINTS:]) / largest
-        candidates = _Candidates.fit(sizes, errors, min(known_floor, 0.95 * errors.min()))
-        return candidates.draw_errors(size / largest)
+        sizes = np.array(self.sizes[-_LAST_POINTS:]) / self.sizes[-1]
+        return _Candidates.fit(sizes, errors, min(known_floor, 0.95 * errors.min()))
 
     def predict(self, size: float) -> Estimate | None:
         """The dev error to expect, with a 95% range; None if the points are too few or too close together.
 
         Every curve `floor + a * size ** -b` has a say, in proportion to how well it fits the last points.
         """
-        if (draws := self._draws(size)) is None:
+        if (candidates := self._candidates()) is None:
             return None
-        _, outcomes = draws
+        outcomes = candidates.draw_errors(size / self.sizes[-1])
         value, low, high = np.minimum(1, np.quantile(outcomes, [0.5, 0.025, 0.975])).tolist()
         return Estimate(value, low, high)
 
@@ -105,12 +114,13 @@ class Curve:
 
     @property
     def helps(self) -> bool | None:
-        """Whether more data will lower the error; None if the curve cannot tell."""
-        ahead, now = self.at_ten_times, self.dev_errors[-1]
-        if ahead and ahead.high < now:
+        """Whether ten times the data will clearly lower the error; None if the curve cannot tell."""
+        if (candidates := self._candidates()) is None:
+            return None
+        least, most = np.quantile(candidates.draw_gains(10), [_DISSENT, 1 - _DISSENT])
+        if least > _CLEAR_GAIN:
             return True
-        draws = self._draws(10 * self.sizes[-1])
-        return False if draws and np.quantile(draws[0], 0.2) > _CLEAR_GAIN * now else None
+        return False if most < _CLEAR_GAIN else None
 
     @property
     def headline(self) -> str:
@@ -119,13 +129,16 @@ class Curve:
                 f"To say whether more data will help, measure at least {_FEWEST} training sizes, "
                 f"the largest {_LEAST_SPAN} times the smallest."
             )
+        now = self.dev_errors[-1]
         verdict = {
-            True: "More data will help",
+            True: "More data will help" if ahead.high < now else "More data will probably help",
             False: "More data will probably do little",
             None: "More data may help",
         }[self.helps]
-        now, low, high = map(formatting.percent, (self.dev_errors[-1], ahead.low, ahead.high))
-        return f"{verdict}: ten times as much should take dev error from {now} to between {low} and {high}."
+        return (
+            f"{verdict}: ten times as much should take dev error from {formatting.percent(now)} to about "
+            f"{formatting.percent(ahead.value)} (95% range {formatting.span(ahead.low, ahead.high)})."
+        )
 
     @property
     def notes(self) -> list[str]:

@@ -55,9 +55,9 @@ def shifts(columns: Mapping[str, pd.Categorical], dev: Bools, test: Bools) -> li
             f"{groups.categories[top - 1]}: {formatting.percent(shares[0, top])} of dev, "
             f"{formatting.percent(shares[1, top])} of test"
         )
-        rare = (
-            counts.sum(axis=0) * counts.sum(axis=1).min() / counts.sum() < 2
-        )  # too few for the test, so pooled
+        # Values with too few examples for the test are pooled, along with those that were too rare to be named.
+        rare = counts.sum(axis=0) * counts.sum(axis=1).min() / counts.sum() < 2
+        rare[0] = True
         counts = np.column_stack([counts[:, ~rare], counts[:, rare].sum(axis=1)])
         counts = counts[:, counts.any(axis=0)]
         if freedom := counts.shape[1] - 1:
@@ -173,9 +173,9 @@ class Soundness:
             )
         said.append(
             f"With {formatting.count(self.dev_examples, 'example')}, dev can tell two models apart if their errors "
-            f"differ by about {formatting.points(self.detectable)}. For {formatting.points(self.wanted)} it needs "
-            f"about {self.examples_needed:,} examples. That is for models of which only one is right on "
-            f"{formatting.percent(self.disagreement)} of the examples; more similar ones need fewer."
+            f"differ by about {formatting.points(self.detectable)}. To see a difference of "
+            f"{formatting.points(self.wanted)}, it needs about {self.examples_needed:,} examples. That assumes that "
+            f"the two disagree on {formatting.percent(self.disagreement)} of the examples; more similar models need fewer."
         )
         return [note for note in said if note]
 
