@@ -163,19 +163,25 @@ def test_a_full_audit_of_pets(pets, shared):
     assert pets.labels.check().consistent
 
 
-def test_partial_audits_of_pets_are_unbiased_and_cover(shared, tmp_path):
+def test_partial_audits_of_pets_weigh_random_draws_by_their_groups(shared, tmp_path):
     frame, truth = (pd.read_csv(shared / f"data/pets/{name}.csv") for name in ("small", "truth"))
-    estimates = []
-    for seed in range(100):
+    dev = frame.assign(
+        looks_wrong=frame.label != frame.prediction, wrong=truth.true_label != frame.prediction
+    )
+    dev = dev[dev.split == "dev"]
+    times_drawn = pd.Series(0, dev.index)
+    for seed in range(10):
         project = Project(tmp_path / str(seed), seed=seed)
-        project.import_run(frame.drop(columns="image"))
+        project.import_run(frame[["id", "split", "label", "prediction"]])
         project.audit.start(wrong=0.5, right=0.3)
+        drawn = dev.id.isin(project.audit.sheet().id)
         project.audit.answer(truth[["id", "true_label"]])
-        estimates.append(project.audit.worth().splits[0].audited_errors)
+        found = project.audit.worth().splits[0].audited_errors
+        expected = dev[drawn].groupby("looks_wrong").wrong.mean() @ dev.looks_wrong.value_counts()
+        assert found.value == pytest.approx(expected) and found.low <= found.value <= found.high
+        times_drawn += drawn
         project.close()
-    values = [estimate.value for estimate in estimates]
-    assert abs(np.mean(values) - 150) < 2.5 * np.std(values) / 10
-    assert np.mean([estimate.low <= 150 <= estimate.high for estimate in estimates]) >= 0.95
+    assert (times_drawn > 0).mean() > 0.95 and times_drawn[dev.looks_wrong].mean() == 5
     errors_alone = Project(tmp_path / "errors alone")
     errors_alone.import_run(frame.drop(columns="image"))
     errors_alone.labels.propose(truth[frame.label != frame.prediction][["id", "true_label"]])
@@ -333,6 +339,13 @@ def test_check_says_what_changes_outside_the_audit_did(project, cli):
     assert (dev.error_without, dev.error, test.error_without) == (100 / 300, 80 / 280, test.error)
     project.labels.revert([f"e{i:04}" for i in range(0, 60, 3)])
     cli("labels", "check")
+
+
+def test_a_tiny_move_is_not_said_to_go_from_one_figure_to_the_same(empty):
+    empty.import_run(animals(8000))
+    empty.labels.propose({"e0001": None})
+    empty.labels.accept()
+    assert "which left dev error at about 33.3% (+0.0056 points)" in empty.labels.check().headline
 
 
 def test_changes_that_the_audit_confirms_pass_and_are_still_named(project):

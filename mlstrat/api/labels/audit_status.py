@@ -60,9 +60,9 @@ class Status:
     @property
     def headline(self) -> str:
         said = [self.reason] if self.consistent else ["Dev and test were treated differently.", *self.todo]
-        if self.reason and not self.consistent:
-            said.append(self.reason)
         said += self.differences
+        if self.reason and not self.consistent:
+            said.append(f"What was alike: {self.reason}")
         if self.waiting:
             waiting = formatting.count(self.waiting, "mislabeled example waits", "mislabeled examples wait")
             said.append(f"{waiting} for a new label.")

@@ -59,6 +59,8 @@ class OutsideChanges:
         if self.error == self.error_without:
             return f"{said}, which left {self.split} error at {after}."
         moved = formatting.signed(self.error - self.error_without)
+        if before == after:
+            return f"{said}, which left {self.split} error at about {after} ({moved} points)."
         return f"{said}, which moved {self.split} error from {before} to {after} ({moved} points)."
 
     def _error_removed(self) -> float:
