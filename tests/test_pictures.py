@@ -117,6 +117,15 @@ def test_deep_colour_tiffs(values, options):
     assert np.abs(np.asarray(load("deep.tif")) - COLOURS * 255).max() <= 1
 
 
+def test_a_16_bit_ppm_with_12_bit_data():
+    content = b"P6 200 120 65535\n" + (COLOURS * 4095).round().astype(">u2").tobytes()
+    Path("deep.ppm").write_bytes(content)
+    assert np.abs(np.asarray(load("deep.ppm")) - COLOURS * 255).max() <= 1
+    Path("deep.ppm").write_bytes(content[:-10])
+    with pytest.raises(MlstratError, match="Not a readable picture"):
+        load("deep.ppm")
+
+
 def test_dim_pictures_stay_dim():
     Image.fromarray((COLOURS * 15).astype(np.uint8)).save("night.png")
     assert np.array_equal(load("night.png"), Image.open("night.png"))

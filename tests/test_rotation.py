@@ -44,12 +44,12 @@ def test_the_slice_and_its_filter(stored):
     assert found.column in stored.browse.columns() and found.value in stored.browse.values(found.column)
 
 
-def test_a_large_split_is_sampled_first(stored, monkeypatch):
+def test_a_large_split_is_sampled_first(stored, monkeypatch, cli):
     monkeypatch.setattr(rotation, "_ALWAYS_READ", 50)
     monkeypatch.setattr(rotation, "_SAMPLE", 40)
     assert stored.browse.slices().findings[0].examples == 11 and not stored.browse.slices_remark()
     monkeypatch.setattr(rotation, "_MOST_READ", 55)
-    assert not stored.browse.slices().tested and "only up to 55" in stored.browse.slices_remark()
+    assert not stored.browse.slices().tested and "only up to 55" in cli("slices")
     assert len(stored.browse.ids(ROTATED)) == 11
 
 

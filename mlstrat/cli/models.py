@@ -84,4 +84,4 @@ def choose(
 @with_output
 def slices(project: Project, run: str | None, split: str | None, out: Output) -> None:
     """Find column values with unusually many errors."""
-    out.show(project.browse.slices(run, split))
+    out.show(project.browse.slices(run, split), project.browse.slices_remark(run, split))

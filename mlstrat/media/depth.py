@@ -113,6 +113,17 @@ def is_deep_planar(file: ImageFile.ImageFile) -> bool:
     )
 
 
+def is_deep_ppm(file: ImageFile.ImageFile) -> bool:
+    """Whether it is a binary colour PPM with two bytes a value, which Pillow would cut down to one."""
+    tile = file.tile[0] if file.format == "PPM" and file.mode == "RGB" else None
+    return bool(tile and tile.codec_name == "ppm" and isinstance(tile.args, tuple) and tile.args[-1] > 255)
+
+
+def from_ppm(path: str | Path, file: ImageFile.ImageFile) -> Image.Image:
+    values = np.fromfile(path, ">u2", 3 * file.width * file.height, offset=file.tile[0].offset)
+    return from_values(values.reshape(file.height, file.width, 3).astype(np.float32))
+
+
 def is_deep_colour(file: ImageFile.ImageFile) -> bool:
     """Whether a file that is not decoded yet has 16 bits for each of several channels."""
     return file.format in ("PNG", "TIFF") and _layout(file).startswith(

@@ -59,6 +59,8 @@ def _decoded(path: str | Path, side: int | None) -> Image.Image:
     with file:
         if depth.is_deep_planar(file):
             return depth.from_tiff(path)
+        if depth.is_deep_ppm(file):
+            return depth.from_ppm(path, file)
         if depth.is_deep_colour(file):
             return depth.from_deep_colour(lambda: _open(path))
         if side:
