@@ -1,3 +1,6 @@
+import sys
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,7 +9,7 @@ from sklearn.metrics import confusion_matrix
 
 from mlstrat.analysis.slices import find_slices, levels
 from mlstrat.api.browse.filters import Filter
-from tests.helpers import animals, review
+from tests.helpers import animals, review, with_pictures
 
 FRAME = animals(classes=("cat", "dog", "fox")).assign(camera=["a", "b"] * 200, width=np.arange(400))
 
@@ -74,3 +77,13 @@ def test_a_planted_slice_comes_first():
     assert [(found.column, found.value) for found in slices.findings] == [("time", "night")]
     exact = fisher_exact(pd.crosstab(night, wrong), alternative="greater").pvalue
     assert slices.findings[0].p_value == pytest.approx(exact * slices.tested)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there it names a drive")
+def test_a_picture_name_that_looks_like_a_drive_stays_under_its_folder(empty, tmp_path):
+    frame = animals(4)
+    with_pictures(frame, tmp_path / "data")
+    (tmp_path / "data/images").rename(tmp_path / "data/a:")
+    frame.assign(image=[f"a:/{number}.png" for number in range(4)]).to_csv("data/run.csv", index=False)
+    empty.import_run("data/run.csv")
+    assert Path(empty.picture_file("e0000")).samefile(tmp_path / "data/a:/0.png")

@@ -174,7 +174,7 @@ class Dataset:
             position = self._positions(layer.snapshot)[rows]
             names = self._picture_names(layer.snapshot).array.take(position[position >= 0]).tolist()
             for index, name in zip(np.flatnonzero(position >= 0).tolist(), names, strict=True):
-                files[index] = name if name.startswith("/") or name[1:3] == ":/" else f"{root}/{name}"
+                files[index] = name if name.startswith("/") or os.path.isabs(name) else f"{root}/{name}"
         return files
 
     @cached(most=64)
