@@ -1,4 +1,3 @@
-import shutil
 import sys
 
 import numpy as np
@@ -11,7 +10,6 @@ from benchmarks import assisted as study
 from mlstrat import Filter, MlstratError, Source
 from mlstrat.analysis import assisted
 from mlstrat.examples.demo import FILES
-from mlstrat.media import vision
 from tests.helpers import animals, review, row, sheet, with_pictures
 
 TRUTH = pd.read_csv(FILES / "truth.csv", index_col="id")
@@ -97,46 +95,3 @@ def test_a_missing_extra_names_the_command(empty, tmp_path, cli, monkeypatch):
     empty.import_run(with_pictures(animals(4), tmp_path))
     monkeypatch.setitem(sys.modules, "torch", None)
     assert 'pip install ".[vision]"' in cli("embed", code=2)
-
-
-@pytest.fixture
-def torch_extra(unavailable):
-    try:
-        import torch  # noqa: F401
-        import transformers  # noqa: F401
-    except ImportError:
-        unavailable("the vision extra is not installed")
-
-
-def test_embedding_resumes(torch_extra, empty, tmp_path, monkeypatch, cli):
-    empty.import_run(with_pictures(animals(20), tmp_path))
-    (tmp_path / "images/19.png").unlink()
-    (tmp_path / "no model").mkdir()
-    assert "hf download" in cli("embed", "--model", tmp_path / "no model", code=2)
-    forward = vision.Embedder.forward
-    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(
-            vision.Embedder,
-            "forward",
-            lambda self, pixels: forward(self, pixels) if len(pixels) > 3 else 1 / 0,
-        )
-        empty.embed()
-    resumed = empty.embed()
-    assert (resumed.already_there, resumed.computed, resumed.unreadable) == (16, 3, 1)
-
-
-@pytest.mark.parametrize("folders", [[""], ["train", "val"], ["train", "train", "test"]])
-def test_baseline_with_the_real_model(torch_extra, tmp_path, cli, empty, folders):
-    sharp = (
-        TRUTH[(TRUTH.blurry == 0) & (TRUTH.true_label.eq("cat") | TRUTH.dog.eq(1))]
-        .groupby("true_label")
-        .head(18)
-    )
-    for number, (example, label) in enumerate(sharp.true_label.items()):
-        folder = tmp_path / "photos" / folders[number % len(folders)] / label
-        folder.mkdir(parents=True, exist_ok=True)
-        shutil.copy(FILES / f"images/{example}.webp", folder)
-    result = cli("baseline", "photos", "--json")
-    assert (result["examples"], result["missing_images"]) == (36, 0) and result["errors"] <= 7
-    assert "dev" in empty.summary().splits and len(empty.diagnostics.curve().sizes) >= 3
-    assert empty.embed().already_there == 36

@@ -174,3 +174,43 @@ def test_sound_embeddings_of_format_1_are_kept(checkpoint, kind):
     model, _ = checkpoint(kind)
     project = format_1_project(model, lambda files: embed(model, files))
     assert embedding_pieces(project.view().state) and project.embed(model).computed == 0
+
+
+def test_embedding_resumes(checkpoint, pictured, monkeypatch, cli):
+    model, _ = checkpoint()
+    Path("images/19.png").unlink()
+    Path("no model").mkdir()
+    assert "hf download" in cli("embed", "--model", Path("no model").resolve(), code=2)
+    forward = Embedder.forward
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(
+            Embedder, "forward", lambda self, pixels: forward(self, pixels) if len(pixels) > 3 else 1 / 0
+        )
+        pictured.embed(model)
+    resumed = pictured.embed(model)
+    assert (resumed.already_there, resumed.computed, resumed.unreadable) == (16, 3, 1)
+
+
+def sort_cats_and_dogs(each, folders=("",)):
+    truth = pd.read_csv(FILES / "truth.csv", index_col="id")
+    sharp = truth[(truth.blurry == 0) & (truth.true_label.eq("cat") | truth.dog.eq(1))]
+    for number, (example, label) in enumerate(sharp.groupby("true_label").head(each).true_label.items()):
+        folder = Path("photos", folders[number % len(folders)], label)
+        folder.mkdir(parents=True, exist_ok=True)
+        shutil.copy(FILES / f"images/{example}.webp", folder)
+
+
+@pytest.mark.parametrize("folders", [[""], ["train", "val"], ["train", "train", "test"]])
+def test_a_baseline_from_folders(checkpoint, cli, empty, folders):
+    model, _ = checkpoint()
+    sort_cats_and_dogs(18, folders)
+    result = cli("baseline", "photos", "--model", model, "--json")
+    assert (result["examples"], result["missing_images"]) == (36, 0)
+    assert "dev" in empty.summary().splits and len(empty.diagnostics.curve().sizes) >= 3
+    assert empty.embed(model).already_there == 36
+
+
+@pytest.mark.usefixtures("checkpoint")
+def test_a_baseline_with_the_real_model_tells_cats_from_dogs(cli):
+    sort_cats_and_dogs(10)
+    assert cli("baseline", "photos", "--json")["errors"] <= 4

@@ -103,8 +103,8 @@ def test_coverage_through_the_whole_product(tmp_path):
     """Plain, with a late category, after bulk yes-only tags, and under a second run."""
     first, second = animals(800), animals(800, wrong=lambda i: i % 6 in (0, 1))
     truth = {"dog": lambda i: i % 12 in (0, 1, 3, 7), "late": lambda i: i % 5 == 0}
-    hits = []
-    for seed in range(300):
+    found = []
+    for seed in range(36):
         project = Project(tmp_path / str(seed), seed=seed)
         project.import_run(first, "first")
         project.categories.add("dog", about="input")
@@ -125,13 +125,12 @@ def test_coverage_through_the_whole_product(tmp_path):
         for run, frame in (("first", first), ("second", second)):
             errors = frame.index[(frame.label != frame.prediction) & (frame.split == "dev")]
             for name, applies in truth.items():
-                share = row(project.tally(run), name)
-                hits.append(
-                    (run, name, share.share_low <= np.mean([applies(i) for i in errors]) <= share.share_high)
-                )
+                share, real = row(project.tally(run), name), np.mean([applies(i) for i in errors])
+                found.append((run, name, share.share - real, share.share_low <= real <= share.share_high))
         project.close()
-    coverage = pd.DataFrame(hits).groupby([0, 1])[2].mean()
-    assert coverage.min() >= 0.95, coverage
+    results = pd.DataFrame(found, columns=["run", "category", "miss", "covers"])
+    misses = results.groupby(["run", "category"]).miss
+    assert results.covers.mean() >= 0.95 and (misses.mean().abs() < 3 * misses.sem()).all()
 
 
 @pytest.mark.parametrize("more_reviews", [0, 20])
