@@ -387,3 +387,18 @@ def test_the_range_allows_for_a_small_dev_set(dev, least):
     curves = [Curve(sizes.tolist(), (rng.binomial(dev, error(sizes)) / dev).tolist()) for _ in range(100)]
     ranges = [curve.at_ten_times for curve in curves]
     assert np.mean([found.low <= error(10 * sizes[-1]) <= found.high for found in ranges]) >= least
+
+
+def test_typed_train_and_dev_errors_are_not_mixed_with_the_runs_other_splits(demo):
+    found = demo.diagnose(human=0.075, train=0.08, dev=0.10)
+    assert set(found.ladder) == {"human", "train", "dev"} and found.gaps["variance"] == pytest.approx(0.02)
+    assert set(demo.diagnose(without=["test"]).ladder) == {"train", "train-dev", "dev"}
+
+
+def test_typed_errors_are_kept_for_their_run_and_can_be_undone(demo):
+    demo.diagnostics.save_typed("large", {"train": 0.01}, ["test"])
+    demo.runs.rename("large", "big")
+    assert demo.diagnose("big").ladder["train"].error == 0.01 and "test" not in demo.diagnose("big").ladder
+    assert demo.diagnose("small").ladder["train"].error != 0.01
+    demo.undo(), demo.undo()
+    assert "test" in demo.diagnose("large").ladder

@@ -49,8 +49,16 @@ def _rungs(human: Human, errors: Mapping[str, float | None]) -> dict[str, Rung]:
 
 
 def replaced_by(typed: Collection[str]) -> set[str]:
-    """The splits on which a run's own error gives way. Its test error says nothing beside another model's dev error."""
-    return {*typed, "test"} if "dev" in typed else set(typed)
+    """The splits on which a run's own error gives way, since typed figures may be another model's.
+
+    Test is compared only with dev, and train-dev only with train and dev.
+    """
+    replaced = set(typed)
+    if "dev" in typed:
+        replaced.add("test")
+    if "dev" in typed and "train" in typed:
+        replaced.add("train-dev")
+    return replaced
 
 
 def _of_typed(ladder: dict[str, Rung]) -> Diagnosis:
@@ -123,9 +131,9 @@ class Diagnostics(Capability):
         left_out = {*_splits_named(without), *replaced_by(ladder)}
         own = {split: rung for split, rung in measured.items() if split not in left_out}
         notes = []
-        if "test" in measured and "dev" in ladder and "test" not in ladder:
+        if dropped := [split for split in measured if split in replaced_by(ladder) and split not in ladder]:
             notes.append(
-                f'The test error of "{name}" is left out, since it can be compared only with that run\'s own dev error.'
+                f'Left out, as the typed figures may be another model\'s: the {" and ".join(dropped)} error of "{name}".'
             )
         if own:
             notes.append(f'Measured on "{name}", against the {current_labels(state)}: {", ".join(own)}.')
