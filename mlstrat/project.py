@@ -183,7 +183,7 @@ class Project:
                 run_column=run_column,
                 errors_only=total is not None,
             )
-            files = read_runs(source, options)
+            files = read_runs(source, options, evident_models=run is None)
         return store_runs(
             self._store,
             self.reviewer,

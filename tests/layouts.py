@@ -123,6 +123,21 @@ ANY_CLASSES = {
         **m.by_class("p_{}"),
     },
     "the same, with no hint": lambda m: {"plant": m.label, **m.by_class("p_{}")},
+    "lookalikes beside scores": lambda m: {
+        "num_labels": 3,
+        "label": m.y,
+        "output_path": m.texts,
+        "p_value": m.noise(),
+        "true_positive": m.noise() > 0.5,
+        **m.by_class("p{n}"),
+    },
+    "numbered predictions, named scores": lambda m: {"label": m.label, "pred_id": m.p, **m.by_class("p_{}")},
+    "labels in both forms": lambda m: {
+        "label": m.y,
+        "class_name": m.label,
+        "pred": m.p,
+        **m.by_class("prob_{n}"),
+    },
     "true output": lambda m: {"true_output": m.label, "predicted_output": m.guess, "pmax": m.conf},
     "true count": lambda m: {"True Count": m.y, "Predicted Count": m.p, "Probabilité": m.conf},
     "a placeholder and folders": lambda m: {

@@ -126,6 +126,19 @@ def test_columns_are_judged_by_their_filled_cells_wherever_those_lie(demo):
         )
 
 
+def test_a_ranking_outlasts_a_missing_score_or_a_total():
+    columns = pd.DataFrame(
+        {"file": THREE.files, "label": THREE.y, **THREE.by_rank("index_{}", "prob_{}", names=False)}
+    )
+    assert is_model(read(columns.drop(columns="prob_2")), THREE)
+    assert is_model(read(pd.concat([columns, columns.sum().to_frame().T.assign(file="Total")])), THREE)
+    columns.loc[0, "prob_0"] = None
+    records = [[guess | {"score": str(guess["score"])} for guess in row] for row in THREE.records()]
+    records[0][0]["score"] = None
+    for file in (read(columns), read_predictions({"label": THREE.label, "output": records})):
+        assert file.wrong.tolist() == THREE.wrong.tolist() and np.isnan(file.confidence).sum() == 1
+
+
 def test_a_model_that_always_favours_one_class_is_no_ranking():
     low = TWO.noise(0.4)
     for columns in ({"p_0": 1 - low, "p_1": low}, {"score": low}, {"probs": "[0.5, 0.3, 0.2]"}):
@@ -300,8 +313,11 @@ def test_another_models_score_is_never_taken():
 
 def test_several_models_are_imported_in_one_step(empty, cli):
     pd.DataFrame({"label": THREE.label, **SEVERAL[0]}).to_csv("both.csv", index=False)
-    flags = cli("import", "both.csv", code=2).rpartition(" with ")[2].strip(".\n")
-    result = cli("import", "both.csv", *shlex.split(flags), "--json")
+    flags = cli("import", "both.csv", "--run", "mine", code=2).rpartition(" with ")[2].strip(".\n")
+    assert "mine large" in cli(
+        "import", "both.csv", "--run", "mine", *shlex.split(flags), "--project", "named"
+    )
+    result = cli("import", "both.csv", "--json")
     assert [(run["run"], run["errors"]) for run in (*result["others"], result)] == [
         ("small", 12),
         ("large", 16),
@@ -319,7 +335,7 @@ def test_stacked_models_are_runs_and_not_more_examples(empty):
         for name, model in (("small", THREE), ("large", OTHER))
     ]
     assert advice(refusal(pd.concat(frames))) == {"run_column": "model"}
-    empty.import_runs(pd.concat(frames))
+    empty.import_run(pd.concat(frames))
     assert (empty.compare("small", "large").fixed, empty.view().state.dataset.size) == (8, 48)
 
 

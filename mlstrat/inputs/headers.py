@@ -149,6 +149,8 @@ def prediction_claim(name: str) -> Claim:
         return Claim.NONE
     if words & _ABOUT_ANOTHER_COLUMN - {"rank", "is"}:  # "prediction_time", but also "predicted_count"
         return Claim.LIKELY if tokens(name)[0] == "predicted" else Claim.NONE
+    if words & _GUESS == {"output"} and qualifiers(name):  # "gpt_output", but also "output_path"
+        return Claim.FAINT
     if role_of(name) == "prediction" or words & _GUESS or {"top", "1"} <= words:
         return Claim.LIKELY if words & _SCORE else Claim.PLAIN
     return Claim.FAINT if words & _BY_A_MODEL else Claim.NONE

@@ -1,11 +1,14 @@
 """Reading a predictions file: first its table of cells, then what the columns mean."""
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from mlstrat.errors import MlstratError
 from mlstrat.inputs.headers import model_name
 from mlstrat.inputs.predictions.examples import read_examples
 from mlstrat.inputs.predictions.file import PredictionFile, assemble
@@ -28,9 +31,17 @@ def read_predictions(source: Any, options: ImportOptions | None = None) -> Predi
 
 
 def read_runs(
-    source: Any, options: ImportOptions | None = None, *, every_model: bool = False
+    source: Any,
+    options: ImportOptions | None = None,
+    *,
+    every_model: bool = False,
+    evident_models: bool = False,
 ) -> list[PredictionFile]:
-    """The predictions of each model that the options name. With `every_model`, of all that the file has."""
+    """The predictions of each model that the options name.
+
+    A file that seems to hold several is a question, unless `every_model` is wanted. With `evident_models` it is one
+    only where the columns could also be one model's: that is, unless each has its own scores or its own rows.
+    """
     options = options or ImportOptions()
     task_named(options.task or DEFAULT_TASK)
     table = read_table(source, options.layout())
@@ -39,11 +50,23 @@ def read_runs(
         try:
             return _read_each(table, options)
         except SeveralModels as several:
-            if not every_model:
-                raise
-            return _read_each(table, replace(options, **several.each))
+            each = replace(options, **several.each)
+            if every_model or (evident_models and "run_column" in several.each):
+                return _read_each(table, each)
+            if evident_models and "prediction" in several.each and not options.choices("score"):
+                with suppress(MlstratError):
+                    files = _read_each(table, each)
+                    if _have_own_scores(files):
+                        return files
+            raise
 
     return asking_all(read, options)
+
+
+def _have_own_scores(files: list[PredictionFile]) -> bool:
+    scores = pd.concat([pd.Series(file.confidence, file.kept) for file in files], axis=1).to_numpy()
+    is_first_ones = scores[:, 1:] == scores[:, :1]
+    return not np.isnan(scores).all(axis=0).any() and bool((is_first_ones.mean(axis=0) < 0.5).all())
 
 
 def _read_each(table: Table, options: ImportOptions) -> list[PredictionFile]:
@@ -81,7 +104,13 @@ def _read_stacked(table: Table, options: ImportOptions) -> list[PredictionFile]:
         raise table.error(
             "runs can come from a column of their names or from several predictions, but not both."
         )
-    return [replace(_read_one(table.keep(models == name), options), model=name) for name in models.unique()]
+    files = [replace(_read_one(table.keep(models == name), options), model=name) for name in models.unique()]
+    for file in files[1:]:
+        if (pd.Index(files[0].ids).get_indexer(file.ids) < 0).all():
+            raise table.error(
+                f'"{files[0].model}" and "{file.model}" have no example in common, so they are no runs of one data set.'
+            )
+    return files
 
 
 def _read_one(table: Table, options: ImportOptions) -> PredictionFile:

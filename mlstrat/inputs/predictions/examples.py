@@ -134,7 +134,11 @@ def _are_no_examples(roles: Roles, tail: Table) -> Bools:
     like_the_others = np.full(len(tail), bool(targets))
     for name in targets:
         like_the_others &= tail.text(name).isin(above).to_numpy()
-    sums_up = tail.text(first).str.contains(_FOOTER_START).to_numpy() & ~filled.all(axis=1) & ~like_the_others
+    starts = tail.text(first)
+    is_total = starts.str.fullmatch(r"(?i)(?:grand )?totals?:?|sum").to_numpy()
+    sums_up = (
+        starts.str.contains(_FOOTER_START).to_numpy() & (is_total | ~filled.all(axis=1)) & ~like_the_others
+    )
     return ~has_target | sums_up
 
 

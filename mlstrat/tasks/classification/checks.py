@@ -170,7 +170,7 @@ def in_the_right_order(
     may_be_errors_only = not fit.hits and (
         options.errors_only or not is_numbered or len(labels.categories) == 2
     )
-    if fit.skill > 0.5 or may_be_errors_only or (not fit.hits and fit.rows < 12):
+    if fit.skill > 0.5 or may_be_errors_only or fit.rows < (10 if fit.hits else 24):
         return roles
     classes = list(labels.categories)
     order = best_order(labels, predicted, classes)

@@ -81,6 +81,7 @@ def with_label(roles: Roles, columns: Candidates | None = None) -> Roles:
     if fitting:
         return _best_fitting(roles, columns, fitting, named, guesses)
     if not guesses:
+        named = [one for one in named if len(one.classes) > 1 or len(roles.table) < 3] or named
         scored = scored_classes(roles) | set(map(class_key, roles.free()))
         if not any(one.classes & scored for one in strongest(named, label_claim)):
             named = _with_classes_in(roles, columns, scored, named) or named

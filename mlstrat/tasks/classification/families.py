@@ -50,7 +50,7 @@ def find_families(roles: Roles, names: Sequence[str], known: Sequence[str]) -> l
         classes = _members(numeric, before, after, keys)
         if len(classes) > 1:
             family = Family(_matched(classes, known, keys), f"{before} {after}".strip())
-            found += [_completed(roles, family, numeric, keys)] if _covers(family, keys) else []
+            found += [_completed(roles, family, numeric, keys)] if _could_be_classes(family, keys) else []
     largest: list[Family] = []
     for family in sorted(
         found, key=lambda one: (-len(keys & set(map(class_key, one.classes.values()))), -len(one.classes))
@@ -80,7 +80,9 @@ def _members(names: Sequence[str], before: str, after: str, keys: set[str]) -> d
             rest = re.sub(r"(?i)^class[ _]?(?=\d+$)", "", rest)
         if class_key(rest) in keys or rest.isdecimal() or (before + after and rest.lower() not in _SUMMARIES):
             members[name] = rest
-    return members
+    numbered = {name: rest for name, rest in members.items() if rest.isdecimal() or class_key(rest) in keys}
+    is_numbered = sum(map(str.isdecimal, members.values())) > max(1, len(members) / 2)
+    return numbered if is_numbered or before[-1:].isalnum() else members
 
 
 def _matched(classes: dict[str, str], known: Sequence[str], keys: set[str]) -> dict[str, str]:
@@ -96,17 +98,23 @@ def _matched(classes: dict[str, str], known: Sequence[str], keys: set[str]) -> d
     return longer if len(set(longer.values())) == len(longer) else classes
 
 
-def _covers(family: Family, keys: set[str]) -> bool:
-    if family.is_numbered and len(family.classes) >= len(keys):
-        return True
-    if len(keys.intersection(map(class_key, family.classes.values()))) > len(keys) / 2:
-        return True
-    # Scores by name beside labels by number: `sum_to_one` will tell.
-    return (
-        all(map(is_number, keys))
-        and not family.is_numbered
-        and family.is_named
-        and len(family.classes) >= len(keys)
+def covers(family: Family, keys: set[str]) -> bool:
+    """Whether it has most of the known classes, by name or by number: a file may use both."""
+    own = set(map(class_key, family.classes.values()))
+    return any(len(form & own) > len(form) / 2 for form in _forms(keys))
+
+
+def _forms(keys: set[str]) -> tuple[set[str], set[str]]:
+    numbers = set(filter(is_number, keys))
+    return numbers, keys - numbers
+
+
+def _could_be_classes(family: Family, keys: set[str]) -> bool:
+    """It may also go by number where the classes go by name, or the reverse."""
+    numbers, names = _forms(keys)
+    is_large_enough = len(family.classes) >= max(len(numbers), len(names))
+    return covers(family, keys) or (
+        is_large_enough and (family.is_numbered or (not names and family.is_named))
     )
 
 

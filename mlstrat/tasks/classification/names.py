@@ -118,6 +118,8 @@ def with_names_in_file(reading: Reading) -> Reading:
             return reading.renaming(names, names).saying(
                 "the names of the classes come from the file's metadata"
             )
+    if names := _names_of_winning_scores(reading):
+        return reading.renaming(names, names)
     model = reading.model_classes if predicted is None else list(predicted.categories)
     if not model or set(map(class_key, model)) & set(map(class_key, labels.categories)):
         return reading
@@ -135,6 +137,17 @@ def with_names_in_file(reading: Reading) -> Reading:
             remark = f'"{roles.taken[role]}" and "{column}" show which name goes with which number'
             return replace(reading, roles=roles.spending([column])).renaming(names, names).saying(remark)
     return reading
+
+
+def _names_of_winning_scores(reading: Reading) -> dict[str, str]:
+    """Where predictions go by number and scores by name, each number is the class whose score it wins."""
+    predicted, scores = reading.predicted, reading.scores
+    if predicted is None or scores is None or scores.matrix is None or any(map(is_number, scores.classes)):
+        return {}
+    if not all(map(is_number, predicted.categories)) or not are_twins(predicted, largest := scores.largest()):
+        return {}
+    names = dict(pd.DataFrame({"number": predicted, "name": largest}).dropna().drop_duplicates().to_numpy())
+    return names if all(name in names or not is_number(name) for name in reading.labels.categories) else {}
 
 
 def _second_form(

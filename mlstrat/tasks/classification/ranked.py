@@ -29,6 +29,7 @@ from mlstrat.inputs.predictions.roles import Roles, first_cells, holds_fractions
 from mlstrat.inputs.tables.table import Table, unwrap
 from mlstrat.tasks.classification.candidates import Candidates
 from mlstrat.tasks.classification.cells import bare_names
+from mlstrat.tasks.classification.families import sampled_matrix
 from mlstrat.tasks.classification.scores import Scores, descend, from_confidence, from_matrix
 
 _Guess = tuple[str, float]
@@ -163,15 +164,18 @@ def _guesses(cell: Any) -> list[_Guess]:
 def _guess(item: Any) -> _Guess | None:
     if isinstance(item, Mapping):
         fields = {str(name): value for name, value in item.items()}
-        numbers = [name for name, value in fields.items() if _is_score(value)]
-        score = max(numbers, key=score_claim, default=None)
+        # Under a score's name anything counts, so that one missing number does not hide what the list is.
+        scores = [
+            name for name, value in fields.items() if score_claim(name) == Claim.PLAIN or _is_score(value)
+        ]
+        score = max(scores, key=score_claim, default=None)
         others = [name for name, value in fields.items() if name != score and isinstance(value, str | int)]
         if score is None or not others or not (score_claim(score) or isinstance(fields[others[0]], str)):
             return None
         best = max(
             others, key=lambda name: (isinstance(fields[name], str), not words_of(name) & {"id", "mid"})
         )
-        return str(fields[best]), float(fields[score])
+        return str(fields[best]), _number(fields[score])
     is_pair = isinstance(item, list | tuple) and len(item) in (2, 3) and _is_score(item[-1])
     if is_pair and (
         isinstance(item[-2], str)
@@ -179,6 +183,12 @@ def _guess(item: Any) -> _Guess | None:
     ):
         return str(item[-2]), float(item[-1])
     return None
+
+
+def _number(value: Any) -> float:
+    with suppress(ValueError, TypeError, OverflowError):
+        return number if _is_score(number := float(value)) else np.nan
+    return np.nan
 
 
 def _is_score(value: Any) -> bool:
@@ -210,36 +220,21 @@ def _in_columns(roles: Roles, columns: Candidates, names: list[str]) -> list[Sou
     for name in names:
         if found := re.fullmatch(r"(.*?)([0-9]{1,4})(\D*)", name):
             families[f"{found[1]}#{found[3]}"][int(found[2])] = name
-    by_ranks: defaultdict[tuple[int, ...], list[list[str]]] = defaultdict(list)
-    for by_rank in families.values():
-        by_ranks[tuple(sorted(by_rank))].append([by_rank[rank] for rank in sorted(by_rank)])
+    ranked = [
+        [by_rank[rank] for rank in sorted(by_rank)] for by_rank in families.values() if len(by_rank) > 1
+    ]
+    of_scores = [family for family in ranked if holds_fractions(roles.table, family[0])]
+    of_classes = [family for family in ranked if family not in of_scores and not is_surely_true(family[0])]
+    falling = [family for family in of_scores if of_classes and descend(sampled_matrix(roles, family[:10]))]
     sources = []
-    for ranks, alike in by_ranks.items():
-        if len(ranks) < 2 or len(alike) < 2:
-            continue
-        falling = [
-            family
-            for family in alike
-            if holds_fractions(roles.table, family[0])
-            and descend(np.column_stack([roles.sampled_numbers(name) for name in family[:10]]))
-        ]
-        for family in alike if falling else ():
-            guesses = columns.among(family[:5])
-            is_distinct = all(not one.agreement(other).hits for one, other in combinations(guesses, 2))
-            if (
-                len(guesses) > 1
-                and guesses[0].name == family[0]
-                and is_distinct
-                and not is_surely_true(family[0])
-            ):
-                likeliest = max(
-                    falling,
-                    key=lambda one: (
-                        len(words_of(one[0]) & words_of(family[0])),
-                        score_claim(one[0]) >= Claim.LIKELY,
-                    ),
-                )
-                sources.append(Source(family, likeliest))
+    for family in of_classes if falling else ():
+        guesses = columns.among(family[:5])
+        is_distinct = all(not one.agreement(other).hits for one, other in combinations(guesses, 2))
+        if len(guesses) > 1 and guesses[0].name == family[0] and is_distinct:
+            header = words_of(family[0])
+            scores = max(falling, key=lambda one: (len(words_of(one[0]) & header), score_claim(one[0])))
+            size = min(len(family), len(scores))
+            sources.append(Source(family[:size], scores[:size]))
     return sources
 
 
@@ -249,7 +244,9 @@ def _read(table: Table, source: Source) -> Ranking:
     names, spelled = pd.factorize(np.array(bare_names(found), object))
     codes = names[codes].reshape(classes.shape)
     is_guess = spelled[codes] != ""
-    first = np.where(is_guess, np.nan_to_num(values, nan=-1e30), -np.inf).argmax(axis=1)
+    is_unscored = (is_guess & np.isnan(values)).any(axis=1)  # such a row is taken to be in rank order
+    values = np.where(is_unscored[:, None], np.nan, values)
+    first = np.where(is_guess, np.nan_to_num(values), -np.inf).argmax(axis=1)
     rows = np.arange(len(first))
     best = pd.Categorical.from_codes(codes[rows, first], spelled)
     if np.isnan(values).all():
@@ -284,11 +281,10 @@ def _from_lists(table: Table, source: Source) -> tuple[np.ndarray, Floats]:
             np.array([len(one) == len(other) for one, other in zip(classes, numbers, strict=True)]),
             lambda i: f'"{name}" lists {len(classes[i])} classes, but there are {len(numbers[i])} scores.',
         )
-        flat = pd.to_numeric(
-            pd.Series([item for row in numbers for item in row], dtype=object), errors="coerce"
-        )
-        scores = iter(flat.tolist())
-        rows = [[(item, next(scores)) for item in row] for row in classes]
+        rows = [
+            list(zip(one, map(_number, other), strict=True))
+            for one, other in zip(classes, numbers, strict=True)
+        ]
     else:
         rows = list(map(_guesses, cells))
         table.require(

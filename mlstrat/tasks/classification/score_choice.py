@@ -193,7 +193,7 @@ def _decides(score: _Score, guesses: pd.Categorical) -> bool:
         return False
     low, high = sorted(sides, key=np.mean)
     if not score.claim or (score.claim == Claim.FAINT and min(len(low), len(high)) < 5):
-        return score.is_probability and low.max() <= 0.5 <= high.min()
+        return score.is_probability and low.max() <= 0.5 <= high.min() and low.min() < 0.5
     return low.max() <= high.min() and low.min() < min(0.5, high.min())
 
 

@@ -24,7 +24,7 @@ from mlstrat.inputs.predictions.roles import (
 from mlstrat.inputs.spellings import class_key, is_number, renamed
 from mlstrat.inputs.tables.table import Table, unwrap
 from mlstrat.tasks.classification.evidence import agreement, are_twins
-from mlstrat.tasks.classification.families import Family, find_families, sampled_matrix, sum_to_one
+from mlstrat.tasks.classification.families import Family, covers, find_families, sampled_matrix, sum_to_one
 
 
 @dataclass(frozen=True)
@@ -104,8 +104,8 @@ def class_scores(
 def _are_scores(roles: Roles, family: Family, known: Sequence[str], guesses: pd.Categorical | None) -> bool:
     """Unlike features that are numbered too, labels as 1 and 0, or the lone scores of several models."""
     keys, classes = set(map(class_key, known)), set(map(class_key, family.classes.values()))
-    covers = len(keys & classes) > len(keys) / 2
-    if covers and family.is_named:
+    has_classes = covers(family, keys)
+    if has_classes and family.is_named:
         return True
     if not any(holds_fractions(roles.table, name) for name in list(family.classes)[:20]):
         return False
@@ -113,9 +113,9 @@ def _are_scores(roles: Roles, family: Family, known: Sequence[str], guesses: pd.
     if sum_to_one(matrix):
         return True
     if guesses is not None:
-        return (covers or family.is_numbered) and _gives(_sampled(roles, family), guesses)
+        return (has_classes or family.is_numbered) and _gives(_sampled(roles, family), guesses)
     if not family.is_numbered:
-        return covers
+        return has_classes
     are_logits = bool((matrix < 0).any())
     return (family.is_named and (len(classes) > 2 or are_logits)) or (
         not family.frame and len(classes) == len(keys)
@@ -169,7 +169,9 @@ def _are_by_rank(family: Family, scores: Scores, guesses: pd.Categorical | None,
             matrix.shape[1] == 2 and sum_to_one(matrix) and _is_cut(matrix[:, 0], guesses)
         )
     # A model that always favours class 0 is ordinary with two classes, or with the same scores in every row.
-    return not insisted and matrix.shape[1] > 2 and len(np.unique(matrix[:, 0])) >= 8
+    return (
+        not insisted and (matrix.shape[1] > 2 or not sum_to_one(matrix)) and len(np.unique(matrix[:, 0])) >= 8
+    )
 
 
 def _is_cut(values: Floats, guesses: pd.Categorical) -> bool:

@@ -121,7 +121,7 @@ def _answer_of_scores(roles: Roles, labels: list[Candidate]) -> Follows | None:
     _, scores = class_scores(roles, known, None, sampled=True)
     if scores is not None and scores.matrix is not None:
         largest = pd.Categorical(scores.matrix.argmax(axis=1))
-        return lambda candidate: are_twins(candidate.cells, largest)
+        return lambda candidate: len(largest) >= 8 and are_twins(candidate.cells, largest)
     if not any(len(label.classes) <= 2 for label in labels):
         return None
     named = [
@@ -160,6 +160,13 @@ def _is_a_models_label(
         for one in (*unused, *folder_candidate(roles))
         if one is not candidate and not prediction_claim(one.name) and not _repeats(one, candidate)
     ]
+    if follows:  # a flag has the same 1 and 0 as the labels of a model that is always right, or always wrong
+        others = [
+            one
+            for one in others
+            if one.has_names or not one.shares_classes(candidate) or one.agreement(candidate).skill > 0.3
+        ]
+        others = [one for one in others if not says_true(one.name) or label_claim(one.name) > Claim.FAINT]
     truths = [one for one in others if says_true(one.name) and label_claim(one.name) >= Claim.LIKELY]
     if any(one.has_classes_of(candidate) and "original" not in words_of(one.name) for one in truths):
         return True
