@@ -164,6 +164,11 @@ ASKED = {
         {"label": SHUFFLED.label, "pred": SHUFFLED.p},
         {"classes": sorted(THREE.names)},
     ),
+    "the same, for the labels": (
+        SHUFFLED,
+        {"label": SHUFFLED.y, "pred": SHUFFLED.guess},
+        {"classes": sorted(THREE.names)},
+    ),
     "which class": (TWO, {"label": TWO.label, "score": TWO.probs[:, 0]}, {}),
     "the probability of 0": (TWO, {"label": TWO.y, "prob": TWO.probs[:, 0]}, {}),
     "an unnamed probability": (TWO, {"label": TWO.y, "toxicity": TWO.probs[:, 1]}, {}),
@@ -302,7 +307,8 @@ def test_each_of_several_models_gets_its_own_score(columns):
 
 def test_another_models_score_is_never_taken():
     columns = {"label": THREE.label, "pred_a": THREE.guess, "pred_b": OTHER.guess, "prob_b": OTHER.conf}
-    assert np.isnan(read(columns, prediction="pred_a").confidence).all()
+    for mine in (THREE.guess, "fern"):
+        assert np.isnan(read(columns | {"pred_a": mine}, prediction="pred_a").confidence).all()
     first, second = read_runs(
         upload({"y": TWO.y, "p_lr": TWO.probs[:, 1], "p_rf": TWO.other().probs[:, 1]}), every_model=True
     )

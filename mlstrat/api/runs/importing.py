@@ -79,7 +79,7 @@ def find_pictures(file: PredictionFile, images: str | Path | None) -> Located:
 def with_known_pictures(dataset: Dataset, located: Located, rows: Ints, sought: Bools) -> Located:
     """As the run will show them: of the `sought` examples, those that the project has a picture for have that one."""
     positions = np.flatnonzero(sought & (rows >= 0))
-    if not len(positions):
+    if not len(positions) or not any(layer.found for _, layer in dataset.sources.pictures):
         return located
     known = pd.Series(dataset.picture_files(rows[positions]), dtype="str").fillna("")
     there = present(known, located.root)

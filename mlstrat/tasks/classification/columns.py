@@ -254,11 +254,9 @@ def with_prediction(roles: Roles, columns: Candidates) -> Roles:
     """Of the columns named like a prediction, the one that has the labels' classes. Several are several models."""
     label = columns[roles.taken["label"]] if "label" in roles.taken else None
     if "prediction" in roles.taken:
-        chosen = columns[roles.taken["prediction"]]
-        is_named = prediction_claim(chosen.name) >= Claim.LIKELY
-        others = nominated(roles, columns, prediction_claim, Claim.LIKELY if is_named else Claim.NONE)
-        rivals = [one for one in others if one.has_classes_of(chosen) and not _is_later_guess(one, chosen)]
-        return replace(roles, rivals=tuple(names_of(rivals)))
+        return replace(
+            roles, rivals=tuple(_rivals(roles, columns, columns[roles.taken["prediction"]], label))
+        )
     guesses = named_predictions(roles, columns)
     if label and len(guesses) > 1:
         guesses = [one for one in guesses if not one.only_numbers_rows(label)] or guesses
@@ -269,6 +267,20 @@ def with_prediction(roles: Roles, columns: Candidates) -> Roles:
         models = [one for one in guesses if label and one.shares_classes(label)] or guesses
         raise which_model(roles.table, "prediction", names_of(models if len(models) > 1 else guesses))
     return taking_one_form(roles, "prediction", guesses, numeric=bool(label and label.is_numeric))
+
+
+def _rivals(roles: Roles, columns: Candidates, chosen: Candidate, label: Candidate | None) -> list[str]:
+    """The columns of other models' predictions, whose scores must not be taken for this one's."""
+    if prediction_claim(chosen.name) >= Claim.LIKELY:
+        others = nominated(roles, columns, prediction_claim, Claim.LIKELY)
+        others = [one for one in others if one.shares_classes(chosen) or one.shares_classes(label or chosen)]
+    else:
+        others = [
+            one
+            for one in columns.among(roles.free())
+            if one.has_classes_of(chosen) or one.has_classes_of(label or chosen)
+        ]
+    return [one.name for one in others if not _is_later_guess(one, chosen)]
 
 
 def _say_the_same(roles: Roles, candidates: list[Candidate]) -> bool:

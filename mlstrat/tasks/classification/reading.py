@@ -14,7 +14,7 @@ from mlstrat.inputs.predictions.roles import Roles, holds_vectors
 from mlstrat.inputs.spellings import class_key, is_number, match_classes
 from mlstrat.inputs.tables.table import Table
 from mlstrat.messages import UseOption
-from mlstrat.tasks.classification import checks, names
+from mlstrat.tasks.classification import checks, names, order
 from mlstrat.tasks.classification.candidates import Candidates
 from mlstrat.tasks.classification.cells import read_classes
 from mlstrat.tasks.classification.columns import named_predictions, with_label, with_prediction
@@ -187,8 +187,8 @@ def _checked(reading: Reading, options: ImportOptions, *, from_scores: bool) -> 
     checks.labels_are_real(roles, labels, predicted, scores, options)
     checks.same_vocabulary(roles, labels, predicted, scores, options)
     if options.threshold is None:
-        checks.scores_favour_predictions(table, predicted, scores)
-        roles = checks.in_the_right_order(roles, labels, predicted, options, from_scores=from_scores)
+        order.scores_favour_predictions(table, predicted, scores)
+        roles = order.in_the_right_order(roles, labels, predicted, options, from_scores=from_scores)
     elif scores.matrix is None:
         raise table.error("a threshold needs the probability of one of two classes, and this file has none.")
     checks.are_no_free_text(roles, labels, predicted, options)
