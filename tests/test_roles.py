@@ -229,6 +229,8 @@ def test_no_order_is_suggested_where_the_data_shows_none():
             {"reference": [text * 4 for text in THREE.texts], "output": [f"So {t}!" for t in THREE.texts]},
             "free text",
         ),
+        ({"label": THREE.noise(5), "score": THREE.noise(5)}, "Regression"),
+        ({"y": np.arange(200), "y_pred": np.arange(200) // 3 + np.arange(200) * 37 % 90}, "Regression"),
         ({"label": "", "pred": THREE.guess}, "no labels"),
         ({"annotation_id": range(48), "pred": THREE.guess}, "no labels"),
         ({"category": ["indoor", "outdoor"] * 24, "pred": THREE.guess}, "--labels FILE"),
@@ -441,6 +443,17 @@ def test_labels_from_a_second_file(mine, theirs):
 )
 def test_labels_are_not_joined_by_row_against_the_evidence(mine, theirs, cause):
     assert cause in str(refusal(mine, labels=upload(theirs, "labels.csv")))
+
+
+def test_submissions_and_bare_matrices_beside_their_labels():
+    solution = upload({"PassengerId": range(892, 940)[BACKWARDS], "Survived": TWO.y[BACKWARDS]})
+    for answers in (TWO.p, TWO.probs[:, 1]):
+        file = read({"PassengerId": range(892, 940), "Survived": answers}, labels=solution)
+        assert file.wrong.tolist() == TWO.wrong.tolist()
+    matrix = Upload(
+        "results.tsv", pd.DataFrame(THREE.probs).to_csv(sep="\t", header=False, index=False).encode()
+    )
+    assert is_model(read_predictions(matrix, ImportOptions(labels=upload({"label": THREE.y}))), THREE)
 
 
 def with_gaps(cells, gap, rows):

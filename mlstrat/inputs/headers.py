@@ -18,7 +18,7 @@ _SCORE = _words(
     "probas probs score scores sigmoid softmax"
 )
 _GUESS = _words(
-    "argmax estimated guess hat inferred output pred predict predicted predictedclass predictedlabel "
+    "argmax estimate estimated guess hat inferred output pred predict predicted predictedclass predictedlabel "
     "prediction predictions predlabel preds top1 yhat ypred"
 )
 _TRUTH = _words(

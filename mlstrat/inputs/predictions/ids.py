@@ -52,7 +52,7 @@ def index_columns(table: Table) -> list[str]:
     first = table.columns[0]
     named = [name for name in table.columns if key(name) in ("idx", "index")]
     is_index = first.startswith((UNNAMED, "Unnamed: ")) or key(first) == "name"
-    return [*named, first] if is_index else named
+    return [*named, first] if is_index and not holds_fractions(table, first) else named
 
 
 def with_id(roles: Roles) -> Roles:

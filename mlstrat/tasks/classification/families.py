@@ -14,6 +14,7 @@ from mlstrat.inputs.predictions.roles import (
     holds_numbers,
 )
 from mlstrat.inputs.spellings import class_key, is_number, longer_or_shorter
+from mlstrat.inputs.tables.formats import UNNAMED
 
 _SUMMARIES = {"max", "true", "label", "pred", "predicted", "prediction", "top", "top1", "value", "correct"}
 """What stands in place of a class in `p_max` or `prob_true`, which sum up the others."""
@@ -80,6 +81,8 @@ def _members(names: Sequence[str], before: str, after: str, keys: set[str]) -> d
             rest = re.sub(r"(?i)^class[ _]?(?=\d+$)", "", rest)
         if class_key(rest) in keys or rest.isdecimal() or (before + after and rest.lower() not in _SUMMARIES):
             members[name] = rest
+    if before == UNNAMED:  # a matrix without a header
+        return {name: str(number) for number, name in enumerate(members)}
     numbered = {name: rest for name, rest in members.items() if rest.isdecimal() or class_key(rest) in keys}
     is_numbered = sum(map(str.isdecimal, members.values())) > max(1, len(members) / 2)
     return numbered if is_numbered or before[-1:].isalnum() else members

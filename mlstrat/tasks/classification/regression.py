@@ -6,7 +6,7 @@ from mlstrat.arrays import Floats
 from mlstrat.formatting import number
 from mlstrat.inputs.headers import Claim, label_claim, prediction_claim, qualifiers
 from mlstrat.inputs.predictions.options import ImportOptions
-from mlstrat.inputs.predictions.roles import Roles, holds_numbers
+from mlstrat.inputs.predictions.roles import Roles, holds_fractions, holds_numbers
 from mlstrat.messages import UseOption
 
 _ADVICE = "Regression is not supported yet. To look at its errors now, bin the values into classes."
@@ -17,6 +17,8 @@ def unless_regression(roles: Roles, options: ImportOptions) -> Roles:
     table = roles.table
     guesses = [name for name in roles.free()[:200] if prediction_claim(name) >= Claim.LIKELY]
     guesses = [roles.taken["prediction"]] if "prediction" in roles.taken else guesses
+    if not guesses:
+        _refuse_measured_labels(roles)
     if not guesses or not all(holds_numbers(table, name) for name in guesses):
         return roles
     guess = max(guesses, key=prediction_claim)
@@ -42,7 +44,12 @@ def unless_regression(roles: Roles, options: ImportOptions) -> Roles:
     is_a_score = len(set(values)) <= max(2, len(guesses)) or any(is_whole) or is_probability
     if _has_fractions(values) or not is_a_score:
         raise table.error(f"{cause} {_ADVICE}")
-    if options.task is None and not _has_fractions(outputs) and _miss_narrowly(values, outputs):
+    if (
+        options.task is None
+        and not options.errors_only
+        and not _has_fractions(outputs)
+        and _miss_narrowly(values, outputs)
+    ):
         raise table.error(
             f"{cause} {_ADVICE}", UseOption("If they are classes after all, say so", {"task": "class"})
         )
@@ -82,13 +89,25 @@ def _correlation(first: Floats, second: Floats) -> float:
 
 
 def _miss_narrowly(values: Floats, outputs: Floats) -> bool:
-    """Whether whole numbers behave as ages or prices do: seldom equal, yet always close."""
+    """Whether whole numbers behave as ages or prices do: seldom equal, yet close."""
     wrong = values != outputs
-    # Over a narrow range a regression hits now and then. A file without any hit lists the errors of a classifier.
-    if (
-        len(set(values)) < 10
-        or wrong.mean() < 0.7
-        or (wrong.all() and values.max() <= 1000 and values.min() >= 0 and len(values) >= 50)
-    ):
+    if len(set(values)) < 10 or wrong.mean() < 0.7 or len(set((outputs - values)[wrong])) < 5:
         return False
-    return len(set((outputs - values)[wrong])) >= 5 and _correlation(values[wrong], outputs[wrong]) > 0.8
+    closeness = _correlation(values[wrong], outputs[wrong])
+    # Over a narrow range a regression hits now and then. A longer file without a hit lists a classifier's errors.
+    if wrong.all() and 0 <= values.min() <= values.max() <= 1000:
+        return len(values) < 50 and closeness > 0.97
+    return closeness > (0.4 if wrong.mean() > 0.9 and len(values) >= 50 else 0.8)
+
+
+def _refuse_measured_labels(roles: Roles) -> None:
+    """For a file with no column named like a prediction."""
+    named = (
+        [roles.taken["label"]]
+        if "label" in roles.taken
+        else [n for n in roles.free() if label_claim(n) == Claim.PLAIN]
+    )
+    if named and all(holds_fractions(roles.table, name) for name in named):
+        values = roles.sampled_numbers(named[0])
+        if len(np.unique(values)) > max(10, len(values) / 10):
+            raise roles.table.error(f'"{named[0]}" holds measurements, and not classes. {_ADVICE}')

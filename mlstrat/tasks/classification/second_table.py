@@ -13,7 +13,7 @@ from mlstrat.inputs.predictions.examples import Examples
 from mlstrat.inputs.predictions.fields import READERS
 from mlstrat.inputs.predictions.ids import distinct_rows, index_columns, joined
 from mlstrat.inputs.predictions.options import ImportOptions
-from mlstrat.inputs.predictions.roles import Roles, sample_rows
+from mlstrat.inputs.predictions.roles import Roles, holds_fractions, sample_rows
 from mlstrat.inputs.tables.formats import read_table
 from mlstrat.inputs.tables.table import Table
 from mlstrat.media.locate import stems
@@ -49,6 +49,10 @@ def with_labels_from(examples: Examples, options: ImportOptions) -> Roles:
         return other.table.text(name).array.take(rows, allow_fill=True, fill_value="")
 
     roles = roles.deriving("label", f"{column} in {other.table.name}", cells(column))
+    # As in a competition's submission, the model's probability may go under the label's own header.
+    namesake = roles.table.find(column)
+    if namesake and namesake in roles.free() and holds_fractions(roles.table, namesake):
+        roles = roles.taking("score", [namesake])
     if "text" in other.taken and "text" not in roles.taken:
         roles = roles.deriving(
             "text", f"{other.taken['text']} in {other.table.name}", cells(other.taken["text"])
@@ -67,6 +71,11 @@ def _with_their_label(other: Roles, roles: Roles, options: ImportOptions) -> Rol
     if "label" in other.taken:
         return other
     keys = {*other.free("id"), *(index_columns(other.table)[: len(other.table.columns) - 1])}
+    keys |= {
+        name
+        for name in other.free()[:50]
+        if roles.table.find(name) and len(other.table) > 5 and other.table.text(name).is_unique
+    }
     rest = columns.among(name for name in other.free() if name not in keys)
     named = strongest(nominated(other, columns, label_claim, Claim.FAINT), label_claim)
     guesses = named_predictions(roles, Candidates(roles))

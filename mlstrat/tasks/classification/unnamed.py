@@ -204,6 +204,7 @@ def _taking_unnamed(roles: Roles, others: list[Candidate], label: Candidate) -> 
         or one.has_names
         or not one.shares_classes(label)
         or one.agreement(label).beats_chance
+        or is_evident(one, label)
     ]
     if len(likely) > 1 and not all(map(likely[0].is_twin_of, likely)):
         raise which_model(roles.table, "prediction", names_of(likely))
