@@ -1,8 +1,13 @@
+import streamlit as st
+
 from mlstrat.ui import session, widgets
 from mlstrat.ui.sections import importer, pictures, runs, splitter
 
 project = session.project()
-match widgets.sections("Import", "Runs", "Pictures", "Split a table"):
+with st.container(horizontal=True, horizontal_alignment="distribute"):
+    section = widgets.sections("Import", "Runs", "Pictures", "Split a table")
+    runs.open_another()
+match section:
     case "Import":
         importer.show(project)
     case "Runs":

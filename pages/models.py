@@ -47,6 +47,7 @@ with st.container(horizontal=True):
         address.change(to=None)
     others = [name for name in names if name != first]
     second = address.select("To", others, "to", end if end in others else others[-1], width=220)
+session.report_options()["compare"] = first, second
 with explained("notice"):
     comparison = project.models.compare(first, second, view.split)
     say(comparison.headline)

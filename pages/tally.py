@@ -11,7 +11,7 @@ from mlstrat.ui.text import answer, explained, say
 
 project, view = session.project(), session.view()
 run, split = view.run.name, view.split
-assisted = address.is_on("assisted")
+assisted = session.report_options()["assisted"] = address.is_on("assisted")
 with widgets.working("Learning from the tags so far") if assisted else nullcontext():
     tally = project.tally(run, split, assisted=assisted)
 

@@ -19,7 +19,7 @@ class Proxy(socketserver.ThreadingTCPServer):
         """`user` is the OS user that it connects as."""
         super().__init__(("127.0.0.1", 0), _Handler)
         self.target_port, self.passes_host, self.user = target_port, passes_host, user
-        self.port, self.strays, self.lock = self.server_address[1], [], threading.Lock()
+        self.port, self.strays = self.server_address[1], []
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def __exit__(self, *_):
@@ -42,9 +42,7 @@ class _Handler(socketserver.BaseRequestHandler):
         rest = re.sub(r"(?i)connection: keep-alive", "Connection: close", rest)
         if not proxy.passes_host:
             rest = re.sub(r"(?im)^host: ", f"Host: 127.0.0.1:{proxy.target_port}\r\nX-Forwarded-Host: ", rest)
-        with proxy.lock:
-            target = connect(proxy.target_port, proxy.user)
-        with target:
+        with connect(proxy.target_port, proxy.user) as target:
             target.sendall(f"{method} {path.removeprefix(PREFIX)} {rest}\r\n\r\n".encode() + body)
             threading.Thread(target=_pipe, args=[self.request, target], daemon=True).start()
             _pipe(target, self.request)

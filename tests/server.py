@@ -1,5 +1,6 @@
 """A real mlstrat server on loopback, for tests and benchmarks."""
 
+import ctypes
 import os
 import re
 import shutil
@@ -23,13 +24,15 @@ def free_port():
 
 def connect(port, user=None):
     """A connection to a port on loopback. Root can make it as another user."""
-    if user is not None:
-        os.seteuid(user)
-    try:
+    if user is None:
         connection = socket.socket()
-    finally:
-        if user is not None:
-            os.seteuid(0)
+    else:
+        set_user = ctypes.CDLL(
+            None
+        ).setfsuid  # a new socket belongs to this id, which is the calling thread's alone
+        set_user(user)
+        connection = socket.socket()
+        set_user(0)
     connection.connect(("127.0.0.1", port))
     return connection
 

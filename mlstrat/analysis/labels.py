@@ -89,7 +89,10 @@ class LabelCost:
         if self.verdict != "too close to call":
             return f"{found}, so {self.verdict}."
         if left.low < _FIX_FIRST_FROM <= left.high:
-            return f"{found}. Fixing them pays above about {_FIX_FIRST_FROM:.0%}, so review more errors to be sure."
+            return (
+                f"{found}. Fixing them is worth it once they cause about {_FIX_FIRST_FROM:.0%}, "
+                "so review more errors to be sure."
+            )
         side = "under" if left.high < _FIX_FIRST_FROM else "over"
         return (
             f"{found}. That is probably {side} the {_FIX_FIRST_FROM:.0%} at which fixing them pays: "

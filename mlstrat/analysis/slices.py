@@ -112,7 +112,7 @@ class Slices:
         top = self.findings[0]
         return (
             f'Where {top.column} is "{top.value}", error is {formatting.percent(top.error_rate.value)} against '
-            f"{formatting.percent(top.elsewhere)} elsewhere: {top.excess_errors:,.0f} errors more than at that rate."
+            f"{formatting.percent(top.elsewhere)} elsewhere: {top.excess_errors:,.0f} more errors than expected."
         )
 
     def frame(self) -> pd.DataFrame:

@@ -136,7 +136,7 @@ class Tally(FromAnswers):
         # Before any review, the headline has said all that there is to say.
         if loose := [row.name for row in self.categories if row.share is None and (sampled or row.count)]:
             said.append(
-                f"There is no random sample for {formatting.quoted(loose)} yet, so there is a count of tags but no "
+                f"There is no random sample for {formatting.quoted(loose, 3)} yet, so there is a count of tags but no "
                 "share. A share takes "
                 f"{formatting.count(min(SMALLEST, self.errors), 'error')} checked in the queue's order."
             )

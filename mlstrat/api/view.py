@@ -247,7 +247,7 @@ class View:
             return current_labels(self.state)
         if not self.run.corrections:
             return "given labels"
-        return f"given labels with the {formatting.count(len(self.run.corrections), 'correction')} that this run's tally includes"
+        return f"given labels with {len(self.run.corrections):,} of them corrected"
 
     @property
     def is_behind_labels(self) -> bool:

@@ -34,14 +34,20 @@ def _without_remedies(value: object) -> object:
 
 @public
 def html_report(
-    project: Project, run: str | None = None, split: str | None = None, *, assisted: bool = False
+    project: Project,
+    run: str | None = None,
+    split: str | None = None,
+    *,
+    assisted: bool = False,
+    compare: tuple[str, str] | None = None,
 ) -> str:
     """The project's findings as one HTML page that opens offline, by default for the newest run on dev.
 
-    A project with no run gives a report of its typed error rates and saved analyses.
+    `compare` names the two runs to compare, the earlier first. A project with no run gives
+    a report of its typed error rates and saved analyses.
     """
     view = project.view(run, split) if run or project.runs.names() else None
-    found = sections(project, view, assisted=assisted)
+    found = sections(project, view, assisted=assisted, compare=compare)
     if not found:
         raise MlstratError("There is nothing to report yet.", DoFirst("Import predictions", "import"))
     environment = jinja2.Environment(

@@ -117,18 +117,20 @@ def _curve(project: Project) -> Iterator[Section]:
         yield Section(
             "Learning curve",
             curve.headline,
-            curve.notes,
+            [*curve.notes, project.diagnostics.curve_source()],
             curve_chart(curve),
-            advice="" if curve.helps else None,
+            advice=project.diagnostics.curve_source() if curve.helps else None,
         )
 
 
-def _models(project: Project, view: View) -> Iterator[Section]:
+def _models(project: Project, view: View, pair: tuple[str, str] | None) -> Iterator[Section]:
     scores = project.models.scores(view.split, project.models.goal().weights)
     choice = project.models.choose(scores=scores)
     yield Section("Models", choice.headline, [choice.caveat], tables=[choice.table(), scores.table()])
     if len(scores.metrics) > 1:
-        comparison = project.compare(*project.models.usual_pair(view.run.name, choice.winner), view.split)
+        comparison = project.compare(
+            *(pair or project.models.usual_pair(view.run.name, choice.winner)), view.split
+        )
         yield Section(
             "What changed",
             comparison.headline,
@@ -161,7 +163,9 @@ def _pipelines(project: Project) -> Iterator[Section]:
         )
 
 
-def sections(project: Project, view: View | None, *, assisted: bool) -> list[Section]:
+def sections(
+    project: Project, view: View | None, *, assisted: bool, compare: tuple[str, str] | None
+) -> list[Section]:
     """What the project has no data for is left out."""
     if view is None:
         parts = [_diagnosis(project, None), _curve(project), _pipelines(project)]
@@ -172,7 +176,7 @@ def sections(project: Project, view: View | None, *, assisted: bool) -> list[Sec
             _diagnosis(project, view.run.name),
             _soundness(project, view),
             _curve(project),
-            _models(project, view),
+            _models(project, view, compare),
             _pipelines(project),
         ]
     found: list[Section] = []

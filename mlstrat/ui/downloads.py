@@ -39,8 +39,8 @@ def hand_over() -> None:
             del st.session_state[
                 "wanted file"
             ]  # only now, so that a click elsewhere meanwhile does not lose it
-        if id := st.session_state.get("file to fetch"):
-            components.mount("download", url=components.route(f"download/{id}"))
+        id = st.session_state.get("file to fetch")
+        components.mount("frame", download=id and components.route(f"download/{id}"))
 
 
 def _prepare(name: str, make: Callable[[], str | bytes]) -> str:

@@ -26,7 +26,7 @@ MENU = {
         ),
         "spill": Page(
             "waterfall_chart",
-            "Trade accuracy for speed: a cheap model answers when it is sure, and passes (spills) the rest to a dearer one.",
+            "For a cascade of models, each of which answers an example or passes (spills) it on: trade accuracy for speed.",
         ),
     },
 }

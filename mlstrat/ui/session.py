@@ -92,6 +92,7 @@ def choose_run() -> str | None:
     spelled = None if name == newest and not in_address else name
     if spelled != in_address:
         address.change(run=spelled)
+    _ids_seen().update(ids)
     st.session_state["run in view"] = _RunInView(opened.path, spelled, ids[name or newest], name or newest)
     return name or newest
 
@@ -101,12 +102,25 @@ def _run_meant(opened: Project, in_address: str | None) -> tuple[str | None, str
 
     While the address stays, so does the run, whatever is renamed or imported.
     """
-    before: _RunInView | None = st.session_state.get("run in view")
-    if before is None or (before.project, before.in_address) != (opened.path, in_address):
-        return in_address, opened.runs.once_named(in_address) if in_address else None
     names = {id: name for name, id in opened.runs.ids().items()}
-    # A run that was imported again under its name has another id.
-    return before.name, names.get(before.id) or opened.runs.once_named(before.name)
+    before: _RunInView | None = st.session_state.get("run in view")
+    if before and (before.project, before.in_address) == (opened.path, in_address):
+        # A run that was imported again under its name has another id.
+        return before.name, names.get(before.id) or opened.runs.once_named(before.name)
+    if in_address is None:
+        return None, None
+    # Back can lead to a name that only this tab remembers, because its renaming was undone.
+    return in_address, opened.runs.once_named(in_address) or names.get(_ids_seen().get(in_address, ""))
+
+
+def _ids_seen() -> dict[str, str]:
+    """The id of each run that this tab has listed, by the name that it had then."""
+    return st.session_state.setdefault("ids of runs", {})
+
+
+def report_options() -> dict[str, Any]:
+    """For `html_report`. A page adds the choices that it shows, so that a report made from it has the same."""
+    return st.session_state.setdefault("report options", {})
 
 
 def forget_run() -> None:

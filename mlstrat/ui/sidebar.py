@@ -14,6 +14,7 @@ from mlstrat.ui.text import say
 
 def show() -> None:
     project = session.project()
+    session.report_options().clear()
     menu, choices, status = st.container(key="menu", gap=None), st.container(), st.container()
     with status:  # first, so that the browser fetches the components' code ahead of the widgets'
         components.status(project)
@@ -91,4 +92,4 @@ def _report(project: Project) -> str:
     if not session.has_runs():
         return html_report(project)
     view = session.view()
-    return html_report(project, view.run.name, view.split, assisted=address.is_on("assisted"))
+    return html_report(project, view.run.name, view.split, **session.report_options())

@@ -76,7 +76,9 @@ def sign(page, name):
 
 
 def choose(page, box, option):
-    page.get_by_role("combobox", name=box).first.click()
+    shown_in(page, box).scroll_into_view_if_needed()  # first, since scrolling closes an open list
+    settled(page)
+    shown_in(page, box).click()
     page.get_by_role("option", name=option).first.click()
     settled(page)
 

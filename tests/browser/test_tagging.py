@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.driving import FACE, answer, back, download, go, on_show, press, saved, sign
+from tests.browser.driving import FACE, answer, back, choose, download, go, on_show, press, saved, sign
 from tests.helpers import row, sheet
 
 # Notes, apart from the product, which picture was last painted when a key queued a decision.
@@ -200,8 +200,7 @@ def test_from_the_demo_to_ones_own_text_data(demo, serve, visit, tmp_path):
     page.get_by_role("link", name="Use your own data").click()
     page.locator("input[type=file]").set_input_files("mine.csv")
     expect(page.get_by_text("The file holds 2 runs")).to_be_visible()
-    page.get_by_role("combobox", name="Prediction").click()
-    page.get_by_role("option", name="a pred").click()
+    choose(page, "Prediction", "a pred")
     press(page, "Escape")
     expect(page.get_by_role("textbox", name="Name of this run")).to_be_visible()
     page.get_by_role("button", name="Import", exact=True).click()

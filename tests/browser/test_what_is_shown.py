@@ -299,3 +299,44 @@ def test_a_tab_that_shows_a_backup_tags_the_backup(pictured, serve, visit):
     answer(page, "Enter")
     saved(page)
     assert (Project("copy").tally().reviewed, pictured.tally().reviewed) == (1, 0)
+
+
+def test_a_typed_value_survives_a_click_on_the_menu_and_the_report_compares_the_runs_on_show(
+    demo, serve, visit
+):
+    url = serve(demo).url
+    page = visit(url + "/spill")
+    settled(page)
+    page.get_by_role("spinbutton").fill("40")
+    go(page, "Models")
+    expect(page.get_by_text("Did my fix work?")).to_be_visible()
+    assert demo.spills.aim("OCR characters").budget == 40
+    choose(page, "From", "large")
+    assert demo.compare("large", "small").headline in report(page)
+
+
+def test_the_tag_page_follows_a_name_that_was_just_typed_and_a_run_that_changes_elsewhere(
+    pictured, serve, visit
+):
+    pictured.import_run(animals(400, classes=("cat", "dog", "fox")), "second")
+    page = visit(serve(pictured).url + "/tag?run=run")
+    example = on_show(page)
+    settled(page)
+    page.get_by_role("textbox", name="Reviewer").fill("carl")
+    page.get_by_role("button", name="Save and next").click()
+    on_show(page, after=example)
+    saved(page)
+    assert pictured.history.of(example)["who"].tolist() == ["carl"]
+    pictured.runs.rename("run", "renamed")
+    expect(shown_in(page, "Run")).to_have_value("renamed")
+    pictured.runs.remove("renamed")
+    expect(page.get_by_text('There is no run "renamed" now')).to_be_visible()
+
+
+def test_the_importer_offers_the_order_of_classes_that_fits(empty, serve, visit):
+    numbered = animals(60, wrong=lambda i: i % 10 == 0).replace({"prediction": {"dog": "0", "cat": "1"}})
+    numbered.to_csv("numbered.csv", index=False)
+    page = visit(serve(empty).url + "/data")
+    type_in(page, "Or give its path", "numbered.csv")
+    click(page, "Use this order")
+    expect(page.get_by_text("60 examples, 6 errors")).to_be_visible()

@@ -70,7 +70,7 @@ export class Browser {
     const clear = (timer) => void this.#timers.delete(timer);
     const globals = {
       localStorage: storage,
-      document: { hidden: false, createElement: () => this.#element() },
+      document: { hidden: false, querySelector: () => null, createElement: () => this.#element() },
       addEventListener: (...args) => this.window.addEventListener(...args),
       fetch: (url, { body }) => new Promise((resolve, reject) => this.#requests.push(new Request(url, body, resolve, reject))),
       requestAnimationFrame: (work) => this.#frames.push(work),

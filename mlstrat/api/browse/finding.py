@@ -11,6 +11,7 @@ from mlstrat.api.base import Capability, rows_of
 from mlstrat.api.browse import rotation, suggestions
 from mlstrat.api.browse.filters import CHANGES, Filter, is_rotation, matching, suggested
 from mlstrat.api.review.cards import Card, cards
+from mlstrat.api.review.tallying import tally_of
 from mlstrat.api.view import View, column_levels
 from mlstrat.arrays import Bools
 from mlstrat.caching import cached
@@ -84,9 +85,15 @@ class Browse(Capability):
         return Page(shown, len(rows), wanted.is_queue, categories, view.state.seq, view.run.id, view.current)
 
     def remark(self, wanted: Filter) -> str:
-        """What to know about a filter's suggestion, such as which examples it could not put in order; or ""."""
-        suggestion = suggested(self._view(wanted), wanted)
-        return suggestion.remark if suggestion else ""
+        """What to know about a filter's result, such as which examples a suggestion could not put in order; or ""."""
+        view = self._view(wanted)
+        if suggestion := suggested(view, wanted):
+            return suggestion.remark
+        if wanted.tag and wanted == Filter(wanted.run, wanted.split, tag=wanted.tag):
+            for row in tally_of(view).rows():
+                if row.name == wanted.tag and row.share is not None and row.all_count > row.count:
+                    return f"The tally counts {row.count:,} of these: those in its random sample."
+        return ""
 
     def selection(self, wanted: Filter, limit: int) -> Selection:
         """The first examples that match, and which of them have each category."""

@@ -51,7 +51,7 @@ class LabelImpact(FromAnswers):
             return self.cost.headline
         if not self.errors:
             return f'"{self.run}" makes no errors here, so wrong labels cause none.'
-        return "Review at least ten errors to see how many come from wrong labels."
+        return "Review more errors to see how many come from wrong labels. That takes a random sample of ten."
 
     @property
     def ranking(self) -> str:

@@ -211,6 +211,12 @@ class Diagnostics(Capability):
         """Whether `save_curve` has stored one."""
         return self._store.state().catalog.curve is not None
 
+    def curve_source(self) -> str:
+        """A sentence on where the points of `curve` come from, since they need not be the chosen run's."""
+        if self.has_saved_curve():
+            return "From the learning curve that is saved with the project, which may be another run's."
+        return "From the runs that have a train_size measurement."
+
     def forget_curve(self) -> None:
         """Remove the saved learning curve."""
         with self._action("removal of the learning curve") as action:

@@ -196,11 +196,6 @@ def curve(project: Project) -> None:
         answer(found.headline)
         say(Message(*found.notes))
         widgets.chart(curve_chart(found))
-        say(
-            "From the table saved with the project."
-            if project.diagnostics.has_saved_curve()
-            else "From the runs' train_size.",
-            "hint",
-        )
+        say(project.diagnostics.curve_source(), "hint")
         with st.expander("The points"):
             widgets.table(found.table())

@@ -71,8 +71,10 @@ def choose(project: Project, view: View) -> Filter | MlstratError:
     ):
         chosen |= _more(boxes, project, view, has_tag=chosen["tag"] is not None)
     chosen |= {name: st.query_params.get(name) for name in ("ceiling", "stage")}
-    if chosen["ceiling"] not in (None, *project.ceilings.names()):
-        boxes.unknown.append(f'There is no ceiling analysis "{chosen["ceiling"]}".')
+    if (chosen["ceiling"] or chosen["stage"]) and chosen["ceiling"] not in project.ceilings.names():
+        boxes.unknown.append(
+            "The address names a stage of a ceiling analysis that this project does not have."
+        )
     if boxes.unknown:
         return MlstratError(" ".join(boxes.unknown))
     return Filter(view.run.name, view.split, **chosen)

@@ -77,9 +77,10 @@ def show(project: Project) -> None:
     reading = _read(
         source, {option: value for option, value in options.items() if value not in (None, "", [])}
     )
+    outcome = st.container()
     _questions(name, reading)
     if reading.files:
-        with explained():
+        with outcome, explained():
             _import(project, reading.files, images or None, total)
 
 
@@ -127,6 +128,17 @@ def _questions(name: str, reading: _Reading) -> None:
     if reading.problem:
         say(reading.problem.message, "notice" if asked else "problem")
 
+    if "classes" in asked and isinstance(order := asked["classes"].options["classes"], list):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            say(", ".join(order))
+            st.button(
+                "Use this order",
+                on_click=st.session_state.update,
+                args=[{f"{name} classes": ",".join(order)}],
+            )
+    if reading.files:
+        st.subheader("Is a column misread?", anchor=False)
+
     def label(option: str) -> str:
         return f":orange[**{CONTROLS[option]} ?**]" if option in asked else CONTROLS[option]
 
@@ -154,7 +166,7 @@ def _questions(name: str, reading: _Reading) -> None:
     in_use = any(option in asked or st.session_state.get(f"{name} {option}") for option in _FURTHER)
     with st.expander("More options", in_use):
         first, second = st.columns(2), st.columns(4)
-        first[0].text_input(label("classes"), placeholder="cat,dog,lion", key=f"{name} classes")
+        first[0].text_input(label("classes"), placeholder="names with commas between", key=f"{name} classes")
         first[1].text_input(label("labels"), key=f"{name} labels")
         split_help = (
             "The split of a file that has no split column, or the only one to take from a file that has."
@@ -231,9 +243,10 @@ def _import(project: Project, files: list[PredictionFile], images: str | None, t
     file, several = files[-1], len(files) > 1
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if several:
-            run = st.text_input("Start of the runs' names", placeholder="none")
+            run = st.text_input("Start of the runs' names", placeholder="none", key="start of run names")
         else:
-            run = st.text_input(CONTROLS["run"], Path(file.table.name).stem)
+            usual = Path(file.table.name).stem
+            run = st.text_input(CONTROLS["run"], placeholder=usual, key="run name") or usual
         folder = project_folder(project)
         importing = st.button("Import", type="primary")
     target = destination(folder)

@@ -25,6 +25,18 @@ _VERDICTS: dict[str, ProposalState] = {"Accept": ACCEPTED, "Reject": REJECTED, "
 def overview(project: Project, view: View) -> None:
     impact, status = project.audit.worth(view.run.name, view.split), project.labels.check()
     answer(impact.headline)
+    with st.container(horizontal=True):
+        pending = project.labels.counts()["pending"]
+        if pending and st.button(f"Review {formatting.count(pending, 'proposal')}", type="primary"):
+            session.go("labels", section="Review")
+        if (
+            not pending
+            and status.waiting
+            and st.button(f"Give {formatting.count(status.waiting, 'example')} a new label", type="primary")
+        ):
+            session.go("labels", section="Review")
+        if st.button("Continue the audit" if status.audit_left else "Start an audit"):
+            session.go("labels", section="Audit")
     if impact.cost and impact.cost.error_rate is not None and not impact.cost.fixed:
         overall, labels, other = st.columns(3)
         overall.metric("Overall error", formatting.percent(impact.cost.error_rate))
@@ -49,17 +61,6 @@ def overview(project: Project, view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         downloads.table("Corrected labels", "labels.csv", project.labels.export)
         downloads.table("Correction log", "corrections.csv", project.labels.log)
-        pending = project.labels.counts()["pending"]
-        if pending and st.button(f"Review {formatting.count(pending, 'proposal')}", type="primary"):
-            session.go("labels", section="Review")
-        if (
-            not pending
-            and status.waiting
-            and st.button(f"Give {formatting.count(status.waiting, 'example')} a new label", type="primary")
-        ):
-            session.go("labels", section="Review")
-        if st.button("Continue the audit" if status.audit_left else "Start an audit"):
-            session.go("labels", section="Audit")
 
 
 def review(project: Project, view: View) -> None:
@@ -101,7 +102,9 @@ def _in_bulk(project: Project, listing: Listing) -> None:
         with explained(), widgets.working("Storing"):
             flash(project.labels.revert_shown(shown).headline)
     if st.button(
-        "Propose the accepted for identical pictures", disabled=not counts["accepted"], width="stretch"
+        "Propose the same corrections for duplicate pictures",
+        disabled=not counts["accepted"],
+        width="stretch",
     ):
         with explained(), widgets.working("Looking for identical pictures in other splits"):
             flash(f"Added {formatting.count(project.labels.twins(), 'proposal')}.")

@@ -49,7 +49,7 @@ def _point_at(project: Project) -> None:
             with widgets.working("Looking for pictures"):
                 located = project.runs.point_at(widgets.required(folder, CONTROLS["images"]))
             found = formatting.count(int(located.found.sum()), "picture")
-            flash(Message(f"Found {found}.", *located.said), at=title)
+            flash(Message(*located.said) or f"Found {found}.", at=title)
 
 
 def _embed(project: Project) -> None:
@@ -77,6 +77,8 @@ def _synthesize(project: Project) -> None:
             output = widgets.typed_path("New folder for the copies", value="more-train")
         distortions = st.multiselect("Distortions", list(DISTORTIONS), placeholder="any of them")
         if st.form_submit_button("Make copies"):
+            if not (session.has_runs() and "train" in session.view().run.splits):
+                widgets.required(folder, "Folder of training pictures")
             with widgets.working("Distorting"):
                 made = project.synthesize(
                     widgets.required(output, "New folder for the copies"),

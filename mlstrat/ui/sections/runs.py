@@ -1,7 +1,8 @@
-"""Listing, renaming and removing runs."""
+"""Listing, renaming and removing runs, and opening another project."""
 
 import streamlit as st
 
+from mlstrat.errors import MlstratError
 from mlstrat.project import Project
 from mlstrat.ui import address, session, widgets
 from mlstrat.ui.text import explained, flash, say, show_outcome
@@ -39,3 +40,17 @@ def show(project: Project) -> None:
             address.change(run=None, split=None)
             flash(f'Removed "{run}". Its tags stay, and Undo in the sidebar brings it back.', at="run")
     show_outcome("run")
+
+
+def open_another() -> None:
+    with (
+        st.popover("Open another project", icon=":material/folder_open:"),
+        st.form("another project", border=False),
+        explained(),
+    ):
+        folder = widgets.typed_path("Its folder")
+        if st.form_submit_button("Open", type="primary"):
+            opened = session.project_in(widgets.required(folder, "Its folder"))
+            if not opened.exists:
+                raise MlstratError(f"There is no project in the folder {folder}.")
+            session.open_project(opened, "tag")

@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Meta, Struct
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from mlstrat import limits
@@ -241,7 +241,12 @@ def routes() -> list[BaseRoute]:
         }
         return Response(file.content, headers=headers, media_type="application/octet-stream")
 
+    async def tag_page(request: Request) -> Response:
+        """Streamlit has the first page at the root alone, but people guess its address from the others'."""
+        return RedirectResponse(f"./?{request.url.query}".removesuffix("?"))
+
     return [
+        Route("/tag", tag_page),
         Route(_API + "/static/{name}", script),
         Route(_API + "/download/{id}", download),
         Route(_API + "/{project}/picture", _endpoint(_picture, _Picture)),

@@ -2,7 +2,7 @@
 
 import { afterPaint } from "./dom.js";
 import { loadMedia } from "./media.js";
-import { outboxOf, post, TAB } from "./outbox.js";
+import { outboxOf, post, signer, TAB } from "./outbox.js";
 /** @import { Batch, Decision, DeckCard, QueueReply, Source, TaggerData } from "./types.js" */
 
 const SIDE = 1280;
@@ -21,6 +21,7 @@ export class Deck {
   /** @type {Batch | null} */
   batch = null; // the server's latest counts and categories
   error = "";
+  refused = false; // the server no longer knows what was asked for, such as a run that was renamed
   /** @type {DeckCard | null} */
   #shown = null;
   #painted = false;
@@ -86,9 +87,10 @@ export class Deck {
       this.#stale = false;
       try {
         await this.#fetch();
-        this.error = "";
+        [this.error, this.refused] = ["", false];
       } catch (error) {
         this.error = error.status ? error.message : "The server is not answering.";
+        this.refused = error.status === 400;
       }
       if (this.signal.aborted) return;
       if (this.batch || !this.#shown) this.#present();
@@ -182,7 +184,7 @@ export class Deck {
 
   /** @param {Decision} decision */
   send(decision) {
-    this.outbox.send({ ...decision, who: this.data.who });
+    this.outbox.send({ ...decision, who: signer(this.data) });
   }
 
   /**

@@ -101,7 +101,7 @@ export const correctionNote = (card) => correction(card)?.join(": ") ?? null;
  * @param {Card} card
  */
 export const turnMark = (card) =>
-  card.exif_turn && h("span.turned", { title: "The file's EXIF tag asks for this. Most training code ignores the tag, so the model may have seen the picture as stored." }, `EXIF: ${card.exif_turn}`);
+  card.exif_turn && h("span.turned", { title: "The file's EXIF tag asks for this. Most training code ignores the tag, so the model may have seen the picture as stored." }, `shown ${card.exif_turn} (EXIF)`);
 
 /**
  * The inputs that are not shown large.

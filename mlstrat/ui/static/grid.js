@@ -6,7 +6,7 @@ import { loadMedia } from "./media.js";
 import { correctionNote, targetChip, turnMark } from "./fields.js";
 import { historyButtons, historyOf, historyVerb } from "./history.js";
 import { onKeys, takeFocus } from "./keys.js";
-import { outboxOf, post, saveIndicator } from "./outbox.js";
+import { outboxOf, post, saveIndicator, signer } from "./outbox.js";
 import { pickCategory } from "./picker.js";
 /** @import { Card, GridData, Page } from "./types.js" */
 
@@ -26,8 +26,8 @@ const HELP = [
   ["Shift+Enter", "Confirm an unfiltered page as reviewed"],
 ];
 
-export function mount(root, data, signal) {
-  const grid = new Grid(root, data, signal);
+export function mount(root, data, signal, rerunPage) {
+  const grid = new Grid(root, data, signal, rerunPage);
   return () => grid.load();
 }
 
@@ -46,7 +46,8 @@ class Grid {
    * @param {GridData} data
    * @param {AbortSignal} signal
    */
-  constructor(root, data, signal) {
+  constructor(root, data, signal, rerunPage) {
+    this.rerunPage = rerunPage;
     this.root = root;
     this.data = data;
     this.signal = signal;
@@ -106,6 +107,8 @@ class Grid {
       if (!this.signal.aborted) noteInAddress({ start: this.start ? this.start + 1 : null });
       for (const { id, tags } of page.cards) if (this.selected.has(id)) this.selected.set(id, tags);
     } catch (error) {
+      // A run or a class may have been renamed elsewhere. The page finds out, and says so.
+      if (error.status === 400 && !this.node.classList.contains("unloaded")) this.rerunPage();
       this.node.classList.add("unloaded");
       return fill(this.cells, h("p.empty", { role: "alert" }, error.status ? error.message : "The server is not answering."));
     }
@@ -151,7 +154,7 @@ class Grid {
     fill(this.said, h("b", {}, chosen ? `${number(chosen)} selected` : counted(total, "example")));
     const disabled = chosen ? null : "";
     const chip = ({ id, name }, i) => button(".action", () => this.#tag(id), { disabled, title: name }, kbd(String(i + 1)), h("span", {}, name));
-    fill(this.bar, categories.slice(0, 9).map(chip), button(".action", () => this.#other(), { disabled }, kbd("A"), "Other"));
+    fill(this.bar, h(".digits", {}, categories.slice(0, 9).map(chip)), button(".action", () => this.#other(), { disabled }, kbd("A"), "Other"));
     const turn = (text, by, label) => button(".action", () => this.#turn(by), { repeats: true, disabled: this.#canTurn(by) ? null : "", "aria-label": label }, text);
     fill(this.foot,
       total > chosen && action("Ctrl+A", `Select all ${number(total)}`, () => this.#selectAll(), ".quiet"),
@@ -242,7 +245,7 @@ class Grid {
 
   send(decision) {
     const { shown, run, current } = this.page;
-    this.outbox.send({ shown, run, current, ...decision, who: this.data.who });
+    this.outbox.send({ shown, run, current, ...decision, who: signer(this.data) });
   }
 
   /** `made` has the name of a category that is new, and what it is about. */

@@ -30,9 +30,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const life = new AbortController();
     const mine = { identity, stop: () => (life.abort(), root.remove(), mounted.delete(parentElement)) };
     mounted.set(parentElement, (current = mine));
+    root.append(Object.assign(document.createElement("p"), { className: "loading", textContent: "Loading…" }));
     preload(data.modules);
     import(new URL(data.module, location.href).href)
       .then((module) => {
+        root.replaceChildren();
         if (!life.signal.aborted) mine.refresh = module.mount(root, data, life.signal, (outcome) => mine.trigger("rerun", { ...outcome, at: Date.now() }));
       })
       .catch((error) => {

@@ -10,6 +10,12 @@ const outboxes = new Map();
 /** A tab holds one line of examples at a time. It may change its own answers, but not another's that it has not seen. */
 export const TAB = newId();
 
+/** The name that is in the Reviewer box now. The page's own `who` lags behind one that was just typed. */
+export function signer(data) {
+  const box = /** @type {HTMLInputElement} */ (document.querySelector(".st-key-reviewer-box input"));
+  return box ? box.value.trim() || box.placeholder : data.who;
+}
+
 export function outboxOf(api) {
   if (!outboxes.has(api)) outboxes.set(api, new Outbox(api));
   return outboxes.get(api);

@@ -23,7 +23,7 @@ const SHARED_KEYS = [
 ];
 
 /** @param {TaggerData} data */
-export function mount(root, data, signal) {
+export function mount(root, data, signal, rerunPage) {
   const frame = stage(data);
   const toast = toaster();
   const [bar, said, side, caption] = [h("progress"), h("span.count"), h(".side"), h(".caption")];
@@ -40,6 +40,7 @@ export function mount(root, data, signal) {
   /** @type {Tagging | Checking | Reviewing} */
   let panel;
   let running;
+  let wasRefused = false;
 
   const history = historyOf(data);
   const turn = (verb) => deck.pausedFor(async () => {
@@ -97,6 +98,8 @@ export function mount(root, data, signal) {
   const onward = () => h("a", { href: data.ending.href }, data.ending.link);
 
   function update() {
+    if (deck.refused && !wasRefused) rerunPage(); // which finds out what became of the run, and says so
+    wasRefused = deck.refused;
     shell.classList.toggle("unloaded", !deck.batch);
     if (!deck.batch) return;
     const { category } = deck.source;
@@ -107,7 +110,7 @@ export function mount(root, data, signal) {
     const whole = `${number(total)} ${data.noun}`;
     if (!data.counted) refill(said, h("b", {}, number(total)), ` ${data.noun}`);
     else if (deck.source.category) refill(said, h("b", {}, `${number(done)} of ${number(total)}`), " earlier reviews");
-    else if (done < goal && goal < total) refill(said, h("b", {}, `${number(done)} of ${number(goal)}`), ` reviewed · ${whole}`);
+    else if (done < goal && goal < total) refill(said, h("b", {}, `${number(done)} of ${number(goal)}`), ` suggested reviews · ${whole}`);
     else refill(said, h("b", {}, number(done)), ` of ${whole} reviewed`, done >= goal && done > 0 && " · ", done >= goal && done > 0 && onward());
     panel.update();
   }
