@@ -222,7 +222,7 @@ class Project:
         )
 
     def preview_import(self, file: PredictionFile, *, images: str | Path | None = None) -> Preview:
-        """What importing a file from `read_predictions` would give. Nothing is stored."""
+        """What importing a file from `read_runs` would give. Nothing is stored."""
         return preview(self._store.state() if self.exists and not self.is_demo else None, file, images)
 
     def view(self, run: str | None = None, split: str | None = None) -> View:

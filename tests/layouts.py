@@ -5,6 +5,8 @@ import json
 import numpy as np
 import pandas as pd
 
+from mlstrat.api.runs.reading import read_runs
+
 
 class Model:
     """Every fourth answer is wrong, unless `wrong` says otherwise. `y` and `p` are class numbers."""
@@ -330,3 +332,8 @@ TWO_CLASSES = {
 
 def as_csv(columns):
     return pd.DataFrame(columns).to_csv(index=False)
+
+
+def read_run(source, options=None):
+    (file,) = read_runs(source, options)
+    return file

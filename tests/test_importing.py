@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 
 from mlstrat import MlstratError, Project
-from mlstrat.api.runs.reading import read_predictions
+from mlstrat.media.folders import read_folder
+from mlstrat.media.locate import walk_pictures
 from mlstrat.paths import confined_to
 from tests.helpers import animals, with_pictures
+from tests.layouts import read_run
 
 
 def errors(project, run=None):
@@ -168,14 +170,14 @@ def test_texts_without_ids_join_by_their_words(empty):
 
 def test_a_split_column_is_found_by_its_cells_or_chosen(empty):
     frame = animals().rename(columns={"split": "Bucket"})
-    assert read_predictions(frame).columns["split_column"] == "Bucket"
+    assert read_run(frame).columns["split_column"] == "Bucket"
     empty.import_run(frame.replace({"dev": "day", "test": "night"}), split_column="bucket")
     assert errors(empty) == {"day": 100, "night": 34}
 
 
 def test_a_second_run_misses_no_picture_that_the_project_has(empty, tmp_path):
     first = with_pictures(animals(8), tmp_path / "data")
-    second = read_predictions(pd.read_csv(first).drop(columns="split"))
+    second = read_run(pd.read_csv(first).drop(columns="split"))
     Path("data/images").rename("data/.images")
     assert empty.preview_import(second).pictures.missing == 8
     Path("data/.images").rename("data/images")
@@ -203,3 +205,41 @@ def test_a_guest_names_no_picture_outside_their_folder(empty, tmp_path):
     with confined_to(tmp_path / "open"):
         empty.import_run("open/run.csv", "guest again")
     assert all(empty.picture_file(example) for example in frame.id)
+
+
+def test_a_walk_keeps_a_guest_out_of_linked_folders(tmp_path):
+    for name in ("open/cat/a.png", "closed/dog/b.png"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).touch()
+    (tmp_path / "open/dog").symlink_to(tmp_path / "closed/dog")
+    (tmp_path / "open/cat/c.png").symlink_to(tmp_path / "closed/dog/b.png")
+    (tmp_path / "closed/dog/back").symlink_to(tmp_path / "open/.hidden")
+    (tmp_path / "open/.hidden").mkdir()
+    (tmp_path / "open/.hidden/d.png").touch()
+    everything = ["cat/a.png", "cat/c.png", "dog/b.png", "dog/back/d.png"]
+    assert list(walk_pictures(tmp_path / "open")) == everything
+    with confined_to(tmp_path / "open"):
+        assert list(walk_pictures(tmp_path / "open")) == ["cat/a.png"]
+        assert read_folder(tmp_path / "open")["label"].tolist() == ["cat"]
+        assert not list(walk_pictures(tmp_path / "closed"))
+
+
+def test_a_refused_second_model_leaves_nothing_of_the_first(empty):
+    rows = [
+        (model, f"e{i}", f"text {i}", "ab"[i % 2], "ab"[i % 3 > 0])
+        for model in ("m1", "m2")
+        for i in range(8)
+    ]
+    frame = pd.DataFrame(rows, columns=["model", "id", "text", "label", "prediction"])
+    empty.import_run(frame.head(4), "earlier")
+    before = empty.position, sorted(empty.path.rglob("*.parquet"))
+    with pytest.raises(MlstratError, match="other texts"):
+        empty.import_run(frame.assign(text=[*frame["text"][:-1], "another"]), run_column="model")
+    assert (empty.position, sorted(empty.path.rglob("*.parquet"))) == before
+    empty.import_run(frame, run_column="model")
+    assert Project(empty.path).runs.names() == ["earlier", "m1", "m2"]
+
+
+def test_terminal_colours_in_a_tiny_file(empty):
+    Path("log.csv").write_text("label,pred\ncat,\x1b[32mcat\x1b[0m\ndog,\x1b[31mcat\x1b[0m\n")
+    assert empty.import_run("log.csv").errors == 1

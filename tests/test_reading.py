@@ -13,11 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mlstrat import MlstratError, limits
-from mlstrat.api.runs.reading import read_predictions
 from mlstrat.cli.wording import as_flags
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.tables.formats import Upload
 from mlstrat.messages import worded
+from tests.layouts import read_run
 
 LABELS = ["owl", "owl", "bee", "bee", "elk", "elk", "owl", "bee"]
 GUESSES = ["owl", "bee", "bee", "owl", "elk", "elk", "owl", "bee"]
@@ -34,7 +34,7 @@ def read(source, **options):
         source = pd.DataFrame(source).to_csv(index=False)
     if isinstance(source, str):
         source = Upload("run.csv", source.encode())
-    return read_predictions(source, ImportOptions(**options))
+    return read_run(source, ImportOptions(**options))
 
 
 @given(
@@ -127,7 +127,7 @@ def test_formats(tmp_path):
         CLEAN.to_dict("records"),
         CLEAN.to_records(index=False),
     ]:
-        file = read_predictions(source)
+        file = read_run(source)
         assert (file.ids.tolist(), file.wrong.tolist()) == (IDS, WRONG), source
 
 
@@ -140,9 +140,7 @@ def test_arrays_and_tensors():
             return self.values
 
     for wrap in (np.asarray, Tensor, np.ndarray.tolist):
-        file = read_predictions(
-            {"label": wrap(Y), "logits": wrap(np.log(PROBS))}, ImportOptions(classes=CLASSES)
-        )
+        file = read_run({"label": wrap(Y), "logits": wrap(np.log(PROBS))}, ImportOptions(classes=CLASSES))
         assert list(file.outputs) == GUESSES and file.confidence == pytest.approx(0.8)
 
 

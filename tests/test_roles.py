@@ -9,13 +9,13 @@ from scipy.stats import binom
 from sklearn.metrics import cohen_kappa_score
 
 from mlstrat import MlstratError, UseOption
-from mlstrat.api.runs.reading import read_predictions, read_runs
+from mlstrat.api.runs.reading import read_runs
 from mlstrat.cli.wording import as_flags
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.tables.formats import Upload
 from mlstrat.messages import worded
 from mlstrat.tasks.classification.evidence import agreement
-from tests.layouts import ANY_CLASSES, TWO_CLASSES, Model, as_csv, printed
+from tests.layouts import ANY_CLASSES, TWO_CLASSES, Model, as_csv, printed, read_run
 
 THREE, TWO = Model(), Model(names=("owls", "bats"))
 
@@ -25,7 +25,7 @@ def upload(columns, name="run.csv"):
 
 
 def read(columns, **options):
-    return read_predictions(upload(columns), ImportOptions(**options))
+    return read_run(upload(columns), ImportOptions(**options))
 
 
 def refusal(columns, **options):
@@ -65,7 +65,7 @@ def test_lists_of_records_in_json_and_parquet(tmp_path):
     frame["embedding"] = [[0.5] * 64] * 48
     frame.to_json("a.jsonl", orient="records", lines=True), frame.to_parquet("a.parquet")
     for source in ("a.jsonl", "a.parquet", frame):
-        file = read_predictions(source)
+        file = read_run(source)
         assert is_model(file, THREE) and file.metadata["tags"][0] == "['a', 'b']"
         assert pd.DataFrame(file.probabilities, columns=file.probability_classes)[
             THREE.names
@@ -135,7 +135,7 @@ def test_a_ranking_outlasts_a_missing_score_or_a_total():
     columns.loc[0, "prob_0"] = None
     records = [[guess | {"score": str(guess["score"])} for guess in row] for row in THREE.records()]
     records[0][0]["score"] = None
-    for file in (read(columns), read_predictions({"label": THREE.label, "output": records})):
+    for file in (read(columns), read_run({"label": THREE.label, "output": records})):
         assert file.wrong.tolist() == THREE.wrong.tolist() and np.isnan(file.confidence).sum() == 1
 
 
@@ -453,7 +453,7 @@ def test_submissions_and_bare_matrices_beside_their_labels():
     matrix = Upload(
         "results.tsv", pd.DataFrame(THREE.probs).to_csv(sep="\t", header=False, index=False).encode()
     )
-    assert is_model(read_predictions(matrix, ImportOptions(labels=upload({"label": THREE.y}))), THREE)
+    assert is_model(read_run(matrix, ImportOptions(labels=upload({"label": THREE.y}))), THREE)
 
 
 def with_gaps(cells, gap, rows):
@@ -496,7 +496,7 @@ def test_rows_without_scores_and_hidden_labels_are_left_out():
 
 def test_class_names_in_a_parquet_file_are_used():
     table = read({"label": THREE.y, "pred": THREE.p, **THREE.by_class("p{n}")}).table
-    file = read_predictions(type(table)(table.frame, "hub", class_names={"label": list(THREE.names)}))
+    file = read_run(type(table)(table.frame, "hub", class_names={"label": list(THREE.names)}))
     assert list(file.outputs) == list(THREE.guess) and file.probability_classes == list(THREE.names)
 
 

@@ -116,20 +116,23 @@ def present(paths: pd.Series, root: Path) -> Bools:
 
 
 def walk_pictures(root: Path, most: int | None = None) -> Iterator[str]:
-    """The pictures under a folder, as relative paths. Raises OverflowError past `most` entries."""
+    """The pictures under a folder, as relative paths, without those that the present user may not read.
+
+    Raises OverflowError past `most` entries.
+    """
     seen, visited = 0, set()
     for folder, children, names in os.walk(root, followlinks=True):
         real = os.path.realpath(folder)
-        children[:] = (
-            [] if real in visited else sorted(c for c in children if c[0] != "." and c != "__MACOSX")
-        )
+        is_wanted = real not in visited and is_allowed(real)
+        children[:] = sorted(c for c in children if c[0] != "." and c != "__MACOSX") if is_wanted else []
         seen += 20 + len(names)
         if most and seen > most:
             raise OverflowError
-        if real not in visited:
+        if is_wanted:
             visited.add(real)
             prefix = "" if folder == str(root) else Path(folder).relative_to(root).as_posix() + "/"
-            yield from (prefix + name for name in sorted(names) if name[0] != "." and _PICTURE.search(name))
+            pictures = (name for name in sorted(names) if name[0] != "." and _PICTURE.search(name))
+            yield from (prefix + name for name in pictures if is_allowed(os.path.join(folder, name)))
 
 
 def _parts(path: str) -> list[str]:
@@ -141,8 +144,6 @@ def _index(root: Path, most: int | None) -> dict[str, list[str]]:
     index = defaultdict(list)
     try:
         for file in walk_pictures(root, most):
-            if is_confined() and not is_allowed(root / file):
-                continue
             name = _parts(file)[-1]
             index[name].append(file)
             index[name.rpartition(".")[0]].append(file)

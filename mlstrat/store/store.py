@@ -142,15 +142,28 @@ class Store:
     @contextmanager
     def action(self, who: str, title: str) -> Iterator[Action]:
         """Store the events added inside the block as one step, all or none."""
+        with self.actions(who, title) as begin:
+            yield begin()
+
+    @contextmanager
+    def actions(self, who: str, title: str) -> Iterator[Callable[[], Action]]:
+        """Store several steps, all or none. Each call of the result begins one, against the outcome of the last."""
+        begun: list[Action] = []
+
+        def begin() -> Action:
+            if begun and not begun[-1].events:
+                return begun[-1]
+            begun.append(Action(begun[-1].outcome() if begun else self.state(), who, title))
+            return begun[-1]
+
         with self._lock:
             self.require()
             try:
                 with self._log.transaction():
-                    action = Action(self.state(), who, title)
                     try:
-                        yield action
-                        if action.events:
-                            self._log.append([action.step()])
+                        yield begin
+                        if steps := [action.step() for action in begun if action.events]:
+                            self._log.append(steps)
                     except BaseException:
                         for draft in self.snapshots.drafts:
                             draft.unlink(missing_ok=True)

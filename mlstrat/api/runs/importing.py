@@ -5,7 +5,6 @@ import os
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ from mlstrat.api.browse.vectors import IMPORTED, new_piece
 from mlstrat.api.labels.proposals import drop_corrections
 from mlstrat.api.runs.join import Join, join
 from mlstrat.api.runs.other_inputs import OtherInputs, other_inputs, replacement
-from mlstrat.arrays import Bools, Ints
+from mlstrat.arrays import Bools, Floats, Ints
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.embeddings import read_embeddings
 from mlstrat.inputs.predictions.fields import READERS
@@ -108,18 +107,31 @@ def store_runs(
     embeddings: Any,
     replace: bool,
 ) -> Imported:
-    """Several models of one file. What could refuse a later one is checked before the first is stored."""
+    """The models of one file, each as a run."""
     names = [run_name(file, run) for file in files]
     if len(set(names)) < len(names):
         raise files[0].table.error(f"two of its runs would have the same name: {formatting.quoted(names)}.")
-    for file, name in list(zip(files, names, strict=True))[1:]:
-        _check_total(file, total, errors_only=bool(file.wrong.all()))
-        if store.exists:
-            _joined_run(store.state(), file, name, replace=replace)
-    *others, last = (
-        _store_run(store, who, file, name, images=images, total=total, embeddings=vectors, replace=replace)
-        for file, name, vectors in zip_longest(files, names, [embeddings])
-    )
+    for file in files:
+        _check_total(file, total)
+    first = files[0]
+    vectors = None if embeddings is None else read_embeddings(embeddings, first.rows_read)[first.kept]
+    pictures = [find_pictures(file, images) for file in files]
+    store.create()
+    with store.actions(who, title="") as begin:
+        *others, last = (
+            _add_run(
+                store,
+                begin(),
+                file,
+                name,
+                located,
+                vectors if file is first else None,
+                names_folder=bool(images),
+                total=total,
+                replace=replace,
+            )
+            for file, name, located in zip(files, names, pictures, strict=True)
+        )
     effects = [effect for imported in (*others, last) for effect in imported.effects]
     own = [
         Message(f"{other.run}:", note) for other in others for note in other.notes if note not in last.notes
@@ -143,72 +155,66 @@ def _joined_run(
     return joined, existing, is_same
 
 
-def _store_run(
+def _check_project(store: Store, state: State, file: PredictionFile) -> None:
+    if state.catalog.is_demo:
+        raise MlstratError(
+            f"{store.folder}: this is the demo.", UseOption("Give your own data a folder", {"project": None})
+        )
+    if state.catalog.task not in (None, file.task):
+        raise file.table.error(
+            f'is read for the task "{file.task}", but the project is for "{state.catalog.task}".',
+            UseOption("Give it its own folder", {"project": None}),
+        )
+
+
+def _add_run(
     store: Store,
-    who: str,
+    action: Action,
     file: PredictionFile,
     name: str,
+    located: Located,
+    vectors: Floats | None,
     *,
-    images: str | Path | None,
+    names_folder: bool,
     total: int | None,
-    embeddings: Any,
     replace: bool,
 ) -> Imported:
-    wrong = file.wrong
-    _check_total(file, total, errors_only=bool(wrong.all()))
-    vectors = None if embeddings is None else read_embeddings(embeddings, file.rows_read)[file.kept]
-    located = find_pictures(file, images)
+    state, wrong = action.state, file.wrong
+    _check_project(store, state, file)
+    joined, existing, same_run = _joined_run(state, file, name, replace=replace)
+    pictures = with_known_pictures(state.dataset, located, joined.rows, located.lacking)
+    if not names_folder and (file.images == "").all():
+        located = _filling_gaps(state.dataset, located, joined.rows)
+    other = other_inputs(state.dataset, file, located, joined.rows)
+    if other.any.any() and not replace:
+        raise _other_inputs_refusal(state.dataset, file, located, joined.rows, other)
+    if existing and not same_run and not _adds_split(state, existing, file, joined):
+        action.add(events.RunRemoved(existing.id))
+        existing = None
+    classes = state.catalog.classes.ids_for(_class_names(file, joined))
+    rows = _add_examples(store, action, file, joined, classes)
+    effects = _replace_inputs(store, action, file, located, joined.rows, other)
+    run_id = existing.id if existing else uuid.uuid4().hex[:12]
+    splits = split_sizes(action.state.dataset, file, joined)
+    new_inputs = set(state.dataset.ids(rows[other.any]))
+    corrections = existing.corrections if existing else state.corrections.accepted
+    still_apply = {example: label for example, label in corrections.items() if example not in new_inputs}
+    if not existing:
+        action.add(events.RunAdded(run_id, name, still_apply))
+    elif still_apply != corrections:
+        action.add(events.RunRebased(run_id, still_apply))
+    if not same_run:
+        action.add(_write_predictions(store, run_id, file, joined, rows, splits, classes))
+    effects += _propose_differences(action, file, joined, other.any, classes, name, is_known=same_run)
+    if total is not None:
+        action.add(events.TotalsSet(run_id, {str(splits.index[0]): int(total)}))
+    add_pictures(store, action, rows, located, replaced=other.picture)
+    if vectors is not None:
+        action.add(new_piece(store.snapshots, rows, vectors, IMPORTED))
     notes: list[str] = []
     if wrong.all() and total is None:
-        notes.append(
-            Message(
-                "every row is an error, so the error rate is unknown.",
-                DoFirst("Give the number of examples", "set total"),
-            )
-        )
-    store.create()
-    with store.action(who, title="") as action:
-        state = action.state
-        if state.catalog.is_demo:
-            raise MlstratError(
-                f"{store.folder}: this is the demo.",
-                UseOption("Give your own data a folder", {"project": None}),
-            )
-        if state.catalog.task not in (None, file.task):
-            raise file.table.error(
-                f'is read for the task "{file.task}", but the project is for "{state.catalog.task}".',
-                UseOption("Give it its own folder", {"project": None}),
-            )
-        joined, existing, same_run = _joined_run(state, file, name, replace=replace)
-        pictures = with_known_pictures(state.dataset, located, joined.rows, located.lacking)
-        if not images and (file.images == "").all():
-            located = _filling_gaps(state.dataset, located, joined.rows)
-        other = other_inputs(state.dataset, file, located, joined.rows)
-        if other.any.any() and not replace:
-            raise _other_inputs_refusal(state.dataset, file, located, joined.rows, other)
-        if existing and not same_run and not _adds_split(state, existing, file, joined):
-            action.add(events.RunRemoved(existing.id))
-            existing = None
-        classes = state.catalog.classes.ids_for(_class_names(file, joined))
-        rows = _add_examples(store, action, file, joined, classes)
-        effects = _replace_inputs(store, action, file, located, joined.rows, other)
-        run_id = existing.id if existing else uuid.uuid4().hex[:12]
-        splits = split_sizes(action.state.dataset, file, joined)
-        new_inputs = set(state.dataset.ids(rows[other.any]))
-        corrections = existing.corrections if existing else state.corrections.accepted
-        still_apply = {example: label for example, label in corrections.items() if example not in new_inputs}
-        if not existing:
-            action.add(events.RunAdded(run_id, name, still_apply))
-        elif still_apply != corrections:
-            action.add(events.RunRebased(run_id, still_apply))
-        if not same_run:
-            action.add(_write_predictions(store, run_id, file, joined, rows, splits, classes))
-        effects += _propose_differences(action, file, joined, other.any, classes, name, is_known=same_run)
-        if total is not None:
-            action.add(events.TotalsSet(run_id, {str(splits.index[0]): int(total)}))
-        add_pictures(store, action, rows, located, replaced=other.picture)
-        if vectors is not None:
-            action.add(new_piece(store.snapshots, rows, vectors, IMPORTED))
+        remark = "every row is an error, so the error rate is unknown."
+        notes.append(Message(remark, DoFirst("Give the number of examples", "set total")))
     return Imported(
         name,
         file.task,
@@ -268,10 +274,10 @@ def _replace_inputs(
     ]
 
 
-def _check_total(file: PredictionFile, total: int | None, *, errors_only: bool) -> None:
+def _check_total(file: PredictionFile, total: int | None) -> None:
     if total is None:
         return
-    if not errors_only:
+    if not file.wrong.all():
         raise file.table.error(
             "a total is for a file of errors only, but this one has correct rows too. Leave it out."
         )

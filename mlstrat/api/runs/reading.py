@@ -22,14 +22,6 @@ from mlstrat.tasks.base import Values
 _MOST_RUNS = 50
 
 
-def read_predictions(source: Any, options: ImportOptions | None = None) -> PredictionFile:
-    """One model's predictions."""
-    files = read_runs(source, options)
-    if len(files) > 1:
-        raise files[0].table.error(f"these options give {len(files)} runs. Read them with read_runs.")
-    return files[0]
-
-
 def read_runs(
     source: Any,
     options: ImportOptions | None = None,

@@ -15,6 +15,7 @@ _CODE_PAGES = {
     "gb18030": "GB 18030",
     "big5hkscs": "Big5",
 }
+_TERMINAL_COLOUR = re.compile(rb"\x1b\[[0-9;]*m")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f\ufeff]")
 _WORD = re.compile(r"[^\s,;|\"/\\]*[^\x00-\x7f][^\s,;|\"/\\]*")
 
@@ -26,7 +27,7 @@ def find_encoding(content: bytes, name: str, layout: Layout) -> str:
     import chardet
 
     guesses = chardet.detect_all(
-        content,
+        _TERMINAL_COLOUR.sub(b"", content),  # a short file with a few of these would pass for binary
         ignore_threshold=True,
         max_bytes=100_000 if content.isascii() else len(content),  # one accent in the last row counts too
         include_encodings=["ascii", *_UNICODE, *_CODE_PAGES],
