@@ -551,3 +551,64 @@ def test_the_sampled_tools(shared, cli):
         )
         if is_read:
             assert (result["examples"], result["errors"]) == (int(case.examples), int(case.errors)), case.file
+
+
+@pytest.mark.parametrize("form", ["${:,.2f}", "{:.1f} kg", "{:.0f} €", "{:.0f}ms", "USD {:.0f}"])
+def test_measurements_with_a_unit_are_no_classes(form):
+    values = THREE.noise(5000)
+    columns = {"actual": map(form.format, values), "predicted": map(form.format, values * 1.1 + 3)}
+    assert "Regression is not supported" in str(refusal({k: list(v) for k, v in columns.items()}))
+
+
+@pytest.mark.parametrize(
+    "sizes", [["0.5 mg", "1.5 mg", "10 mg"], ["$5", "$10", "$20"], ["2nd", "3rd", "4th"]]
+)
+def test_classes_with_a_unit_stay_classes(sizes):
+    model = Model(names=sizes)
+    file = read({"label": model.label, "pred": model.guess, "conf": model.conf})
+    assert is_model(file, model) and set(file.labels) == set(sizes)
+
+
+@pytest.mark.parametrize(("mine", "theirs"), [("clip", "fname"), ("qid", "question"), ("row", None)])
+def test_labels_join_by_any_column_that_names_the_rows(mine, theirs):
+    names = [f"c{i}.wav" for i in range(48)] if theirs else range(48)
+    run = pd.DataFrame({mine: names, "pred": THREE.guess}).sample(frac=1, random_state=0)
+    labels = {"label": THREE.label} | ({theirs: names} if theirs else {})
+    assert read(run, labels=upload(labels)).wrong.tolist() == THREE.wrong[run.index].tolist()
+
+
+def test_a_submission_needs_no_good_model():
+    labels = upload({"Id": range(12), "Label": [0, 1] * 6})
+    assert read({"Id": range(12), "Label": [0, 0, 1, 1] * 3}, labels=labels).wrong.sum() == 6
+
+
+@pytest.mark.parametrize(("label", "guesses"), [("spam", ["spam", "ham", "ham"]), (1, [0, 1, 0])])
+def test_one_class_that_a_weak_model_often_misses(label, guesses):
+    assert read({"label": label, "pred": guesses * 10}).wrong.sum() == 20
+
+
+def test_a_label_that_comes_second_may_be_the_models():
+    error = refusal({"kind": THREE.label, "label": THREE.guess})
+    assert error.remedies[0].options == {"label": "kind", "prediction": "label"}
+
+
+def test_names_for_both_columns_do_not_put_a_bad_model_in_doubt():
+    assert read({"label": TWO.y, "pred": 1 - TWO.p}, classes=["owls", "bats"]).wrong.sum() == 36
+
+
+def test_a_wrong_list_of_classes_shows_in_a_dozen_rows():
+    model = Model(12, TWO.names)
+    error = refusal({"label": model.label, "pred": model.p}, classes=["bats", "owls"])
+    assert advice(error)["classes"] == ["owls", "bats"]
+
+
+def test_words_for_nothing_in_a_dozen_rows():
+    model = Model(12)
+    file = read({"label": ["N/A", *model.label[1:]], "pred": [*model.guess[:-1], "null"]})
+    assert (len(file.ids), file.incomplete) == (10, 2)
+
+
+def test_two_cameras_that_share_a_few_file_names():
+    files = ["a.png", "a.png", *THREE.files[2:]]
+    file = read({"camera": ["north", "south"] * 24, "file": files, "label": THREE.label, "pred": THREE.guess})
+    assert file.ids.tolist()[:2] == ["north/a.png", "south/a.png"]

@@ -103,6 +103,7 @@ _OF_A_SCORE = _words(
 )
 _GLUED = re.compile(
     r"(top\d*|max|pred|true|gt|y|class|p)(conf(?:idence)?|proba?s?|scores?|class|label|preds|max|p)"
+    r"|(\w{3,}?)(conf(?:idence)?|prob(?:ability)?|score)"
 )
 
 
@@ -113,7 +114,9 @@ def words_of(name: str) -> frozenset[str]:
     (['1', 'conf', 'top'], ['2', 'pred'])
     """
     glued = {word: _GLUED.fullmatch(word) for word in tokens(name)}
-    apart = [part for word, found in glued.items() for part in (found.groups() if found else [word])]
+    apart = [
+        part for word, found in glued.items() for part in (filter(None, found.groups()) if found else [word])
+    ]
     apart = ["probability" if word.startswith(("probab", "wahrsch")) else word for word in apart]
     apart = ["confidence" if word.startswith(("confid", "konfid", "confian")) else word for word in apart]
     return frozenset(part for word in apart for part in re.findall(r"\d+|\D+", word))

@@ -119,7 +119,9 @@ def group_columns(roles: Roles, column: str) -> list[str]:
     )
     is_split = groups == [roles.taken.get("split_column")]
     is_plain = is_split or words & _OF_EXAMPLES or not (same_labels or same_outputs)
-    if is_usual and is_plain and not words & _OF_MODELS:
+    # Two cameras need share only a few file names.
+    are_files_of_groups = column == roles.taken.get(PICTURE_FIELD) and words & _OF_EXAMPLES and not is_split
+    if (is_usual or are_files_of_groups) and is_plain and not words & _OF_MODELS:
         return groups
     cause = f'the names in "{column}" repeat, with another {quoted(groups)} each time.'
     together = {"id": [*groups, column]}

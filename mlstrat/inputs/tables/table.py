@@ -18,7 +18,7 @@ from mlstrat.inputs.tables.layout import NO_NUMBER
 from mlstrat.messages import Remedy, UseOption
 
 # A value as PyTorch, TensorFlow or NumPy prints it.
-_PRINTED = r"^(?:tf\.Tensor|tensor|(?:np\.)?array|np\.\w+)\((\[[^\]]*\]+|[^,)]*)(?s:.*)\)$"
+_PRINTED = r"^(?:tf\.Tensor|tensor|Tensor[A-Z]\w*|(?:np\.)?array|np\.\w+)\((\[[^\]]*\]+|[^,)]*)(?s:.*)\)$"
 _NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?|[+-]?inf"
 _GROUPED = r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?"
 _GROUPED_BY_DOTS = r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?"

@@ -47,6 +47,11 @@ class Candidate:
         """Unlike 0 and 1 or yes and no, names such as "fern" do not turn up in two columns by accident."""
         return not self.is_numeric and not self.classes <= _ANY_FLAG
 
+    @property
+    def is_unique(self) -> bool:
+        """Whether nearly every row has a value of its own."""
+        return len(self.cells) >= 6 and len(self.classes) >= 0.95 * len(self.cells)
+
     def agreement(self, other: "Candidate") -> Agreement:
         return agreement(self.cells, other.cells)
 
@@ -71,11 +76,9 @@ class Candidate:
 
     def only_numbers_rows(self, other: "Candidate") -> bool:
         """Whether it has another value in every row, as an annotation's id does, while the other's classes repeat."""
-        rows = len(self.cells)
-        is_unique = rows >= 6 and len(self.classes) >= 0.95 * rows
         return (
-            is_unique
-            and len(other.classes) <= rows / 2
+            self.is_unique
+            and len(other.classes) <= len(self.cells) / 2
             and not self.agreement(other).is_good
             and self.is_numeric
         )

@@ -8,7 +8,7 @@ from mlstrat.formatting import quoted
 from mlstrat.inputs.headers import says_true, words_of
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.roles import Roles, sample_rows
-from mlstrat.inputs.spellings import is_number
+from mlstrat.inputs.spellings import class_key, is_number
 from mlstrat.inputs.tables.table import key, read_ticks
 from mlstrat.messages import UseOption
 from mlstrat.tasks.classification.candidates import Candidates
@@ -39,18 +39,20 @@ def placeholder_refusal(roles: Roles) -> MlstratError:
 def labels_are_real(
     roles: Roles, labels: pd.Categorical, predicted: pd.Categorical, scores: Scores, options: ImportOptions
 ) -> None:
-    """Test sets often have one class, such as 0, in place of all their labels."""
+    """Test sets often have the first class, 0 or its name, in place of all their labels."""
     if len(labels.categories) > 1:
         return
     name, column = labels.categories[0], roles.taken["label"]
     hits, guessed = int(predicted.isin([name]).sum()), len(predicted.unique())
     cause = f'"{column}" is "{name}" in every row'
     fit = Agreement(len(labels), hits, 1 / guessed)
+    is_first = class_key(name) <= min(map(class_key, predicted.categories))
     is_ordinary = (
         guessed == 1
         or len(labels) < 6
         or fit.share > 2 / 3
-        or fit.is_good
+        or (fit.is_good if class_key(name) == "0" else fit.beats_chance)
+        or (hits and not is_first)
         or (not hits and name in scores.classes)
     )
     if is_ordinary or options.errors_only or options.label is not None:

@@ -17,6 +17,7 @@ from mlstrat.inputs.headers import (
 from mlstrat.inputs.predictions.questions import Question, which_column, which_model
 from mlstrat.inputs.predictions.roles import Roles
 from mlstrat.inputs.spellings import class_key
+from mlstrat.inputs.tables.table import key
 from mlstrat.messages import UseOption
 from mlstrat.tasks.classification.candidates import Candidate, Candidates, names_of
 from mlstrat.tasks.classification.labels import scored_classes
@@ -95,15 +96,10 @@ def _with_classes_in(
     roles: Roles, columns: Candidates, scored: set[str], named: list[Candidate]
 ) -> list[Candidate]:
     """The columns whose classes are those that the scores' headers name."""
-    others = (
-        []
-        if named
-        else [
-            one
-            for one in columns.among(roles.free()[:50])
-            if one.has_names and not prediction_claim(one.name)
-        ]
-    )
+    others = []
+    if all(one.is_unique for one in named):
+        unnamed = (name for name in roles.free()[:50] if not prediction_claim(name))
+        others = [one for one in columns.among(unnamed) if one.has_names and one not in named]
     return [one for one in (*named, *others) if len(one.classes & scored) > max(1, len(one.classes) / 2)]
 
 
@@ -145,6 +141,7 @@ def _without_shared_classes(
             one
             for one in named
             if any(one.is_numeric != guess.is_numeric or one.is_respelled_by(guess) for guess in guesses)
+            or (key(one.name) in ("class", "y") and len(one.classes) > len(roles.table) / 2)
         ]
     return taking_one_form(roles, "label", named, numeric=False)
 
@@ -240,7 +237,8 @@ def _taking_stand_in(roles: Roles, stand_ins: list[Candidate], guesses: list[Can
     if len(stand_ins) == 1 and is_evident(stand_ins[0], guess):
         remark = f'"{stand_ins[0].name}" is taken as the label, since it has the classes of "{guess.name}"'
         return roles.taking("label", names_of(stand_ins)).saying(remark)
-    likeliest = stand_ins[0].name if stand_ins[0].agreement(guess).beats_chance else None
+    fit = stand_ins[0].agreement(guess)
+    likeliest = stand_ins[0].name if fit.beats_chance or fit.skill >= 0.5 else None
     raise Question(
         roles.table,
         f'no column is named like a label. The classes of "{guess.name}" are also in {quoted(names_of(stand_ins))}.',

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from os.path import commonprefix
 
 import numpy as np
 import pandas as pd
@@ -43,15 +44,13 @@ def with_one_hot_labels(roles: Roles, columns: Candidates) -> Roles:
 
 
 def scored_classes(roles: Roles) -> set[str]:
-    """The classes that headers such as `p_cat` name."""
+    """The classes that headers such as `p_cat` name, also behind words that all share, as in `pet_cat_score`."""
     around = {
         name: around_class(name) for name in roles.free() if score_claim(name) or prediction_claim(name)
     }
-    return {
-        class_key(name.removeprefix(parts[0]).removesuffix(parts[1]))
-        for name, parts in around.items()
-        if parts
-    }
+    names = [name.removeprefix(parts[0]).removesuffix(parts[1]) for name, parts in around.items() if parts]
+    shared = re.sub(r"[^\W_]*$", "", commonprefix(names))  # noqa: RUF071  (these are no paths)
+    return {class_key(form) for name in names for form in (name, name.removeprefix(shared))}
 
 
 def _folders(paths: pd.Series) -> pd.Series:

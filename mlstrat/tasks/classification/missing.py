@@ -30,7 +30,8 @@ def missing_rows(column: pd.Categorical, other: pd.Categorical | None) -> Bools:
     keys = {name: class_key(name) for name in column.categories}
     rest = [key for key in keys.values() if key and key not in _STAND_INS - {"-1"}]
     is_numeric = bool(rest) and all(map(is_number, rest))
-    words = _NOTHING | _NOTHING_OR_A_CLASS if len(column) >= 20 else _NOTHING
+    are_codes = all(len(key) <= 3 for key in rest)  # a few rows of "EU", "AS" and "NA" prove nothing
+    words = _NOTHING if len(column) < (20 if are_codes else 10) else _NOTHING | _NOTHING_OR_A_CLASS
     words = _NOTHING | _NOTHING_OR_A_CLASS | {"none", "-"} if is_numeric else words
 
     def is_a_class(name: str) -> bool:

@@ -84,22 +84,23 @@ def in_the_right_order(
         return roles
     meant = dict(zip(classes, order, strict=True))
     better = agreement(labels, renamed(predicted, meant))
-    if not better.is_good or better.share < fit.share + 0.3:
+    if not (better.is_good or options.classes) or better.share < fit.share + 0.3:
         return roles
     said, stood_for = next((name, other) for name, other in meant.items() if name != other)
     cause = (
         f"the predictions match the labels in {fit}, but would in {better} with the classes in another order, "
         f'in which "{said}" is "{stood_for}".'
     )
+    fitting = _fitting_list(roles, classes, meant, options)
     is_confirmed = bool(options.choices("prediction") or options.choices("score"))
-    if is_confirmed or not (from_scores or options.classes) or better.share < 0.75:
+    is_in_doubt = bool(options.classes and fitting) or (from_scores and better.share >= 0.75)
+    if is_confirmed or not is_in_doubt:
         return roles.saying(f"{cause} Check the order of the classes in the code that wrote the file")
     role = "score" if from_scores else "prediction"
     column = roles.taken.get(role) or next(
         name for name in reversed(roles.table.columns) if name in roles.spent
     )
     confirm = UseOption("If the model really is that wrong, confirm it", {role: column})
-    fitting = _fitting_list(roles, classes, meant, options)
     if fitting is None:
         raise roles.table.error(
             f"{cause} Check the order of the classes in the code that wrote the file.", confirm

@@ -4,10 +4,10 @@ import ast
 import json
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import combinations, zip_longest
+from dataclasses import dataclass, replace
+from itertools import chain, combinations, zip_longest
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ from mlstrat.inputs.headers import (
 )
 from mlstrat.inputs.predictions.questions import which_model
 from mlstrat.inputs.predictions.roles import Roles, first_cells, holds_fractions, holds_vectors
+from mlstrat.inputs.spellings import class_key
 from mlstrat.inputs.tables.table import Table, unwrap
 from mlstrat.tasks.classification.candidates import Candidates
 from mlstrat.tasks.classification.cells import bare_names
@@ -43,6 +44,8 @@ class Source:
     """One column of lists, or a column for each rank."""
     scores: Sequence[str] = ()
     """The same for the scores, unless they are in the same lists or missing."""
+    repeats: Sequence[str] = ()
+    """Columns that list the same classes in other terms."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ def read_ranking(roles: Roles, columns: Candidates) -> Ranking | None:
         if chosen
         else roles.free()
     )
-    found = [*_in_lists(roles.table, names), *_in_columns(roles, columns, names)]
+    found = [*_in_lists(roles, columns, names), *_in_columns(roles, columns, names)]
     if picked := [one for one in found if set(chosen) & {*one.classes[:1], *one.scores[:1]}]:
         found = picked
     elif chosen and (
@@ -74,17 +77,34 @@ def read_ranking(roles: Roles, columns: Candidates) -> Ranking | None:
     }
     if len(by_scores) > 1:
         raise which_model(roles.table, "prediction", [one.classes[0] for one in by_scores.values()])
-    return next((_read(roles.table, source) for source in by_scores.values()), None)
+    if not by_scores:
+        return None
+    (source,) = by_scores.values()
+    repeats = [one.classes[0] for one in found if len(one.classes) == 1 and one is not source]
+    return _read(roles.table, replace(source, repeats=repeats))
 
 
-def _in_lists(table: Table, names: list[str]) -> list[Source]:
+def _in_lists(roles: Roles, columns: Candidates, names: list[str]) -> list[Source]:
+    table = roles.table
     lists = {name: cells for name in names if not says_true(name) and (cells := _first_lists(table, name))}
+
+    def are_of_a_column(guessed: Iterable[str]) -> bool:
+        """Whether most of these are the classes of a plain column, such as the labels."""
+        keys = set(map(class_key, guessed))
+        plain = columns.among(name for name in table.columns[:50] if name not in lists)
+        return any(len(keys & one.classes) > max(1, len(keys) / 2) for one in plain)
+
     found = [
         Source([name])
         for name, cells in lists.items()
-        if all(map(_guesses, cells)) and _could_be_output(name)
+        if all(guesses := list(map(_guesses, cells)))
+        and (_could_be_output(name) or are_of_a_column(guess for row in guesses for guess, _ in row))
     ]
-    vectors = [name for name in lists if score_claim(name) and holds_vectors(table, name)]
+    vectors = [
+        name
+        for name in lists
+        if (score_claim(name) or "values" in words_of(name)) and holds_vectors(table, name)
+    ]
     for name, cells in lists.items():
         items = [_items(cell) for cell in cells]
         is_of_classes = all(1 < len(set(row)) == len(row) for row in items) and not holds_vectors(table, name)
@@ -100,7 +120,8 @@ def _in_lists(table: Table, names: list[str]) -> list[Source]:
         # Without scores, only the header tells a ranking from the several labels of a multi-label model.
         if scores or (words_of(name) & {"top", "topk", "ranked", "ranking"} and len(set(lengths)) == 1):
             found.append(Source([name], scores[:1]))
-    return found
+    # Of the lists beside one list of scores, as of ids and of names, the one in the labels' terms goes last.
+    return sorted(found, key=lambda one: are_of_a_column(chain(*map(_items, lists[one.classes[0]]))))
 
 
 def _could_be_output(header: str) -> bool:

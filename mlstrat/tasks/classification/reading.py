@@ -50,7 +50,7 @@ def _with_ranking(roles: Roles, ranking: Ranking | None) -> Roles:
     if ranking is None:
         return roles
     source = ranking.source
-    parts = {*source.classes, *source.scores}
+    parts = {*source.classes, *source.scores, *source.repeats}
     taken = {role: column for role, column in roles.taken.items() if column not in parts}
     roles = replace(roles, taken=taken).spending(parts)
     if named_predictions(roles, Candidates(roles)):

@@ -1,35 +1,60 @@
 """Telling measurements from classes. Read as classes, nearly every row of a regression would be an error."""
 
+import re
+from dataclasses import replace
+
 import numpy as np
 
 from mlstrat.arrays import Floats
 from mlstrat.formatting import number
 from mlstrat.inputs.headers import Claim, label_claim, prediction_claim, qualifiers
 from mlstrat.inputs.predictions.options import ImportOptions
-from mlstrat.inputs.predictions.roles import Roles, holds_fractions, holds_numbers
+from mlstrat.inputs.predictions.roles import Roles, first_cells, holds_fractions, holds_numbers
 from mlstrat.messages import UseOption
 
 _ADVICE = "Regression is not supported yet. To look at its errors now, bin the values into classes."
+_WITH_UNIT = re.compile(
+    r"(-?)((?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF|JPY|CNY|INR|Rs\.?)?) ?(-?\d[\d.,]*) ?(\D{0,8})"
+)
 
 
 def unless_regression(roles: Roles, options: ImportOptions) -> Roles:
     """Refuses a regression. Classes that are written with fractions, such as half stars, are taken."""
+    columns = _fractional_classes(_without_units(roles), options)
+    return roles.taking("label", columns[:1]).taking("prediction", columns[1:])
+
+
+def _without_units(roles: Roles) -> Roles:
+    """With "$5.20" and "5.2 kg" as numbers, in the columns that are named like a label or a prediction."""
+    table = roles.table
+    named = [name for name in roles.free()[:200] if label_claim(name) or prediction_claim(name)]
+    bare = {}
+    for name in (*named, *filter(None, map(roles.taken.get, ("label", "prediction")))):
+        found = [_WITH_UNIT.fullmatch(str(cell)) for cell in first_cells(table, name)]
+        units = {cell and (cell[2], cell[4]) for cell in found}
+        if len(units) == 1 and not units & {None, ("", "")}:
+            bare[name] = table.text(name).str.replace(_WITH_UNIT, r"\1\3", regex=True)
+    return replace(roles, table=replace(table, frame=table.frame.assign(**bare))) if bare else roles
+
+
+def _fractional_classes(roles: Roles, options: ImportOptions) -> list[str]:
+    """The label and the prediction, if they look like measurements and are classes. Real ones are refused."""
     table = roles.table
     guesses = [name for name in roles.free()[:200] if prediction_claim(name) >= Claim.LIKELY]
     guesses = [roles.taken["prediction"]] if "prediction" in roles.taken else guesses
     if not guesses:
         _refuse_measured_labels(roles)
     if not guesses or not all(holds_numbers(table, name) for name in guesses):
-        return roles
+        return []
     guess = max(guesses, key=prediction_claim)
     outputs = roles.sampled_numbers(guess)
     label = _numeric_label(roles, guess, outputs)
     if label is None:
-        return roles
+        return []
     values = roles.sampled_numbers(label)
     both = np.isfinite(values) & np.isfinite(outputs)
     if not both.any():
-        return roles
+        return []
     values, outputs = values[both], outputs[both]
     shown = f"{number(values[0], 6)} and {number(outputs[0], 6)}"
     cause = f'"{label}" and "{guess}" hold measurements, such as {shown}, and not classes.'
@@ -38,7 +63,7 @@ def unless_regression(roles: Roles, options: ImportOptions) -> Roles:
         and np.isin(outputs, values).mean() > 0.5
         and len(set(values)) <= max(len(values) / 2, 5)
     ):
-        return roles.taking("label", [label]).taking("prediction", [guess])
+        return [label, guess]
     is_whole = [not _has_fractions(roles.sampled_numbers(name)) for name in guesses[:5]]
     is_probability = outputs.min() >= 0 and outputs.max() <= 1
     is_a_score = len(set(values)) <= max(2, len(guesses)) or any(is_whole) or is_probability
@@ -53,7 +78,7 @@ def unless_regression(roles: Roles, options: ImportOptions) -> Roles:
         raise table.error(
             f"{cause} {_ADVICE}", UseOption("If they are classes after all, say so", {"task": "class"})
         )
-    return roles
+    return []
 
 
 def _has_fractions(values: Floats) -> bool:

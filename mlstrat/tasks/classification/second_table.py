@@ -8,7 +8,7 @@ import pandas as pd
 
 from mlstrat.arrays import Ints
 from mlstrat.formatting import quoted
-from mlstrat.inputs.headers import Claim, label_claim, role_of
+from mlstrat.inputs.headers import Claim, label_claim, prediction_claim, role_of, words_of
 from mlstrat.inputs.predictions.examples import Examples
 from mlstrat.inputs.predictions.fields import READERS
 from mlstrat.inputs.predictions.ids import distinct_rows, index_columns, joined
@@ -20,6 +20,7 @@ from mlstrat.media.locate import stems
 from mlstrat.messages import UseOption
 from mlstrat.tasks.classification.candidates import Candidate, Candidates, names_of
 from mlstrat.tasks.classification.columns import named_predictions, nominated, strongest, taking_one_form
+from mlstrat.tasks.classification.evidence import Agreement
 from mlstrat.tasks.classification.labels import with_one_hot_labels
 
 
@@ -126,6 +127,13 @@ def _keys(examples: Examples, other: Roles) -> _Keys:
             keys = _Keys(index, _counting(len(table)), "row index")
             if len(ours) != len(table) or not _fit_by_row(examples.roles, other, keys):
                 return keys
+    for name, cells in _unique_columns(examples.roles).items():
+        if len(ours) == len(table) and _are_positions(cells) and not _counts(cells):
+            positions = cells.astype(int) - cells.astype(int).min()
+            keys = _Keys(positions.astype("str"), _counting(len(table)), f'the row numbers in "{name}"')
+            fits = _fits(examples.roles, other, keys)
+            if "row" in words_of(name) or any(by_row.is_contradicted_by(by_key) for by_key, by_row in fits):
+                return keys
     return _by_row(ours, table, shared)
 
 
@@ -151,12 +159,41 @@ def _pairs(examples: Examples, other: Roles, shared: dict[str, str]) -> list[_Ke
             and table.text(found).is_unique
         ):
             pairs.append(_Keys(ours.text(name), table.text(found), f'"{found}"'))
+    # Names that each table gives to one row alone, whatever their headers.
+    pairs += [
+        _Keys(names, their_names, f'"{header}"')
+        for header, their_names in _unique_columns(other).items()
+        for names in _unique_columns(examples.roles).values()
+        if not _are_positions(names)
+        and not _are_positions(their_names)
+        and names.head(20).isin(their_names).any()
+    ]
     if not any(pair.matches == len(ours) and not _is_index(pair.mine) for pair in pairs):
         bare = [_Keys(stems(pair.mine), stems(pair.theirs), pair.by) for pair in pairs]
         pairs += [
             new for new, old in zip(bare, pairs, strict=True) if new.theirs.nunique() == old.theirs.nunique()
         ]
     return pairs
+
+
+def _unique_columns(roles: Roles) -> dict[str, pd.Series]:
+    """The cells of the columns that could tell the rows apart."""
+    table = roles.table
+    plain = [
+        name
+        for name in table.columns[:20]
+        if len(table) > 5
+        and max(label_claim(name), prediction_claim(name)) < Claim.LIKELY
+        and name != roles.taken.get("label")
+        and not holds_fractions(table, name)
+        and roles.top.text(name).is_unique
+    ]
+    return {name: cells for name in plain[:5] if (cells := table.text(name)).is_unique}
+
+
+def _are_positions(cells: pd.Series) -> bool:
+    """Whether unique cells are the numbers of the rows, from 0 or from 1, in any order."""
+    return _is_index(cells) and cells.astype(int).max() <= len(cells)
 
 
 def _worth(keys: _Keys) -> tuple[bool, bool, int]:
@@ -185,13 +222,18 @@ def _fit_by_row(roles: Roles, other: Roles, keys: _Keys) -> bool:
         return keys.mine.iloc[0] != keys.theirs.iloc[0]
     if not (_counts(keys.mine) or _counts(keys.theirs)):
         return False
+    return any(by_key.is_contradicted_by(by_row) for by_key, by_row in _fits(roles, other, keys))
+
+
+def _fits(roles: Roles, other: Roles, keys: _Keys) -> list[tuple[Agreement, Agreement]]:
+    """How each prediction agrees with the labels if they are joined by these keys, and if row by row."""
     rows, labels = sample_rows(len(roles.table)), other.table.text(other.taken["label"]).array
     by_key, by_row = (
         Candidate.of("", pd.Series(labels.take(theirs, allow_fill=True, fill_value="")))
         for theirs in (_rows(other.table, keys, other.taken["label"])[rows], rows)
     )
     guesses = named_predictions(roles, Candidates(roles))
-    return any(by_key.agreement(guess).is_contradicted_by(by_row.agreement(guess)) for guess in guesses)
+    return [(by_key.agreement(guess), by_row.agreement(guess)) for guess in guesses]
 
 
 def _by_row(ours: Table, table: Table, shared: dict[str, str]) -> _Keys:

@@ -19,6 +19,7 @@ from mlstrat.inputs.headers import (
 )
 from mlstrat.inputs.predictions.questions import Question, which_model
 from mlstrat.inputs.predictions.roles import Roles, holds_numbers
+from mlstrat.inputs.spellings import is_number
 from mlstrat.messages import UseOption
 from mlstrat.tasks.classification.candidates import Candidate, Candidates, names_of
 from mlstrat.tasks.classification.columns import (
@@ -32,7 +33,7 @@ from mlstrat.tasks.classification.columns import (
 )
 from mlstrat.tasks.classification.evidence import are_twins
 from mlstrat.tasks.classification.labels import folder_candidate
-from mlstrat.tasks.classification.scores import class_scores
+from mlstrat.tasks.classification.scores import class_scores, descend
 
 Follows = Callable[[Candidate], bool]
 """Whether a column is the answer that the file's scores give."""
@@ -74,7 +75,8 @@ def with_unnamed_prediction(roles: Roles, columns: Candidates) -> Roles:
 
 
 def _which_way(roles: Roles, first: Candidate, second: Candidate) -> Question:
-    """Agreement is the same both ways round, so the data cannot tell."""
+    """Agreement is the same both ways round, so the data cannot tell. Answers are mostly added after the truth."""
+    first, second = sorted((first, second), key=lambda one: roles.table.columns.index(one.name))
     ways = [
         {"label": one.name, "prediction": other.name} for one, other in ((first, second), (second, first))
     ]
@@ -90,12 +92,15 @@ def _which_way(roles: Roles, first: Candidate, second: Candidate) -> Question:
 
 
 def _could_be_reversed(roles: Roles, label: Candidate, other: Candidate) -> bool:
-    """A bare "label" and a confidence may be a pipeline's, unless the confidence goes with the other column."""
+    """A bare "label" may be a pipeline's if it comes second, or has a confidence that is not the other column's."""
     scores = [name for name in roles.free() if score_claim(name) == Claim.PLAIN]
-    if says_true(label.name) or prediction_claim(other.name) or not scores or other.is_twin_of(label):
+    if says_true(label.name) or prediction_claim(other.name) or other.is_twin_of(label):
         return False
     order = roles.table.columns.index
-    return bool(label_claim(other.name)) or not order(label.name) < order(other.name) == order(scores[0]) - 1
+    if not scores:
+        return other.has_names and order(other.name) < order(label.name)
+    has_the_score = any(map(score_claim, roles.table.columns[order(other.name) + 1 :][:1]))
+    return bool(label_claim(other.name)) or order(other.name) < order(label.name) or not has_the_score
 
 
 def _could_answer(candidate: Candidate, label: Candidate) -> bool:
@@ -104,15 +109,16 @@ def _could_answer(candidate: Candidate, label: Candidate) -> bool:
         return False
     if candidate.has_classes_of(label) or label.is_respelled_by(candidate):
         return True
-    is_bare = label_claim(candidate.name) == Claim.PLAIN and not says_true(candidate.name)
     is_other_form = candidate.is_numeric != label.is_numeric and 1 < len(candidate.classes) <= len(
         label.classes
     )
-    return (
-        bool(prediction_claim(candidate.name) or is_bare)
-        and is_other_form
-        and not candidate.is_twin_of(label)
-    )
+    return _has_answers_header(candidate) and is_other_form and not candidate.is_twin_of(label)
+
+
+def _has_answers_header(candidate: Candidate) -> bool:
+    """Once the true class is found, a bare "label" beside it is named like a model's answer too."""
+    name = candidate.name
+    return bool(prediction_claim(name)) or (label_claim(name) == Claim.PLAIN and not says_true(name))
 
 
 def _answer_of_scores(roles: Roles, labels: list[Candidate]) -> Follows | None:
@@ -120,6 +126,8 @@ def _answer_of_scores(roles: Roles, labels: list[Candidate]) -> Follows | None:
     known = [name for label in strongest(labels, label_claim) for name in label.classes]
     _, scores = class_scores(roles, known, None, sampled=True)
     if scores is not None and scores.matrix is not None:
+        if all(map(is_number, scores.classes)) and descend(scores.matrix):  # they may go by rank
+            return None
         largest = pd.Categorical(scores.matrix.argmax(axis=1))
         return lambda candidate: len(largest) >= 8 and are_twins(candidate.cells, largest)
     if not any(len(label.classes) <= 2 for label in labels):
@@ -176,7 +184,7 @@ def _is_a_models_label(
         return True
     alike = [one for one in others if one.has_classes_of(candidate) or one.is_respelled_by(candidate)]
     if follows:
-        return any(one.has_names or label_claim(one.name) for one in alike)
+        return any(one.has_names or label_claim(one.name) or leads_a_score for one in alike)
     return bool(alike) or any(
         label_claim(one.name) and len(one.classes) == len(candidate.classes) for one in others
     )
@@ -195,12 +203,13 @@ def _leads_a_score(roles: Roles, candidate: Candidate) -> bool:
 
 
 def _taking_unnamed(roles: Roles, others: list[Candidate], label: Candidate) -> Roles:
-    others = [one for one in others if prediction_claim(one.name)] or others
     others = [one for one in others if prediction_claim(one.name) or one.agreement(label).share < 1]
+    others = strongest(others, prediction_claim)
+    others = [one for one in others if _has_answers_header(one)] or others
     likely = [
         one
         for one in others
-        if prediction_claim(one.name)
+        if _has_answers_header(one)
         or one.has_names
         or not one.shares_classes(label)
         or one.agreement(label).beats_chance
@@ -211,7 +220,11 @@ def _taking_unnamed(roles: Roles, others: list[Candidate], label: Candidate) -> 
     is_clear = (
         len(others) == 1
         and not says_true(others[0].name)
-        and (is_evident(others[0], label) or not others[0].shares_classes(label))
+        and (
+            _has_answers_header(others[0])
+            or is_evident(others[0], label)
+            or not others[0].shares_classes(label)
+        )
     )
     if likely and (prediction_claim(likely[0].name) or is_clear):
         roles = taking_one_form(roles, "prediction", likely, numeric=label.is_numeric)
