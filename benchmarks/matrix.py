@@ -36,6 +36,9 @@ def pages(scratch, rows, classes):
             for name, sections in PAGES.items():
                 link = page.locator(MENU).get_by_role("link", name=name)
                 visits.setdefault(name, []).append(redraw(page, link))
+                if name == "Tally":
+                    button = page.get_by_role("button", name="Tally CSV")
+                    visits.setdefault("Tally: a download", []).append(redraw(page, button))
                 for section in sections:
                     visits.setdefault(f"{name}: {section}", []).append(
                         redraw(page, page.get_by_role("radio", name=section))

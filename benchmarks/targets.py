@@ -13,7 +13,7 @@ import pandas as pd
 import mlstrat
 from benchmarks import data
 from benchmarks.timing import command, key_latency, memory, new_page, process, seconds
-from mlstrat import Filter, Project
+from mlstrat import Filter, Project, export
 from tests.helpers import SHARED
 from tests.server import Server, free_port
 
@@ -116,6 +116,14 @@ def importing(scratch):
         taken[rows], peak = sorted(command("import", file, "--project", _fresh(scratch)) for _ in range(3))[1]
         figure = f"{taken[rows]:.2f} s, {taken[rows] / bare:.1f}× `read_csv`, {peak:.0f} MB"
         yield f"Import {rows:,} rows", figure, "1.5 s" if rows == 100_000 else "10×, 1,500 MB"
+    frame = data.predictions(50_000, 10)
+    (scratch / "run.xlsx").write_bytes(export.to_xlsx(frame))
+    frame.to_json(scratch / "run.jsonl", orient="records", lines=True)
+    for name in ("run.xlsx", "run.jsonl"):
+        figure = "{:.2f} s, {:.0f} MB".format(
+            *command("import", scratch / name, "--project", _fresh(scratch))
+        )
+        yield f"Import 50,000 rows of {name.partition('.')[2]}", figure, ""
     wide = scratch / "wide.csv"
     if not wide.exists():
         data.with_probabilities(data.predictions(50_000, 1000), 1000).to_csv(
@@ -245,6 +253,9 @@ def embedding(scratch):
         f"{later * 1000:.0f} ms; the first time, {first * 1000:.0f} ms",
         "200 ms",
     )
+    distinct = _imported(scratch, data.DISTINCT_PICTURES)
+    taken = seconds(lambda: distinct.browse.page(Filter(near_duplicates=True)), 1)
+    yield f"Near-duplicates among {data.DISTINCT_PICTURES:,} pictures, the first time", f"{taken:.1f} s", ""
     try:
         from mlstrat.media.vision import Embedder
 

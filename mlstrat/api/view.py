@@ -247,7 +247,7 @@ class View:
             return current_labels(self.state)
         if not self.run.corrections:
             return "given labels"
-        return f"given labels with {len(self.run.corrections):,} of them corrected"
+        return f"given labels with {formatting.count(len(self.run.corrections), 'correction')}"
 
     @property
     def is_behind_labels(self) -> bool:

@@ -1,9 +1,6 @@
-"""Importing a file in the page: choose it, see what is taken for what, settle what is unclear, import."""
+"""Importing a file in the page: choose it, see what it would give, and import it."""
 
-import os
-from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -11,41 +8,19 @@ from PIL import ImageOps
 
 from mlstrat import formatting
 from mlstrat.api.runs.preview import Preview
-from mlstrat.api.runs.reading import read_runs
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.predictions.file import PredictionFile
-from mlstrat.inputs.predictions.options import COLUMN_OPTIONS, ImportOptions
-from mlstrat.inputs.tables.formats import Upload, read_names, read_table
+from mlstrat.inputs.tables.formats import Upload
 from mlstrat.locations import OWN_PROJECT, default_project
 from mlstrat.media import pictures
-from mlstrat.media.stamps import file_stamp
-from mlstrat.messages import UseOption, worded
+from mlstrat.messages import worded
 from mlstrat.project import Project
 from mlstrat.ui import session, widgets
+from mlstrat.ui.sections import file_reading
 from mlstrat.ui.text import announce, answer, explained, say
 from mlstrat.ui.wording import CONTROLS, as_control
 
 _PREVIEW = 6
-_FURTHER = ("classes", "labels", "split", "threshold", "encoding", "total")
-"""The options that are folded away until one is needed."""
-_IN_A_ROW = 4
-_SEVERAL = {
-    "id": "Choose several columns if only together they tell the examples apart.",
-    "prediction": "Each column that you choose becomes a run.",
-    "score": "The model's confidence, or its probability of one class. Choose one for each prediction.",
-}
-_ASKED_ONLY = ("sheet", "positive", "task")
-"""The options that have a box only once the reader has asked for them, and listed their choices."""
-
-
-@dataclass
-class _Reading:
-    columns: list[str] = field(default_factory=list)
-    label_columns: list[str] = field(default_factory=list)
-    """Those of the second file, if the labels come from one."""
-    files: list[PredictionFile] = field(default_factory=list)
-    """One for each model that the file holds."""
-    problem: MlstratError | None = None
 
 
 def show(project: Project) -> None:
@@ -66,22 +41,11 @@ def show(project: Project) -> None:
     source = _one_of(upload, path)
     if not source:
         return
-    name = source.name if isinstance(source, Upload) else source
-    options = {
-        option: st.session_state.get(f"{name} {option}")
-        for option in (*COLUMN_OPTIONS, *_FURTHER, *_ASKED_ONLY)
-    }
-    options["task"] = options["task"] or (None if project.is_demo else project.task)
-    total = options.pop("total")
-    options["errors_only"] = total is not None
-    reading = _read(
-        source, {option: value for option, value in options.items() if value not in (None, "", [])}
-    )
     outcome = st.container()
-    _questions(name, reading)
+    reading = file_reading.read_and_ask(source, None if project.is_demo else project.task)
     if reading.files:
         with outcome, explained():
-            _import(project, reading.files, images or None, total)
+            _import(project, reading.files, images or None, reading.total)
 
 
 def _one_of(upload: Upload | None, path: str) -> Upload | str:
@@ -92,108 +56,6 @@ def _one_of(upload: Upload | None, path: str) -> Upload | str:
     choices = ["The upload", "The path"]
     position = int(st.session_state.get("uploaded first", False))
     return upload if st.radio("Which file?", choices, position, horizontal=True) == choices[0] else path
-
-
-def _stamp(source: Upload | str) -> object:
-    """Differs between any two files, and after a file is saved again."""
-    return hash(source) if isinstance(source, Upload) else (source, file_stamp(os.path.expanduser(source)))
-
-
-def _read(source: Upload | str, options: dict[str, Any]) -> _Reading:
-    """Kept between redraws, until a file or a choice changes."""
-    files = source, options.get("labels", ""), options.get("classes", "")
-    key = list(map(_stamp, files)), repr(options)
-    if st.session_state.get("reading", [None])[0] != key:
-        reading = _Reading()
-        try:
-            with widgets.working("Reading the file"):
-                classes = read_names(options["classes"]) if "classes" in options else None
-                chosen = replace(ImportOptions(**options), classes=classes)
-                table = read_table(source, chosen.layout())
-                reading.columns = table.columns
-                if chosen.labels:
-                    reading.label_columns = read_table(
-                        chosen.labels, replace(chosen.layout(), sheet=None)
-                    ).columns
-                reading.files = read_runs(table, chosen, every_model=True)
-        except MlstratError as error:
-            reading.problem = error
-        st.session_state["reading"] = key, reading
-    return st.session_state["reading"][1]
-
-
-def _questions(name: str, reading: _Reading) -> None:
-    remedies = reading.problem.remedies if reading.problem else []
-    asked = {remedy.option: remedy for remedy in remedies if isinstance(remedy, UseOption)}
-    if reading.problem:
-        say(reading.problem.message, "notice" if asked else "problem")
-
-    if "classes" in asked and isinstance(order := asked["classes"].options["classes"], list):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            say(", ".join(order))
-            st.button(
-                "Use this order",
-                on_click=st.session_state.update,
-                args=[{f"{name} classes": ",".join(order)}],
-            )
-    if reading.files:
-        st.subheader("Is a column misread?", anchor=False)
-
-    def label(option: str) -> str:
-        return f":orange[**{CONTROLS[option]} ?**]" if option in asked else CONTROLS[option]
-
-    for option in _ASKED_ONLY:
-        choices = f"{name} {option} choices"
-        if option in asked:
-            st.session_state[choices] = list(asked[option].choices or [str(asked[option].options[option])])
-        if st.session_state.get(f"{name} {option}") or option in asked:
-            st.selectbox(label(option), st.session_state[choices], None, key=f"{name} {option}", width=420)
-    for start in range(0, len(COLUMN_OPTIONS) if reading.columns else 0, _IN_A_ROW):
-        for role, place in zip(COLUMN_OPTIONS[start:], st.columns(_IN_A_ROW), strict=False):
-            placeholder = "Choose" if role in asked else _found(reading, role)
-            columns = reading.label_columns if role == "label" and reading.label_columns else reading.columns
-            if role in _SEVERAL:
-                place.multiselect(
-                    label(role),
-                    columns,
-                    placeholder=placeholder,
-                    key=f"{name} {role}",
-                    help=_SEVERAL[role],
-                    select_all=False,
-                )
-            else:
-                place.selectbox(label(role), columns, None, placeholder=placeholder, key=f"{name} {role}")
-    in_use = any(option in asked or st.session_state.get(f"{name} {option}") for option in _FURTHER)
-    with st.expander("More options", in_use):
-        first, second = st.columns(2), st.columns(4)
-        first[0].text_input(label("classes"), placeholder="names with commas between", key=f"{name} classes")
-        first[1].text_input(label("labels"), key=f"{name} labels")
-        split_help = (
-            "The split of a file that has no split column, or the only one to take from a file that has."
-        )
-        second[0].text_input(label("split"), placeholder="dev", key=f"{name} split", help=split_help)
-        second[1].number_input(label("threshold"), 0.0, 1.0, None, placeholder="0.5", key=f"{name} threshold")
-        second[2].text_input(
-            label("encoding"), placeholder="automatic", key=f"{name} encoding", help="Such as cp1252."
-        )
-        total_help = "For a file that lists only the errors: how many examples the model was tested on."
-        second[3].number_input(label("total"), 1, value=None, key=f"{name} total", help=total_help)
-
-
-def _found(reading: _Reading, role: str) -> str:
-    """The columns that were taken for a role, in words."""
-    if not reading.files:
-        return "automatic"
-    if (
-        role == "score"
-        and reading.files[0].probabilities is not None
-        and "score" not in reading.files[0].columns
-    ):
-        return "one for each class"
-    return (
-        ", ".join(dict.fromkeys(file.columns[role] for file in reading.files if role in file.columns))
-        or "none"
-    )
 
 
 def project_folder(project: Project) -> str:
@@ -271,8 +133,8 @@ def _import(project: Project, files: list[PredictionFile], images: str | None, t
                     raise
                 st.session_state["refused import"] = {choices: error}
                 st.rerun()
-            for kept in ("reading", "preview"):
-                st.session_state.pop(kept, None)
+            file_reading.forget()
+            st.session_state.pop("preview", None)
             announce(
                 " ".join(
                     [imported.headline, *(f"{note[:1].upper()}{note[1:]}." for note in imported.effects)]
