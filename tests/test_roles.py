@@ -612,3 +612,19 @@ def test_two_cameras_that_share_a_few_file_names():
     files = ["a.png", "a.png", *THREE.files[2:]]
     file = read({"camera": ["north", "south"] * 24, "file": files, "label": THREE.label, "pred": THREE.guess})
     assert file.ids.tolist()[:2] == ["north/a.png", "south/a.png"]
+
+
+@pytest.mark.parametrize("header", ["y", "class"])
+def test_a_bare_class_outranks_lookalikes_and_ties_with_other_labels(header):
+    plain = {"sentiment_score": THREE.noise(), "choice": TWO.y, header: THREE.y, "pred": THREE.p}
+    assert read(plain).columns["label"] == header
+    for rival in ("annotator_label", "original_label"):
+        assert "could hold the label" in str(refusal(plain | {rival: [*THREE.y[:-3], 0, 0, 0]}))
+
+
+def test_a_constant_model_or_label_does_not_make_way_for_a_flag():
+    low = TWO.noise(0.4)
+    file = read({"label": TWO.y, "p_0": 1 - low, "p_1": low, "choice": TWO.noise() > 0.5})
+    assert file.wrong.tolist() == (TWO.y == 1).tolist()
+    file = read({"label": 0, "p_0": 1 - low, "p_1": low, "target_group": TWO.label})
+    assert file.columns["label"] == "label" and not file.wrong.any()

@@ -129,9 +129,9 @@ def label_claim(name: str) -> Claim:
     if words & _GUESS or words & (_BY_A_MODEL | _PROBABILITY | _ABOUT_ANOTHER_COLUMN - {"is"}):
         return Claim.NONE
     if role_of(name) == "label":
-        is_vague = words & _words("annotation original real reference") and not words & _words("label class")
-        return Claim.LIKELY if is_vague else Claim.PLAIN
-    if words & _words("label labels target"):
+        is_vague = words & _words("annotation real reference") and not words & _words("label class")
+        return Claim.LIKELY if is_vague or "original" in words else Claim.PLAIN
+    if words & _words("label labels target") or words in ({"class"}, {"y"}):
         return Claim.LIKELY
     return Claim.FAINT if words & (_TRUTH | _CLASS | _BY_A_PERSON) else Claim.NONE
 

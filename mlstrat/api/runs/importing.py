@@ -150,7 +150,7 @@ def _joined_run(
         raise file.table.error(
             f'the project has a different run named "{name}".',
             UseOption("Give this one another name", {"run": None}),
-            UseOption("Or take it in the other's place", {"replace": True}),
+            UseOption("Or overwrite that run", {"replace": True}),
         )
     return joined, existing, is_same
 

@@ -17,7 +17,6 @@ from mlstrat.inputs.headers import (
 from mlstrat.inputs.predictions.questions import Question, which_column, which_model
 from mlstrat.inputs.predictions.roles import Roles
 from mlstrat.inputs.spellings import class_key
-from mlstrat.inputs.tables.table import key
 from mlstrat.messages import UseOption
 from mlstrat.tasks.classification.candidates import Candidate, Candidates, names_of
 from mlstrat.tasks.classification.labels import scored_classes
@@ -82,14 +81,20 @@ def with_label(roles: Roles, columns: Candidates | None = None) -> Roles:
     if fitting:
         return _best_fitting(roles, columns, fitting, named, guesses)
     if not guesses:
-        named = [one for one in named if len(one.classes) > 1 or len(roles.table) < 3] or named
-        scored = scored_classes(roles) | set(map(class_key, roles.free()))
-        if not any(one.classes & scored for one in strongest(named, label_claim)):
-            named = _with_classes_in(roles, columns, scored, named) or named
-        return taking_one_form(
-            roles, "label", strongest(named, label_claim) or _namesakes(roles, columns), numeric=False
-        )
+        return taking_one_form(roles, "label", _labels_beside_scores(roles, columns, named), numeric=False)
     return _without_shared_classes(roles, columns, strongest(named, label_claim), guesses)
+
+
+def _labels_beside_scores(roles: Roles, columns: Candidates, named: list[Candidate]) -> list[Candidate]:
+    """Where no column has predictions, the classes in the scores' headers show which columns could be the label."""
+    scored = scored_classes(roles) | set(map(class_key, roles.free()))
+    real = [one for one in named if len(one.classes) > 1 or one.classes <= scored or len(roles.table) < 3]
+    named = real or named
+    best = strongest(named, label_claim)
+    if fitting := [one for one in best if one.classes & scored]:
+        return [one for one in best if any(map(one.is_twin_of, fitting))]
+    named = _with_classes_in(roles, columns, scored, named) or named
+    return strongest(named, label_claim) or _namesakes(roles, columns)
 
 
 def _with_classes_in(
@@ -141,7 +146,6 @@ def _without_shared_classes(
             one
             for one in named
             if any(one.is_numeric != guess.is_numeric or one.is_respelled_by(guess) for guess in guesses)
-            or (key(one.name) in ("class", "y") and len(one.classes) > len(roles.table) / 2)
         ]
     return taking_one_form(roles, "label", named, numeric=False)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlstrat.arrays import Floats
 from mlstrat.formatting import number
-from mlstrat.inputs.headers import Claim, label_claim, prediction_claim, qualifiers
+from mlstrat.inputs.headers import Claim, label_claim, prediction_claim, qualifiers, score_claim
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.roles import Roles, first_cells, holds_fractions, holds_numbers
 from mlstrat.messages import UseOption
@@ -91,7 +91,7 @@ def _numeric_label(roles: Roles, guess: str, outputs: Floats) -> str | None:
     if "label" in roles.taken:
         named = [roles.taken["label"]]
     else:
-        named = sorted(filter(label_claim, free), key=label_claim, reverse=True)
+        named = sorted(filter(label_claim, free), key=lambda name: (-label_claim(name), score_claim(name)))
         namesakes = [name for name in free if qualifiers(name) == qualifiers(guess) != set()]
         named = [name for name in named if label_claim(name) > Claim.FAINT] or namesakes or named
     if not named and _has_fractions(outputs) and np.nanmax(outputs) > 1:

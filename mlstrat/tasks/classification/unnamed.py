@@ -99,7 +99,7 @@ def _could_be_reversed(roles: Roles, label: Candidate, other: Candidate) -> bool
     order = roles.table.columns.index
     if not scores:
         return other.has_names and order(other.name) < order(label.name)
-    has_the_score = any(map(score_claim, roles.table.columns[order(other.name) + 1 :][:1]))
+    has_the_score = _leads_a_score(roles, other, Claim.FAINT)
     return bool(label_claim(other.name)) or order(other.name) < order(label.name) or not has_the_score
 
 
@@ -123,13 +123,18 @@ def _has_answers_header(candidate: Candidate) -> bool:
 
 def _answer_of_scores(roles: Roles, labels: list[Candidate]) -> Follows | None:
     """None where no score could give a prediction, as a confidence cannot."""
-    known = [name for label in strongest(labels, label_claim) for name in label.classes]
-    _, scores = class_scores(roles, known, None, sampled=True)
+    found = (
+        class_scores(roles, list(one.classes), None, sampled=True)[1]
+        for one in strongest(labels, label_claim)[:5]
+    )
+    scores = next(filter(None, found), None) if labels else class_scores(roles, [], None, sampled=True)[1]
     if scores is not None and scores.matrix is not None:
-        if all(map(is_number, scores.classes)) and descend(scores.matrix):  # they may go by rank
-            return None
+        if all(map(is_number, scores.classes)) and descend(scores.matrix):
+            return lambda candidate: _leads_ranked_scores(roles, candidate, labels)
         largest = pd.Categorical(scores.matrix.argmax(axis=1))
-        return lambda candidate: len(largest) >= 8 and are_twins(candidate.cells, largest)
+        return lambda candidate: (
+            len(largest) >= 8 and len(candidate.classes) > 1 and are_twins(candidate.cells, largest)
+        )
     if not any(len(label.classes) <= 2 for label in labels):
         return None
     named = [
@@ -147,6 +152,13 @@ def _answer_of_scores(roles: Roles, labels: list[Candidate]) -> Follows | None:
     return lambda candidate: any(_is_cut_from(candidate, values) for values in sides)
 
 
+def _leads_ranked_scores(roles: Roles, candidate: Candidate, labels: list[Candidate]) -> bool:
+    """Scores that always fall are a constant model's, unless a column that fits the labels comes just before them."""
+    return _leads_a_score(roles, candidate, Claim.FAINT) and any(
+        0.5 <= candidate.agreement(label).skill < 1 for label in labels
+    )
+
+
 def _is_cut_from(candidate: Candidate, values: Floats) -> bool:
     in_order = candidate.cells.codes[np.argsort(values)][: np.isfinite(values).sum()]
     return len(in_order) >= 8 and np.count_nonzero(np.diff(in_order)) == 1
@@ -159,9 +171,8 @@ def _is_a_models_label(
     leads_a_score = _leads_a_score(roles, candidate)
     if says_true(candidate.name) or (follows and not follows(candidate)):
         return False
-    if label_claim(candidate.name) == Claim.FAINT and (
-        not leads_a_score or "class" not in words_of(candidate.name)
-    ):
+    words = words_of(candidate.name)
+    if not words & {"label", "labels"} and not (leads_a_score and "class" in words):
         return False
     others = [
         one
@@ -195,11 +206,11 @@ def _repeats(first: Candidate, second: Candidate) -> bool:
     return first.agreement(second).share == 1 if first.shares_classes(second) else first.is_twin_of(second)
 
 
-def _leads_a_score(roles: Roles, candidate: Candidate) -> bool:
+def _leads_a_score(roles: Roles, candidate: Candidate, least: Claim = Claim.LIKELY) -> bool:
     """Whether the next column is a score."""
     names = roles.table.columns
     following = names[names.index(candidate.name) + 1 :][:1]
-    return any(score_claim(name) >= Claim.LIKELY and holds_numbers(roles.table, name) for name in following)
+    return any(score_claim(name) >= least and holds_numbers(roles.table, name) for name in following)
 
 
 def _taking_unnamed(roles: Roles, others: list[Candidate], label: Candidate) -> Roles:
