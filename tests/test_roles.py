@@ -577,6 +577,11 @@ def test_labels_join_by_any_column_that_names_the_rows(mine, theirs):
     assert read(run, labels=upload(labels)).wrong.tolist() == THREE.wrong[run.index].tolist()
 
 
+def test_labels_that_were_shuffled_with_their_row_numbers():
+    labels = pd.DataFrame({"position": range(48), "label": THREE.label}).sample(frac=1, random_state=0)
+    assert read({"pred": THREE.guess}, labels=upload(labels)).wrong.tolist() == THREE.wrong.tolist()
+
+
 def test_a_submission_needs_no_good_model():
     labels = upload({"Id": range(12), "Label": [0, 1] * 6})
     assert read({"Id": range(12), "Label": [0, 0, 1, 1] * 3}, labels=labels).wrong.sum() == 6
