@@ -104,5 +104,5 @@ def _joined(parts: Iterable[str | Remedy], wording: Wording) -> str:
     text = ""
     for part in parts:
         sentence = part if isinstance(part, str) else f"{part.purpose} {wording(part)}".rstrip() + "."
-        text += sentence if not text or text.endswith("\n") else f" {sentence}"
+        text += sentence if not text or text.endswith("\n") or sentence == "\n" else f" {sentence}"
     return text

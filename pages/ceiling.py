@@ -6,7 +6,7 @@ from mlstrat.charts.ceiling import waterfall
 from mlstrat.examples.ocr import MEASURED, OCR_CEILING
 from mlstrat.ui import downloads, session, widgets
 from mlstrat.ui.sections import new_ceiling, saved_analyses
-from mlstrat.ui.text import answer, explained, say
+from mlstrat.ui.text import answer, explained, flash, say
 
 project = session.project()
 name = saved_analyses.choose(project.ceilings)
@@ -23,7 +23,11 @@ widgets.table(ceiling.table())
 
 with st.container(horizontal=True, vertical_alignment="center"):
     downloads.table("CSV", "ceiling.csv", ceiling.frame)
-    with st.popover("Effort and end-to-end score"), st.form(f"estimates {name}", border=False), explained():
+    with (
+        st.popover("Effort and end-to-end score", key=f"efforts {st.session_state.get('flashes', 0)}"),
+        st.form(f"estimates {name}", border=False),
+        explained(),
+    ):
         say(
             "Give each stage the work that perfecting it would take, in any one unit, to compare gain per effort.",
             "hint",
@@ -44,7 +48,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
             project.ceilings.estimate(
                 name, dict(efforts.dropna().to_numpy()), None if rival is None else rival / 100
             )
-            st.rerun()
+            flash("Saved the estimates.")
     if project.ceilings.opens_in_grid(name):
         blamed = [step.name for step in ceiling.stages if step.blamed]
         if stage := st.selectbox(

@@ -26,12 +26,12 @@ with explained("notice"):
             "Thresholds JSON", "thresholds.json", lambda: json.dumps(spill.setting(point), indent=2)
         )
         downloads.table("Frontier CSV", "frontier.csv", spill.frame)
+    say(" ".join(spill.remarks()), "hint")
     left, right = st.columns([3, 2], gap="large")
     with left:
         widgets.chart(frontier_chart(spill, point))
     with right:
         widgets.chart(stops_chart(spill, point))
-    say(" ".join(spill.remarks()))
     widgets.table(spill.table())
     st.subheader("By level", anchor=False)
     widgets.table(spill.by_level(point))

@@ -198,7 +198,9 @@ def test_curve_verdicts_and_costs(cli):
     sizes = np.array([100, 200, 400, 800, 1600])
     falling = mlstrat.curve({"size": sizes, "dev_error": 3 * sizes**-0.5}, seconds=10, price=0.05)
     assert falling.helps and falling.at_ten_times.low < 3 * 16_000**-0.5 < falling.at_ten_times.high
-    assert falling.notes == ["The 14,400 more examples would take 40.0 hours and cost 720.00 at your rate."]
+    assert falling.notes == [
+        "Ten times the data is 14,400 more examples, which would take 40.0 hours and cost 720.00 at your rate."
+    ]
     flat = mlstrat.curve(
         {"size": sizes, "train error": [15, 18, 19, 19.5, 19.8], "dev error": [26, 23, 21.5, 20.8, 20.4]}
     )

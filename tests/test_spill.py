@@ -219,3 +219,18 @@ def test_the_real_cascade(shared):
         assert by_hand(routes["dev"], point.thresholds) == (point.cost, point.accuracy)
         assert by_hand(routes["test"], point.thresholds) == point.quoted()
     assert result.lead["dev"] > result.lead["test"]
+
+
+def test_a_saved_analysis_keeps_its_point_and_says_when_it_is_out_of_date(demo):
+    demo.spills.save("mine", demo.spills.of_runs(["small", "large"], [1, 10]), budget=4)
+    assert (
+        demo.spills.get("mine").chosen.cost <= 4
+        and "Against the given labels." in demo.spills.get("mine").notes
+    )
+    demo.labels.propose({"d0001": None})
+    demo.labels.accept(["d0001"])
+    demo.runs.rename("large", "big")
+    said = " ".join(demo.spills.get("mine").notes)
+    assert (
+        "labels have been corrected" in said and '"large" has been renamed' in said and "Against" not in said
+    )

@@ -146,7 +146,9 @@ class Curve:
         costs = [f"take {more * self.seconds / 3600:,.1f} hours"] if self.seconds else []
         costs += [f"cost {more * self.price:,.2f}"] if self.price else []
         if costs:
-            said.append(f"The {more:,} more examples would {' and '.join(costs)} at your rate.")
+            said.append(
+                f"Ten times the data is {more:,} more examples, which would {' and '.join(costs)} at your rate."
+            )
         if (
             self.train_errors
             and self.train_errors[-1] - (self.human or 0) > self.dev_errors[-1] - self.train_errors[-1]

@@ -142,7 +142,7 @@ class FromAnswers:
             return ""
         reviews = formatting.count(self.from_other_runs, "review was", "reviews were")
         return (
-            f"{reviews} made under another run. They count here too, "
+            f"{reviews} made under another run, and {'counts' if self.from_other_runs == 1 else 'count'} here too, "
             "since this run has the same input or makes the same mistake."
         )
 

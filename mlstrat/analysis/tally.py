@@ -194,6 +194,8 @@ class Tally(FromAnswers):
 
 
 def _counted(row: Share) -> str:
+    if row.share is None and row.name == NO_CATEGORY:
+        return formatting.UNKNOWN
     return f"{row.count:,} tagged" if row.share is None else f"{row.count:,} of {row.checked:,}"
 
 

@@ -99,6 +99,11 @@ class View:
     def has_pictures(self) -> bool:
         return self.state.dataset.has_pictures
 
+    def has_pictures_in(self, split: str) -> bool:
+        """Judging by a hundred of its examples, whichever run they belong to."""
+        dataset = self.state.dataset
+        return any(dataset.picture_files(dataset.shuffled(dataset.in_split(split))[:100]))
+
     @property
     def has_inputs(self) -> bool:
         """Whether there is anything to look at but ids and metadata."""

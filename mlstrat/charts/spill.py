@@ -81,7 +81,7 @@ def stops_chart(spill: Spill, chosen: Point) -> Chart:
         .encode(
             x=alt.X(
                 "cost:Q",
-                title="Average cost of an example",
+                title="Average cost of an example" + ("" if chosen.test_cost is None else ", on dev"),
                 scale=alt.Scale(nice=False, zero=False),
                 axis=alt.Axis(tickCount=5),
             ),

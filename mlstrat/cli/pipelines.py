@@ -113,7 +113,7 @@ def spill(
     out.show(
         chosen,
         f"{'Spill at a score from' if point.thresholds else 'Share to spill'} (all digits with --json): {listed}",
-        *result.remarks(),
+        *chosen.remarks(),
     )
 
 

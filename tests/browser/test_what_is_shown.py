@@ -340,3 +340,14 @@ def test_the_importer_offers_the_order_of_classes_that_fits(empty, serve, visit)
     type_in(page, "Or give its path", "numbered.csv")
     click(page, "Use this order")
     expect(page.get_by_text("60 examples, 6 errors")).to_be_visible()
+
+
+def test_a_rejected_correction_is_not_offered_again_as_if_it_were_new(project, serve, visit):
+    (example,) = review(project, 1, lambda _: ["mislabeled"])
+    project.labels.propose({example: project.tags.export().loc[0, "prediction"]})
+    project.labels.reject([example])
+    page = visit(serve(project).url + "/labels?section=Review")
+    expect(page.get_by_text("was turned down")).to_be_visible()
+    answer(page, "x")
+    saved(page)
+    assert project.labels.waiting().empty and project.labels.counts()["accepted"] == 0

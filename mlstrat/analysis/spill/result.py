@@ -150,7 +150,12 @@ class Spill:
         return {"dev": on(("cost", "accuracy")), "test": on(("test_cost", "test_accuracy"))}
 
     def remarks(self) -> list[str]:
-        said = list(self.notes)
+        said, point = list(self.notes), self.chosen or self.pick()
+        if point.test_cost is not None:
+            costs = (formatting.number(cost, 4) for cost in (point.cost, point.test_cost))
+            said.append(
+                "An example costs {} on dev, where this setting was chosen, and {} on test.".format(*costs)
+            )
         if (
             self.pick(floor=min(self.frontier[-1].accuracy, 0.95 * self.reference.accuracy)).cost
             > 0.9 * self.reference.cost

@@ -10,6 +10,7 @@ from mlstrat.analysis.slices import Slices, find_slices
 from mlstrat.api.base import Capability, rows_of
 from mlstrat.api.browse import rotation, suggestions
 from mlstrat.api.browse.filters import CHANGES, Filter, is_rotation, matching, suggested
+from mlstrat.api.pipelines.ceilings import blamed_on
 from mlstrat.api.review.cards import Card, cards
 from mlstrat.api.review.tallying import tally_of
 from mlstrat.api.view import View, column_levels
@@ -89,6 +90,10 @@ class Browse(Capability):
         view = self._view(wanted)
         if suggestion := suggested(view, wanted):
             return suggestion.remark
+        if wanted.ceiling and wanted.stage:
+            blamed = blamed_on(view.state, wanted.ceiling, wanted.stage)
+            if elsewhere := int((blamed & ~view.covered).sum()):
+                return f"This stage has {blamed.sum():,} errors, of which {elsewhere:,} are outside {view.split}."
         if wanted.tag and wanted == Filter(wanted.run, wanted.split, tag=wanted.tag):
             for row in tally_of(view).rows():
                 if row.name == wanted.tag and row.share is not None and row.all_count > row.count:

@@ -66,7 +66,7 @@ class Status:
         if self.waiting:
             waiting = formatting.count(self.waiting, "mislabeled example waits", "mislabeled examples wait")
             said.append(f"{waiting} for a new label.")
-        return Message(*said)
+        return Message(*(part for sentence in said[:-1] for part in (sentence, "\n")), said[-1])
 
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.cells, columns=list(Cell.__dataclass_fields__))
@@ -185,7 +185,7 @@ def _faults_of(audit: AuditStarted, cells: list[Cell], left: int) -> list[str]:
     for kind, drawn in (("wrong", audit.wrong), ("right", audit.right)):
         if (needed := _most_checked_outside(cells, kind)) > drawn + 1e-9:
             todo.append(
-                f"In one split, {formatting.percent(needed)} of the examples that the model got {kind} were checked "
+                f"In dev or test, {formatting.percent(needed)} of the examples that the model got {kind} were checked "
                 f"outside the audit, which draws only {formatting.percent(drawn)}: start a larger one. "
                 "Your answers so far carry over."
             )

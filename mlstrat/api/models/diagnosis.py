@@ -215,7 +215,7 @@ class Diagnostics(Capability):
         """A sentence on where the points of `curve` come from, since they need not be the chosen run's."""
         if self.has_saved_curve():
             return "From the learning curve that is saved with the project, which may be another run's."
-        return "From the runs that have a train_size measurement."
+        return "From the runs that have a train_size measurement. Runs of the same size are averaged."
 
     def forget_curve(self) -> None:
         """Remove the saved learning curve."""

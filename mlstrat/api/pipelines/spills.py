@@ -21,6 +21,9 @@ from mlstrat.inputs.analyses.cascades import read_cascade
 from mlstrat.public import public
 from mlstrat.store.analyses import SavedSpill
 from mlstrat.store.events import SpillAimSet
+from mlstrat.store.state import State
+
+_AGAINST = "Against the"
 
 
 def _classifiers(rows: pd.DataFrame, parent: str) -> tuple[Classifier, ...]:
@@ -69,6 +72,23 @@ def spill(source: Any) -> Spill:
     return replace(result, notes=[*cascade.notes, *result.notes])
 
 
+def _labels_note(state: State) -> str:
+    return f"{_AGAINST} {current_labels(state)}."
+
+
+def _with_what_changed(spill: Spill, state: State) -> Spill:
+    """An analysis of runs is worked out once. Its notes say if the runs or the labels have changed since."""
+    notes = [note for note in spill.notes if not note.startswith(_AGAINST) or note == _labels_note(state)]
+    changes = ["labels have been corrected or audited"] if notes != spill.notes else []
+    if gone := [name for name in spill.levels if name not in {run.name for run in state.catalog.runs}]:
+        changes.append(f"{formatting.quoted(gone)} has been renamed or removed")
+    if changes:
+        notes.insert(
+            0, f"Since this was worked out, {' and '.join(changes)}. A new analysis would take that in."
+        )
+    return replace(spill, notes=notes)
+
+
 class Spills(SavedAnalyses[Spill]):
     """The project's spill analyses, by name."""
 
@@ -108,7 +128,7 @@ class Spills(SavedAnalyses[Spill]):
             dev[rows],
             test[rows],
         )
-        return replace(result, notes=[*result.notes, f"Against the {current_labels(state)}."])
+        return replace(result, notes=[*result.notes, _labels_note(state)])
 
     def save(
         self, name: str, result: Spill, *, budget: float | None = None, floor: float | None = None
@@ -125,7 +145,8 @@ class Spills(SavedAnalyses[Spill]):
     def get(self, name: str) -> Spill:
         """The analysis that was saved under this name, with the point that was chosen for it."""
         aim = self.aim(name)
-        return super().get(name).choose(budget=aim.budget, floor=aim.floor)
+        spill = super().get(name).choose(budget=aim.budget, floor=aim.floor)
+        return _with_what_changed(spill, self._store.state()) if spill.kind == "runs" else spill
 
     def aim(self, name: str) -> SpillAimSet:
         """The `budget` or the `floor` that chooses a saved analysis's point. Both are None until one is set."""

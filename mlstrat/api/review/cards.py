@@ -11,7 +11,7 @@ from mlstrat.api.browse.rotation import turns
 from mlstrat.api.view import View, open_splits, task_of
 from mlstrat.arrays import Ints
 from mlstrat.media.fields import PICTURE_FIELD, Field, FieldKind
-from mlstrat.store.corrections import Proposal
+from mlstrat.store.corrections import REJECTED, REVERTED, Proposal
 from mlstrat.store.events import ClassId, Label
 from mlstrat.store.ledger import CANT_TELL, MISSING, NO, YES
 from mlstrat.store.state import State
@@ -93,6 +93,8 @@ class Card:
     """The given label, where the card shows a corrected one."""
     exif_turn: str | None = None
     """What was done to show the picture upright, such as "turned 90° right". The model may have seen it as stored."""
+    turned_down: list[str] = field(default_factory=list)
+    """The labels that were proposed for it and then rejected or reverted."""
     reverts_to: str | None = None
     """For an accepted correction: the label before it."""
 
@@ -251,3 +253,8 @@ def add_proposals(made: list[Card], state: State, proposals: dict[str, list[Prop
             ProposalCard(p.seq, p.new, state.dataset.name_of(p.new), p.who, p.at, p.source, p.reason)
             for p in proposals.get(card.id, [])
         ]
+        earlier = state.corrections.proposals.get(card.id, ())
+        names = (
+            state.dataset.name_of(p.new) or "excluded" for p in earlier if p.state in (REJECTED, REVERTED)
+        )
+        card.turned_down = list(dict.fromkeys(names))

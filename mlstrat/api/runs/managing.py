@@ -66,7 +66,9 @@ class Summary:
             )
             for name, s in self.splits.items()
         ]
-        return pd.DataFrame(rows, columns=["split", "examples", "errors", "error rate", "corrected errors"])
+        return pd.DataFrame(
+            rows, columns=["split", "examples", "errors", "error rate", "errors against current labels"]
+        )
 
 
 def _attach(action: Action, run: str, figures: Mapping[str, float | None]) -> None:

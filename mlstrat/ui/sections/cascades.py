@@ -29,7 +29,6 @@ def new(project: Project) -> None:
         costs = {}
         for run, id in project.runs.ids().items():
             with st.container(horizontal=True, vertical_alignment="center"):
-                say(f'Cost of "{run}"')
                 costs[run] = st.number_input(
                     "Cost",
                     0.0,
@@ -40,6 +39,7 @@ def new(project: Project) -> None:
                     label_visibility="collapsed",
                     width=180,
                 )
+                say(f'Cost of "{run}"')
     elif kind == "A file":
         source = widgets.upload("A per-example trace, or figures by level or node", "cascade")
         say(

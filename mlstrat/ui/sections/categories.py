@@ -28,13 +28,9 @@ def manage(project: Project, view: View) -> None:
     with right, explained():
         _merge(project, view, chosen, [other for other in categories if other != chosen])
         st.divider()
-        with st.container(horizontal=True):
-            if st.button("Give it key 1", icon=":material/vertical_align_top:", key=f"first {chosen}"):
-                project.categories.reorder([chosen])
-                flash(f'"{chosen}" now has the key 1.')
-            if st.button("Remove", icon=":material/delete:", key=f"remove {chosen}"):
-                project.categories.remove(chosen)
-                flash(f'Removed "{chosen}". Undo brings it back, with its tags.')
+        if st.button("Remove", icon=":material/delete:", key=f"remove {chosen}"):
+            project.categories.remove(chosen)
+            flash(f'Removed "{chosen}". Undo brings it back, with its tags.')
 
 
 def _edit(project: Project, category: Category | None) -> None:
@@ -47,11 +43,14 @@ def _edit(project: Project, category: Category | None) -> None:
             about = st.radio(
                 "It is about", list(ABOUT), position, ABOUT.__getitem__, captions=_ABOUT_CAPTIONS
             )
+        first = category is not None and st.checkbox("Move it to the top, where it has the key 1")
         if st.form_submit_button("Save", type="primary"):
             if category:
                 project.categories.edit(category.name, name=name, description=description, about=about)
             else:
                 project.categories.add(name, description, about=about)
+            if first:
+                project.categories.reorder([name])
             flash(f'Saved the category "{name}".')
 
 

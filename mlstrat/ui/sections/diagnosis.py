@@ -187,10 +187,10 @@ def curve(project: Project) -> None:
                 project.diagnostics.save_curve(file)
                 flash("Saved the curve with the project.")
         if project.diagnostics.has_saved_curve() and st.button(
-            "Use my runs instead", help="Those that have a train_size measurement."
+            "Remove this curve and use my runs", help="Those that have a train_size measurement."
         ):
             project.diagnostics.forget_curve()
-            st.rerun()
+            flash("Removed the saved curve. Undo brings it back.")
     with top, explained("notice"):
         found = project.diagnostics.curve()
         answer(found.headline)

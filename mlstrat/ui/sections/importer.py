@@ -58,10 +58,10 @@ def _one_of(upload: Upload | None, path: str) -> Upload | str:
     return upload if st.radio("Which file?", choices, position, horizontal=True) == choices[0] else path
 
 
-def project_folder(project: Project) -> str:
+def project_folder(project: Project, usual: str | None = None) -> str:
     """A box for the folder to import into. The demo takes no imports."""
     own = default_project() if default_project().resolve() != project.path else Path(OWN_PROJECT)
-    usual = session.folder_name(own.resolve() if project.is_demo else project.path)
+    usual = usual or session.folder_name(own.resolve() if project.is_demo else project.path)
     return widgets.typed_path(
         CONTROLS["project"], value=usual, help="Another data set needs a folder of its own."
     )

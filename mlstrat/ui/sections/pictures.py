@@ -15,6 +15,7 @@ from mlstrat.ui.sections import importer
 from mlstrat.ui.text import announce, explained, flash, say, show_outcome
 from mlstrat.ui.wording import CONTROLS
 
+_STAY = "Leaving this page stops it."
 _DOWNLOAD = f"This uses the model {DEFAULT_MODEL}, which is downloaded the first time."
 
 
@@ -57,13 +58,14 @@ def _embed(project: Project) -> None:
     purpose = f'They make "More like this" and the other suggestions better. {_DOWNLOAD}'
     with _tool(title, purpose):
         if st.form_submit_button("Compute"):
-            with widgets.working("Embedding the pictures"):
+            with widgets.working(f"Embedding the pictures. {_STAY}"):
                 embedded = project.embed()
             flash(embedded.headline, at=title)
 
 
 def _synthesize(project: Project) -> None:
     title = "Make distorted training pictures"
+    has_own = session.has_runs() and session.view().has_pictures_in("train")
     with _tool(
         title,
         "If dev pictures are blurrier, darker or noisier than those you train on, make copies like them.",
@@ -71,15 +73,15 @@ def _synthesize(project: Project) -> None:
         left, right = st.columns(2)
         with left:
             folder = widgets.typed_path(
-                "Folder of training pictures", placeholder="the project's train split"
+                "Folder of training pictures", placeholder="the project's train split" if has_own else ""
             )
         with right:
             output = widgets.typed_path("New folder for the copies", value="more-train")
         distortions = st.multiselect("Distortions", list(DISTORTIONS), placeholder="any of them")
         if st.form_submit_button("Make copies"):
-            if not (session.has_runs() and "train" in session.view().run.splits):
+            if not has_own:
                 widgets.required(folder, "Folder of training pictures")
-            with widgets.working("Distorting"):
+            with widgets.working(f"Distorting. {_STAY}"):
                 made = project.synthesize(
                     widgets.required(output, "New folder for the copies"),
                     folder or None,
@@ -92,10 +94,10 @@ def _baseline(project: Project) -> None:
     purpose = f"No predictions yet? Give a folder with a subfolder of pictures for each class. {_DOWNLOAD}"
     with _tool("Train a first model", purpose):
         folder = widgets.typed_path("Folder of class folders")
-        destination = importer.project_folder(project)
+        destination = importer.project_folder(project, "first-model" if session.has_runs() else None)
         if st.form_submit_button("Train"):
             target = importer.destination(destination)
-            with widgets.working("Training"):
+            with widgets.working(f"Training. {_STAY}"):
                 imported = target.baseline(widgets.required(folder, "Folder of class folders"))
             announce(imported.headline)
             session.open_project(target, "tag", imported.run)

@@ -53,4 +53,4 @@ def open_another() -> None:
             opened = session.project_in(widgets.required(folder, "Its folder"))
             if not opened.exists:
                 raise MlstratError(f"There is no project in the folder {folder}.")
-            session.open_project(opened, "tag")
+            session.open_project(opened, "data")

@@ -41,7 +41,8 @@ export class Reviewing {
       h(".option", {},
         button(".category", this.press(String(i + 1)), {}, this.pending && kbd(String(i + 1)), h("span.name", {}, `→ ${className(name)}`)),
         proposals.map(why));
-    const hint = this.#waiting ? "Tagged as mislabeled, with no new label yet. Leaving the label takes the tag off."
+    const stillTagged = card.turned_down.length ? `Still tagged as mislabeled, but the change to ${card.turned_down.join(" or ")} was turned down` : "Tagged as mislabeled, with no new label yet";
+    const hint = this.#waiting ? `${stillTagged}. “Leave it” takes the tag off.`
       : this.options.length > 1 && "The proposals disagree. Choose one by its number.";
     fill(this.body,
       h("dl.verdict", {}, h("dt", {}, this.pending ? "Label" : "Was"), h("dd", {}, className(this.pending ? card.label : card.reverts_to)),
@@ -96,6 +97,7 @@ export class Reviewing {
 
   #accept() {
     if (!this.pending || this.card.verdict) this.deck.pass();
+    else if (this.#waiting && this.card.turned_down.length) this.#findClass(); // so that one key does not bring it back
     else if (this.options.length === 1) this.#choose(this.options[0]);
     else if (this.#waiting) this.#findClass();
     else this.say("Choose one of the proposals by its number");

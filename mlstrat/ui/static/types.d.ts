@@ -54,6 +54,7 @@ export interface Card {
   corrected_to: string | null;
   corrected_from: string | null;
   exif_turn: string | null;
+  turned_down: string[];
   reverts_to: string | null;
 }
 
