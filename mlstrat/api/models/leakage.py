@@ -7,6 +7,7 @@ from mlstrat import formatting
 from mlstrat.analysis.soundness import Leakage
 from mlstrat.api.labels.identical import file_sizes, identical_groups
 from mlstrat.arrays import Bools, Ints
+from mlstrat.caching import cached
 from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.messages import Message, UseOption
 from mlstrat.split_names import in_order
@@ -34,12 +35,18 @@ def _same_cells(dataset: Dataset, columns: list[pd.Series], among: Bools) -> lis
     return _across_splits(dataset, rows, keys)
 
 
+@cached(most=1)
+def _with_repeated_paths(dataset: Dataset) -> Ints:
+    paths = dataset.input(PICTURE_FIELD)
+    return np.concatenate([np.zeros(0, int), *_same_cells(dataset, [paths], (paths != "").to_numpy())])
+
+
 def _same_path(dataset: Dataset, among: Bools) -> list[Ints]:
     """Two imports can have one path for two files, each under its own folder."""
-    paths = dataset.input(PICTURE_FIELD)
-    rows = np.concatenate(
-        [np.zeros(0, int), *_same_cells(dataset, [paths], among & (paths != "").to_numpy())]
-    )
+    if not among.any():
+        return []
+    paths, repeated = dataset.input(PICTURE_FIELD), _with_repeated_paths(dataset)
+    rows = repeated[among[repeated]]
     files = [file or path for file, path in zip(dataset.picture_files(rows), paths.iloc[rows], strict=True)]
     return _across_splits(dataset, rows, pd.factorize(np.array(files, object))[0])
 
