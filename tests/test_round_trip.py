@@ -184,3 +184,13 @@ def test_an_export_that_libreoffice_saved(name):
     assert (
         imported.ignored == [] and not project.tags.import_sheet(ROOT / "tests/workbooks" / name).has_effect
     )
+
+
+def test_a_tick_that_was_moved_between_categories_that_are_merged_since(project):
+    for name in ("dog", "fox"):
+        project.categories.add(name)
+    review(project, 3, lambda _: ["dog"])
+    exported = project.tags.export()
+    exported.loc[0, ["dog", "fox"]] = [0, 1]
+    project.categories.merge("dog", "fox")
+    assert not project.tags.preview_sheet(exported).changes["outcome"].str.contains("has changed").any()

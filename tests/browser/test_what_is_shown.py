@@ -62,6 +62,12 @@ def test_split_downloads_the_sizes_that_were_typed_and_the_cells_as_they_came(em
     page.get_by_role("spinbutton", name="Test examples").fill("14")
     table = pd.read_csv(download(page, "The table with its splits"))
     assert (table["split"] == "test").sum() == 14 and set(table["said"]) == {"@name"}
+    animals(100).drop(columns="split").to_csv("fewer.csv", index=False)
+    page.locator("input[type=file]").set_input_files("fewer.csv")
+    expect(page.get_by_text("60 train, 20 dev, 20 test")).to_be_visible()
+    settled(page)
+    expect(page.get_by_role("spinbutton", name="Test examples")).to_have_value("")
+    assert pd.read_csv(download(page, "The table with its splits"))["split"].value_counts()["test"] == 20
 
 
 def test_typed_error_rates_are_kept_reported_and_not_mixed(demo, serve, visit):
@@ -351,3 +357,12 @@ def test_a_rejected_correction_is_not_offered_again_as_if_it_were_new(project, s
     answer(page, "x")
     saved(page)
     assert project.labels.waiting().empty and project.labels.counts()["accepted"] == 0
+
+
+def test_the_categories_dialog_keeps_typing_when_the_category_changes_elsewhere(demo, serve, visit):
+    page = visit(serve(demo).url + "/tally")
+    click(page, "Categories")
+    page.get_by_role("textbox", name="What counts as this").fill("any canine")
+    demo.categories.edit("dog", name="hound", description="theirs")
+    click(page, "Save")
+    assert (demo.categories.all()[0].name, demo.categories.all()[0].description) == ("hound", "any canine")

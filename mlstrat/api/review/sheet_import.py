@@ -23,6 +23,7 @@ from mlstrat.store.votes import Votes
 _ANSWER_NAMES = {YES: "yes", NO: "no", UNCHECKED: "not checked"} | UNJUDGED
 _CHANGE_COLUMNS = ["id", "column", "now", "in the sheet", "outcome"]
 _APPLIED, _DISAGREES, _BOTH_NOTES = "takes effect", "kept as a disagreement", "kept beside another note"
+_MERGED = "no effect: it has the other of two categories that were merged"
 _OUTDATED = "no effect: its input or label has changed"
 
 
@@ -271,8 +272,11 @@ class _Importer:
         outcome, frames = self._action.outcome(), []
         for view, category, rows, values in self._answers:
             after = View(outcome, outcome.catalog.all_runs[view.run.id], "all").answers(category.id)
+            still_tagged = (after.value[rows] == YES) & bool(category.merged or category.merged_into)
             outcomes = np.select(
-                [after.disagreed[rows], after.value[rows] == values], [_DISAGREES, _APPLIED], _OUTDATED
+                [after.disagreed[rows], after.value[rows] == values, still_tagged],
+                [_DISAGREES, _APPLIED, _MERGED],
+                _OUTDATED,
             )
             before = view.answers(category.id).value[rows]
             named = (pd.Series(answers).map(_ANSWER_NAMES) for answers in (before, values))

@@ -4,6 +4,7 @@ import streamlit as st
 
 from mlstrat import formatting, limits
 from mlstrat.api.view import View
+from mlstrat.errors import MlstratError
 from mlstrat.project import Project
 from mlstrat.store.catalog import Category
 from mlstrat.store.events import About
@@ -16,21 +17,35 @@ _ABOUT_CAPTIONS = [
 ]
 
 
-@st.dialog("Categories", width="medium")
 def manage(project: Project, view: View) -> None:
-    categories = {category.name: category for category in project.categories.all()}
-    chosen = st.selectbox("Category", [*categories, None], format_func=lambda name: name or "New category…")
+    _dialog(project, view, project.categories.all())
+
+
+@st.dialog("Categories", width="medium")
+def _dialog(project: Project, view: View, listed: list[Category]) -> None:
+    """Shows the categories as they were when it was opened, so that someone else's change does not wipe its boxes."""
+    by_name = {category.name: category for category in listed}
+    name = st.selectbox("Category", [*by_name, None], format_func=lambda name: name or "New category…")
+    chosen = by_name.get(name or "")
     left, right = st.columns(2, gap="medium")
     with left:
-        _edit(project, categories.get(chosen or ""))
+        _edit(project, chosen)
     if chosen is None:
         return
     with right, explained():
-        _merge(project, view, chosen, [other for other in categories if other != chosen])
+        now = _name_now(project, chosen)
+        _merge(project, view, now, [other for other in project.categories.names() if other != now])
         st.divider()
-        if st.button("Remove", icon=":material/delete:", key=f"remove {chosen}"):
-            project.categories.remove(chosen)
-            flash(f'Removed "{chosen}". Undo brings it back, with its tags.')
+        if st.button("Remove", icon=":material/delete:", key=f"remove {chosen.id}"):
+            project.categories.remove(now)
+            flash(f'Removed "{now}". Undo brings it back, with its tags.')
+
+
+def _name_now(project: Project, category: Category) -> str:
+    for each in project.categories.all():
+        if each.id == category.id:
+            return each.name
+    raise MlstratError(f'"{category.name}" has just been removed or merged, in another tab.')
 
 
 def _edit(project: Project, category: Category | None) -> None:
@@ -46,12 +61,20 @@ def _edit(project: Project, category: Category | None) -> None:
         first = category is not None and st.checkbox("Move it to the top, where it has the key 1")
         if st.form_submit_button("Save", type="primary"):
             if category:
-                project.categories.edit(category.name, name=name, description=description, about=about)
+                # Only what was edited here is saved, which leaves another person's change to the rest.
+                now = _name_now(project, category)
+                project.categories.edit(
+                    now,
+                    name=None if name == category.name else name,
+                    description=None if description == category.description else description,
+                    about=None if about == category.about else about,
+                )
+                name = _name_now(project, category)
             else:
                 project.categories.add(name, description, about=about)
             if first:
                 project.categories.reorder([name])
-            flash(f'Saved the category "{name}".')
+            flash(f'Saved the category "{name.strip()}".')
 
 
 def _merge(project: Project, view: View, category: str, others: list[str]) -> None:

@@ -14,16 +14,21 @@ def show() -> None:
     file = widgets.upload("A table with one row for each example", "examples")
     if not file:
         return
+    # Each upload gets new boxes. Streamlit would show the old ones empty after a swap, and still use their values.
+    upload = st.session_state["examples"].file_id
     with explained():
         table = read_example_table(file)
         first, second = st.columns(4), st.columns(4)
-        label = first[0].selectbox(CONTROLS["label"], table.columns, None, placeholder="found by name")
+        label = first[0].selectbox(
+            CONTROLS["label"], table.columns, None, placeholder="found by name", key=f"label {upload}"
+        )
         group = first[1].selectbox(
             "Keep together",
             table.columns,
             None,
             placeholder="such as a patient",
             help="Rows with the same value here go to the same split.",
+            key=f"group {upload}",
         )
         source = first[2].selectbox(
             CONTROLS["source"],
@@ -31,15 +36,21 @@ def show() -> None:
             None,
             placeholder="all alike",
             help="A column that says where each example comes from, if only some are like real use.",
+            key=f"source {upload}",
         )
         target = first[3].selectbox(
             CONTROLS["target"],
             table.text(source).unique()[:200] if source else [],
             help="Dev and test are drawn from this source alone.",
+            key=f"target in {source} {upload}",
         )
         sizes = {
             name: column.number_input(
-                f"{name.replace('_', '-').capitalize()} examples", 0, value=None, placeholder="automatic"
+                f"{name.replace('_', '-').capitalize()} examples",
+                0,
+                value=None,
+                placeholder="automatic",
+                key=f"{name} {upload}",
             )
             for name, column in zip(("dev", "test", "train_dev"), second, strict=False)
         }
@@ -49,7 +60,7 @@ def show() -> None:
             group=group,
             source=source,
             target=target,
-            seed=second[3].number_input("Seed", 0),
+            seed=second[3].number_input("Seed", 0, key=f"seed {upload}"),
             **sizes,
         )
         say(result.headline, "good")
