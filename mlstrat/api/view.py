@@ -115,11 +115,6 @@ class View:
         return max((seq for seq, _ in self.state.catalog.pictures), default=0)
 
     @property
-    def project_size(self) -> int:
-        """The examples of every split."""
-        return self.state.dataset.size
-
-    @property
     def has_probabilities(self) -> bool:
         return self.state.dataset.has_probabilities(self.run.id)
 

@@ -69,8 +69,7 @@ def diagnose(
 
     It takes a run's error on each split. With error rates given as options, it needs no project.
     """
-    typed = {split.replace("_", "-"): error for split, error in errors.items()}
-    diagnosis = project.diagnostics.diagnose(run, human or None, typed, without)
+    diagnosis = project.diagnose(run, human=human or None, without=without, **errors)
     out.show(diagnosis, diagnosis.remedy, *diagnosis.notes)
 
 

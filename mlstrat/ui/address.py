@@ -22,12 +22,6 @@ def change(**query: str | list[str] | None) -> None:
     st.query_params.from_dict({name: value for name, value in changed.items() if value})  # one step for Back
 
 
-def show(**query: str | None) -> None:
-    """Redraw this page with these parameters changed."""
-    change(**query)
-    st.rerun()
-
-
 def unknown(name: str, asked: str | None) -> str:
     return f'There is no "{asked}" to choose for "{name}". It may have been renamed or removed.'
 

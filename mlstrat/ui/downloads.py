@@ -24,8 +24,7 @@ def button(label: str, name: str, make: Callable[[], str | bytes], **more: Any) 
 
 def table(label: str, name: str, make: Callable[[], pd.DataFrame]) -> None:
     """A button for a table as CSV or xlsx, by the name's ending."""
-    convert = export.to_xlsx if name.endswith(".xlsx") else export.to_csv
-    button(label, name, lambda: convert(make()))
+    button(label, name, lambda: export.to_bytes(make(), name))
 
 
 def hand_over() -> None:
@@ -36,9 +35,8 @@ def hand_over() -> None:
                 st.session_state["file to fetch"] = _prepare(*st.session_state["wanted file"])
             except MlstratError as error:
                 say_at_top(error.message, "problem")
-            del st.session_state[
-                "wanted file"
-            ]  # only now, so that a click elsewhere meanwhile does not lose it
+            # Only now, so that a click elsewhere meanwhile does not lose it.
+            del st.session_state["wanted file"]
         id = st.session_state.get("file to fetch")
         components.mount("frame", download=id and components.route(f"download/{id}"))
 
