@@ -28,6 +28,7 @@ def test_select_tag_and_undo(pictured, serve, visit):
     saved(page)
     assert len(tagged(pictured, "b")) == 260
     press(page, "u")
+    expect(page.get_by_text("Undid the").first).to_be_visible()
     saved(page)
     assert not tagged(pictured, "b") and len(tagged(pictured, "a")) == 5
 
