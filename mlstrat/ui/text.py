@@ -59,7 +59,8 @@ def show_outcome(at: str | None) -> None:
     text, tone, place = st.session_state.get("outcome", ("", "good", None))
     if text and place == at:
         del st.session_state["outcome"]
-        say(text, tone)
+        with st.container(key="flash-in-place"):
+            say(text, tone)
 
 
 @contextmanager

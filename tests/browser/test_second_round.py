@@ -229,6 +229,9 @@ def test_a_sheet_is_previewed_and_its_outcome_is_in_sight(demo, serve, visit):
     page.get_by_role("button", name="Import tags").click()
     settled(page)
     expect(page.get_by_text("It changed 1 answer")).to_be_in_viewport()
+    for top in (0, 10_000):
+        page.get_by_test_id("stMain").evaluate("(main, top) => main.scrollTo(0, top)", top)
+        expect(page.get_by_text("It changed 1 answer")).to_be_in_viewport()
     assert row(demo.tally(), "dog").count == before - 1
 
 

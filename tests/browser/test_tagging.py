@@ -5,7 +5,20 @@ from pathlib import Path
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.driving import FACE, answer, back, choose, download, go, on_show, press, saved, sign
+from tests.browser.driving import (
+    FACE,
+    answer,
+    back,
+    choose,
+    download,
+    go,
+    on_show,
+    press,
+    saved,
+    settled,
+    sign,
+    type_in,
+)
 from tests.helpers import row, sheet
 
 # Notes, apart from the product, which picture was last painted when a key queued a decision.
@@ -151,6 +164,19 @@ def test_four_browsers_and_a_command_line_writer(pictured, serve, visit, cli):
     tags = sheet(pictured, split="all")
     assert len(seen) == 20 and tags.loc[tags["a"].fillna(0) == 1, "reviewer"].to_dict() == seen
     assert tags["other"].sum() == 4
+
+
+def test_a_tab_without_a_name_leaves_the_remembered_one(pictured, serve, visit):
+    url = serve(pictured).url
+    named = visit(url + "/models")
+    nameless = named.context.new_page()
+    nameless.goto(url + "/models")
+    settled(nameless)
+    sign(named, "r0")
+    go(nameless, "Tally")
+    assert "mlstrat-reviewer=r0" in nameless.evaluate("document.cookie")
+    type_in(named, "Reviewer", "")
+    named.wait_for_function("!document.cookie.includes('mlstrat-reviewer')")
 
 
 def test_a_missing_picture_names_its_path_and_is_an_answer(pictured, serve, visit, tmp_path):

@@ -4,6 +4,8 @@ import { h } from "./dom.js";
 import { historyButtons, historyOf } from "./history.js";
 import { outboxOf, saveIndicator } from "./outbox.js";
 
+let hadName = false; // in this tab, which mounts the component afresh for each name
+
 export function mount(root, data, signal, rerunPage) {
   rememberName(data.cookie, data.typedName, signal);
   const history = historyOf(data);
@@ -33,7 +35,9 @@ function rememberName(cookie, name, signal) {
     const life = name ? 365 * 24 * 3600 : 0;
     document.cookie = `${cookie}=${encodeURIComponent(name)}; max-age=${life}; path=/; samesite=lax`;
   };
-  write();
+  // A tab that never had a name must not erase the one that was typed into another.
+  if (name || hadName) write();
+  hadName = Boolean(name);
   // Written again on leaving, so that a reload keeps this tab's name where another tab has another.
   if (name) addEventListener("pagehide", write, { signal });
 }
