@@ -66,6 +66,9 @@ class View:
     current: bool = False
     """Judge by the current labels, instead of those in force when the run was imported."""
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "state", self.state.under(self.run.id))
+
     @classmethod
     def of(
         cls, state: State, run: str | None = None, split: str | None = None, *, current: bool = False
@@ -277,7 +280,7 @@ def is_optimistic(state: State) -> bool:
     """Whether labels were corrected without a random check of the examples that the model got right."""
     if not state.corrections.accepted:
         return False
-    draws = state.catalog.audit.strata if state.catalog.audit else []
+    draws = state.audit.strata if state.audit else []
     right = [example for stratum in draws if stratum.kind == "right" for example in stratum.ids]
     return not right or not all(example in state.checks for example in right)
 

@@ -11,6 +11,16 @@ PICTURE_ENDING = r"\.(?:jpe?g|jfif|png|webp|gif|bmp|tiff?|avif|p[pgb]m)$"
 PICTURE_FIELD = "image"
 """The one input whose cells are paths. The cells of every other input are the input itself."""
 
+REFERENCE = "reference"
+"""The field of an example that holds a good output. It is shown beside the run's, and the model was not given it."""
+OUTPUT = "output"
+REASON = "grader's reason"
+"""Fields of a run whose outputs are graded. Any others, such as its system prompt, are what the model was given."""
+
+
+def kind_of_input(name: str) -> FieldKind:
+    return "picture" if name == PICTURE_FIELD else "text"
+
 
 @dataclass(frozen=True)
 class Field:

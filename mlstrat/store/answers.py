@@ -90,16 +90,17 @@ class AnswerReader:
         dataset: Dataset,
         runs: Iterable[Run],
         run: str,
+        given: Ints,
         labels: Ints,
         counts: Counts,
     ) -> None:
         self._ledger, self._undos, self._dataset, self._labels = ledger, undos, dataset, labels
         self._looks = looks = ledger.looks
-        self._run, self._counts = run, counts
+        self._run, self._given, self._counts = run, given, counts
         # These have an entry for each look.
         self._live = ~np.isin(looks.seq, list(undos.undone))
         self._label_seen = np.where(
-            looks.label == GIVEN, dataset.given[looks.row], dataset.codes(looks.label.clip(-1))
+            looks.label == GIVEN, given[looks.row], dataset.codes(looks.label.clip(-1))
         )
         self._same_input = dataset.same_input_since(looks.row, looks.shown)
         self._same_label = self._label_seen == labels[looks.row]
@@ -191,7 +192,10 @@ class AnswerReader:
     def _part(self, entries: Entries, about: str) -> _Part:
         given, look = self._as_votes(entries), entries.look
         found_since = self._picture_found_since(entries)
-        holds = self._same_input[look] & ~found_since
+        same_subject = self._same_input[look]
+        if about == "label" and self._dataset.labels_by_run:  # a grade is about one output
+            same_subject = same_subject & self._same_output[look]
+        holds = same_subject & ~found_since
         if about != "input":
             holds &= self._same_label[look]
         if about == "output":
@@ -199,8 +203,8 @@ class AnswerReader:
         voting = holds
         if about == "label":
             # Once the label that was seen is corrected, the answer is no, unless someone has judged the new label.
-            is_corrected = self._labels[given.row] != self._dataset.given[given.row]
-            settled = self._same_input[look] & ~self._same_label[look] & is_corrected
+            is_corrected = self._labels[given.row] != self._given[given.row]
+            settled = same_subject & ~self._same_label[look] & is_corrected
             given = given._replace(value=np.where(settled, NO, given.value).astype(np.int8))
             voting = holds | (settled & ~self._among(given.row[holds])[given.row])
             holds = holds | settled

@@ -62,6 +62,16 @@ class Run:
         """The other columns of its files."""
         return list(dict.fromkeys(name for part in self.parts for name in part.metadata))
 
+    @property
+    def fields(self) -> list[str]:
+        """Its texts, where labels belong to runs."""
+        return list(dict.fromkeys(name for part in self.parts for name in part.fields))
+
+    @property
+    def grader(self) -> str:
+        """Where its grades came from. "" if it has none."""
+        return " and ".join(dict.fromkeys(part.grader for part in self.parts if part.grader))
+
     def errors_only(self, split: str) -> bool:
         return any(part.errors_only for part in self.parts if split in ("all", *part.split_sizes))
 
@@ -79,7 +89,7 @@ class Catalog:
         self.all_categories = {
             MISLABELED: Category(MISLABELED, MISLABELED, "label", "The given label is wrong.")
         }
-        self.audit: events.AuditStarted | None = None
+        self.audits: list[events.AuditStarted] = []
         self.goal: events.GoalSet | None = None
         self.human_errors: list[float] = []
         self.typed_errors: dict[str | None, events.ErrorRatesTyped] = {}
@@ -168,7 +178,7 @@ class Catalog:
     def _apply_to_settings(self, event: Event) -> None:
         match event:
             case events.AuditStarted():
-                self.audit = event
+                self.audits.append(event)
             case events.GoalSet():
                 self.goal = event
             case events.HumanErrorsSet():

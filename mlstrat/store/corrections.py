@@ -1,11 +1,15 @@
 """Proposed label changes, what became of them, and the labels that people confirmed."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import Final, NamedTuple
 
+import numpy as np
+
+from mlstrat.caching import cached
 from mlstrat.store import events
+from mlstrat.store.dataset import Dataset
 from mlstrat.store.events import Label, ProposalState, Step
 
 PENDING: Final = "pending"
@@ -36,6 +40,8 @@ class Proposal(NamedTuple):
     who: str
     tab: str
     at: str
+    run: str | None
+    """The run whose output it is about, where labels belong to runs."""
     state: ProposalState = PENDING
     decided_by: str = ""
     decided_at: str = ""
@@ -53,6 +59,7 @@ class Check(NamedTuple):
     source: str
     who: str
     seq: int
+    run: str | None
 
 
 class Corrections:
@@ -75,7 +82,16 @@ class Corrections:
     def _propose(self, step: Step, event: events.Proposed) -> None:
         for p in event.proposals:
             made = Proposal(
-                p.example, step.seq, p.new, p.old, p.reason, event.source, step.who, step.tab, step.at
+                p.example,
+                step.seq,
+                p.new,
+                p.old,
+                p.reason,
+                event.source,
+                step.who,
+                step.tab,
+                step.at,
+                event.run,
             )
             self.proposals[p.example] = (*self.proposals.get(p.example, ()), made)
 
@@ -90,8 +106,23 @@ class Corrections:
 
     def _check(self, step: Step, event: events.LabelsChecked) -> None:
         for example, label in event.labels.items():
-            others = (check for check in self.checks.get(example, ()) if check.who != step.who)
-            self.checks[example] = (*others, Check(label, event.source, step.who, step.seq))
+            others = (
+                check
+                for check in self.checks.get(example, ())
+                if (check.who, check.run) != (step.who, event.run)
+            )
+            self.checks[example] = (*others, Check(label, event.source, step.who, step.seq, event.run))
+
+    def narrowed(self, kept: Container[tuple[str, str | None]]) -> "Corrections":
+        """Only what is about these pairs of an example and a run."""
+        found = Corrections()
+        for example, proposals in self.proposals.items():
+            if theirs := tuple(proposal for proposal in proposals if (example, proposal.run) in kept):
+                found.proposals[example] = theirs
+        for example, checks in self.checks.items():
+            if latest := {check.who: check for check in checks if (example, check.run) in kept}:
+                found.checks[example] = tuple(latest.values())
+        return found
 
     def having(self, state: ProposalState) -> dict[str, list[Proposal]]:
         """The proposals in that state, by example, oldest first."""
@@ -116,7 +147,19 @@ class Corrections:
         return [proposal for proposal in replaced if proposal.decided_seq == latest]
 
 
-def majority(checks: list[Check]) -> Check:
+@cached(most=2)
+def standing_checks(corrections: Corrections, dataset: Dataset) -> dict[str, Check]:
+    """The blind check that counts for each example's label, leaving out those made on another input."""
+    made = [(example, check) for example, found in corrections.checks.items() for check in found]
+    rows = dataset.rows([example for example, _ in made])
+    holds = dataset.same_input_since(rows, np.array([check.seq for _, check in made], int))
+    standing: dict[str, list[Check]] = {}
+    for position in np.flatnonzero(holds).tolist():
+        standing.setdefault(made[position][0], []).append(made[position][1])
+    return {example: found[0] if len(found) == 1 else _majority(found) for example, found in standing.items()}
+
+
+def _majority(checks: list[Check]) -> Check:
     """The check that counts: one with the commonest label, the earliest on a tie."""
     votes = Counter(check.label for check in checks)
     return max(checks, key=lambda check: (votes[check.label], -check.seq))

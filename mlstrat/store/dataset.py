@@ -13,6 +13,7 @@ import pandas as pd
 from mlstrat.arrays import Bools, Floats, Ints
 from mlstrat.caching import cached
 from mlstrat.errors import MlstratError
+from mlstrat.media.fields import OUTPUT
 from mlstrat.store import events
 from mlstrat.store.catalog import Catalog, Logged
 from mlstrat.store.classes import Classes
@@ -44,6 +45,7 @@ class Predictions(NamedTuple):
     """A run, with an entry for every example of the project."""
 
     outputs: Ints
+    """Class codes; or, where labels belong to runs, fingerprints of the texts."""
     confidence: Floats
 
 
@@ -60,6 +62,7 @@ class Dataset:
     def __init__(self, sources: Sources, snapshots: Snapshots) -> None:
         self.sources, self.snapshots = sources, snapshots
         self.size: int = sum(batch.count for batch in sources.examples)
+        self.labels_by_run = any(batch.labels_by_run for batch in sources.examples)
         self.class_ids = sources.classes.live()
         self.classes = [sources.classes.name(id) for id in self.class_ids]
         """Arrays hold a class as its *code*: its position in this list, which a rename can change."""
@@ -220,22 +223,26 @@ class Dataset:
         return np.array([*self.classes, None], dtype=object)[codes].tolist()
 
     def _encode(self, column: pd.Series, classes: dict[str, ClassId]) -> Ints:
-        return self.codes([classes[name] for name in column.cat.categories])[column.cat.codes.to_numpy()]
+        ids = [*(classes[name] for name in column.cat.categories), NONE]
+        return self.codes(ids)[column.cat.codes.to_numpy()]
 
     @cached_property
     def given(self) -> Ints:
-        """The labels as they were imported."""
+        """The examples' labels as they were imported. Ask `State.given`, which also knows a run's own."""
         batches = zip(self._batches("label", "category"), self.sources.examples, strict=False)
         return np.concatenate(
-            [np.zeros(0, np.int32), *(self._encode(b, added.classes) for b, added in batches)]
+            [
+                np.zeros(0, np.int32),
+                *(self._encode(b.astype("category"), added.classes) for b, added in batches),
+            ]
         )
 
-    def relabelled(self, corrections: dict[str, Label]) -> Ints:
-        return self._corrected(corrections) if corrections else self.given
+    def relabelled(self, given: Ints, corrections: dict[str, Label]) -> Ints:
+        return self._corrected(given, corrections) if corrections else given
 
-    @cached(most=8)
-    def _corrected(self, corrections: dict[str, Label]) -> Ints:
-        labels = self.given.copy()
+    @cached(most=16)
+    def _corrected(self, given: Ints, corrections: dict[str, Label]) -> Ints:
+        labels = given.copy()
         ids = [NONE if label is None else label for label in corrections.values()]
         labels[self.rows(list(corrections))] = self.codes(ids)
         return labels
@@ -255,13 +262,52 @@ class Dataset:
 
     @cached(most=32)
     def predictions(self, run: str) -> Predictions:
-        found = Predictions(np.full(self.size, NONE, np.int32), np.full(self.size, np.nan, np.float32))
+        outputs: Ints = np.full(self.size, NONE, "int64" if self.labels_by_run else "int32")
+        found = Predictions(outputs, np.full(self.size, np.nan, np.float32))
         for part in self.sources.predictions[run]:
             table = self.snapshots.table(part.snapshot, ["prediction", "confidence"])
             rows = self.part_rows(part.snapshot)
-            found.outputs[rows] = self._encode(table["prediction"], part.classes)
+            stored = table["prediction"]
+            found.outputs[rows] = stored if self.labels_by_run else self._encode(stored, part.classes)
             found.confidence[rows] = table["confidence"].to_numpy()
         return found
+
+    def output_texts(self, run: str, rows: Ints) -> list[str | None]:
+        """None where the run has no output."""
+        codes = self.predictions(run).outputs[rows]
+        if not self.labels_by_run:
+            return self.names(codes)
+        texts = self.run_field(run, OUTPUT).array.take(rows).tolist()
+        return [None if code == NONE else text for code, text in zip(codes.tolist(), texts, strict=True)]
+
+    @cached(most=16)
+    def run_field(self, run: str, name: str) -> pd.Series:
+        """One of a run's texts, with "" for an example that lacks it."""
+        parts, column = (
+            [part for part in self.sources.predictions[run] if name in part.fields],
+            f"field:{name}",
+        )
+        pieces = [
+            self.snapshots.table(part.snapshot, ["row", column]).set_index("row")[column] for part in parts
+        ]
+        cells = pd.concat(pieces) if pieces else pd.Series([], dtype="str")
+        return cells.reindex(pd.RangeIndex(self.size), fill_value="").rename(name)
+
+    @cached(most=32)
+    def grades(self, run: str) -> Ints:
+        """The labels in a run's own files."""
+        found = np.full(self.size, NONE, np.int32)
+        for part in self.sources.predictions[run]:
+            stored = self.snapshots.table(part.snapshot, ["label"])["label"].astype("category")
+            found[self.part_rows(part.snapshot)] = self._encode(stored, part.classes)
+        return found
+
+    @cached(most=32)
+    def lacks_grade(self, run: str) -> Bools:
+        """The outputs that came without a grade, and so wait for people to give one."""
+        if not self.labels_by_run:
+            return np.zeros(self.size, bool)
+        return (self.predictions(run).outputs != NONE) & (self.grades(run) == NONE)
 
     def has_probabilities(self, run: str) -> bool:
         return any(part.probabilities for part in self.sources.predictions[run])

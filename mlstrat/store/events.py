@@ -38,6 +38,8 @@ class ExamplesAdded(_Event, tag="examples", frozen=True):
     task: str
     fields: dict[str, str]
     """The kind of each input."""
+    labels_by_run: bool = False
+    """Whether each run brings labels of its own, which grade its outputs. The examples then have none."""
 
 
 class InputsReplaced(_Event, tag="inputs", frozen=True):
@@ -66,6 +68,10 @@ class PredictionsAdded(_Event, tag="predictions", frozen=True):
     probabilities: str | None = None
     probability_classes: list[ClassId] = []
     source: str | None = None
+    fields: list[str] = []
+    """Where labels belong to runs: its texts, which the snapshot has as field:NAME. The snapshot then also has
+    label, and its prediction is a fingerprint of the output."""
+    grader: str = ""
 
 
 class PicturesLocated(_Event, tag="pictures", frozen=True):
@@ -188,6 +194,8 @@ class Proposing(Record, array_like=True, frozen=True):
 class Proposed(_Event, tag="proposals", frozen=True):
     proposals: list[Proposing]
     source: str
+    run: str | None = None
+    """Where labels belong to runs: the run whose outputs these are about."""
 
 
 class Verdict(Record, array_like=True, frozen=True):
@@ -226,6 +234,8 @@ class LabelsChecked(_Event, tag="checks", frozen=True):
 
     labels: dict[str, Label]
     source: str
+    run: str | None = None
+    """As for `Proposed`."""
 
 
 class ClassRenamed(_Event, tag="class-renamed", frozen=True):

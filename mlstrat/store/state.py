@@ -1,19 +1,20 @@
 """A project as of one position in its log."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from mlstrat.arrays import Ints
+from mlstrat.arrays import Bools, Ints
 from mlstrat.caching import cached
 from mlstrat.store import corrections, events
 from mlstrat.store.answers import AnswerReader, Counts
 from mlstrat.store.catalog import Catalog, Run
-from mlstrat.store.corrections import Check, Corrections, majority
+from mlstrat.store.corrections import Check, Corrections, standing_checks
 from mlstrat.store.dataset import Dataset, Sources
 from mlstrat.store.events import Step
+from mlstrat.store.grades import grades, on_outputs_of
 from mlstrat.store.history import Undos
 from mlstrat.store.ledger import Ledger
 from mlstrat.store.notes import Note, Notes
@@ -30,7 +31,7 @@ class State:
     snapshots: Snapshots
     catalog: Catalog
     dataset: Dataset
-    corrections: Corrections = field(default_factory=Corrections)
+    all_corrections: Corrections = field(default_factory=Corrections)
     ledger: Ledger = field(default_factory=Ledger)
     notes: Notes = field(default_factory=Notes)
     undos: Undos = field(default_factory=Undos)
@@ -41,6 +42,8 @@ class State:
     """The steps from which the catalog and the corrections are built again after an undo."""
     _counts: Counts = field(default_factory=dict)
     """Handed on to the next state if that only adds answers and notes, so that it need not count all again."""
+    run: str | None = None
+    """Where labels belong to runs: the id of the run whose labels, corrections and audit this state has."""
 
     @classmethod
     def empty(cls, snapshots: Snapshots) -> "State":
@@ -65,7 +68,7 @@ class State:
         catalog = Catalog(live(replayed)) if changed.difference(corrections.EVENTS) else self.catalog
         sources = Sources.of(catalog)
         data = self.dataset if sources == self.dataset.sources else Dataset(sources, self.snapshots)
-        corrected = self.corrections
+        corrected = self.all_corrections
         if revisited.intersection(corrections.EVENTS):
             corrected = Corrections(live(replayed))
         elif changed.intersection(corrections.EVENTS):
@@ -82,13 +85,45 @@ class State:
             steps[-1].id,
             replayed,
             dict(self._counts) if undos is self.undos and not new else {},
+            self.run,
         )
+
+    def under(self, run: str) -> "State":
+        """The project with the labels that hold for the run of that id. Where examples have the labels, itself."""
+        return self._under(run) if self.dataset.labels_by_run and run != self.run else self
+
+    @cached(most=64)
+    def _under(self, run: str) -> "State":
+        return replace(self, run=run)
+
+    @property
+    def run_in_view(self) -> Run:
+        """The run that this state is under, else the newest."""
+        return self.catalog.all_runs[self.run] if self.run else self.catalog.run()
+
+    @property
+    def corrections(self) -> Corrections:
+        if self.run is None:
+            return self.all_corrections
+        return on_outputs_of(self.all_corrections, self.dataset, self.run)
+
+    @property
+    def audit(self) -> events.AuditStarted | None:
+        """The latest."""
+        return next((each for each in reversed(self.catalog.audits) if self.run in (None, each.run)), None)
 
     @cached(most=16)
     def reader(self, run: str, labels: Ints) -> AnswerReader:
         """The answers as they hold for the run of that id, judged against these labels."""
         return AnswerReader(
-            self.ledger, self.undos, self.dataset, self.catalog.all_runs.values(), run, labels, self._counts
+            self.ledger,
+            self.undos,
+            self.dataset,
+            self.catalog.all_runs.values(),
+            run,
+            self.given,
+            labels,
+            self._counts,
         )
 
     def notes_on(self, example: str) -> list[Note]:
@@ -98,27 +133,33 @@ class State:
     def all_notes(self) -> dict[str, list[Note]]:
         return {example: notes for example in self.notes.written if (notes := self.notes_on(example))}
 
-    @cached_property
+    @property
     def checks(self) -> dict[str, Check]:
-        """The blind check that counts for each example's label, leaving out those made on another input."""
-        made = [(example, check) for example, found in self.corrections.checks.items() for check in found]
-        rows = self.dataset.rows([example for example, _ in made])
-        holds = self.dataset.same_input_since(rows, np.array([check.seq for _, check in made], int))
-        standing: dict[str, list[Check]] = {}
-        for position in np.flatnonzero(holds).tolist():
-            standing.setdefault(made[position][0], []).append(made[position][1])
-        return {
-            example: found[0] if len(found) == 1 else majority(found) for example, found in standing.items()
-        }
+        """The blind check that counts for each example's label."""
+        return standing_checks(self.corrections, self.dataset)
+
+    @property
+    def given(self) -> Ints:
+        """The labels before any correction."""
+        return (
+            self.dataset.given if self.run is None else grades(self.corrections, self.dataset, self.run).given
+        )
+
+    @property
+    def graded_by_people(self) -> Bools:
+        """The random sample of a run that came without grades."""
+        if self.run is None:
+            return np.zeros(self.dataset.size, bool)
+        return grades(self.corrections, self.dataset, self.run).by_people
 
     @cached_property
     def labels(self) -> Ints:
         """The current labels: the given ones with the accepted corrections."""
-        return self.dataset.relabelled(self.corrections.accepted)
+        return self.dataset.relabelled(self.given, self.corrections.accepted)
 
     def labels_at_import(self, run: Run) -> Ints:
         """The labels that a run's tally uses: those in force when it was imported, or last rebased."""
-        return self.dataset.relabelled(run.corrections)
+        return self.dataset.relabelled(self.given, run.corrections)
 
 
 def _kinds(steps: Sequence[Step]) -> set[type]:

@@ -3,9 +3,10 @@
 from mlstrat.public import require_choice
 from mlstrat.tasks.base import Task
 from mlstrat.tasks.classification import Classification
+from mlstrat.tasks.graded import Graded
 
 DEFAULT_TASK = Classification.name
-TASKS: dict[str, Task] = {task.name: task for task in [Classification()]}
+TASKS: dict[str, Task] = {task.name: task for task in [Classification(), Graded()]}
 
 
 def task_named(name: str) -> Task:

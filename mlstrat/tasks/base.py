@@ -64,11 +64,26 @@ class ClassAbilities(Protocol):
         """A score for each label, the lower the likelier it is wrong."""
 
 
+class Words(NamedTuple):
+    """What pages and files call things."""
+
+    label: str = "label"
+    output: str = "prediction"
+    mislabeled: str = "mislabeled"
+    """The first name of the category that says that the label is wrong."""
+
+
 class Task(ABC):
     name: str
     """As the `task` option spells it. A project stores it."""
     classes: ClassAbilities | None = None
     """Without it, pages leave out confusion, suspects and the renaming of classes."""
+    labels_by_run = False
+    """Whether a label is about one run's output, as a grade is, and not about the example.
+
+    Outputs are then free text, kept as a field of the run. Their codes only tell whether two are the same.
+    """
+    words = Words()
 
     @abstractmethod
     def read(self, examples: Examples, options: ImportOptions) -> Targets:

@@ -114,7 +114,7 @@ class Audit(Capability):
         return status(self._state())
 
     def _queue(self, state: State) -> Ints:
-        if state.catalog.audit is None:
+        if state.audit is None:
             raise MlstratError("There is no audit yet.", DoFirst("Start one", "start audit"))
         return audit_queue(state)
 

@@ -110,7 +110,7 @@ def strata_of(state: State, run: Run) -> dict[tuple[str, str], Bools]:
 
 def audit_queue(state: State) -> Ints:
     """The audit's examples, with splits and kinds mixed."""
-    audit = state.catalog.audit
+    audit = state.audit
     return np.zeros(0, int) if audit is None else _mixed(state.dataset, audit)
 
 
@@ -155,14 +155,14 @@ def _checked_outside(state: State, run: Run) -> Bools:
 
 
 def _cells(state: State, run: Run) -> list[Cell]:
-    audit, outside = state.catalog.audit, _checked_outside(state, run)
+    audit, outside = state.audit, _checked_outside(state, run)
     strata = {(stratum.split, stratum.kind): stratum for stratum in audit.strata} if audit else {}
     cells = []
     for (split, kind), group in strata_of(state, run).items():
         stratum = strata.get((split, kind), Stratum(split, kind, int(group.sum()), []))
         rows, labels = audited_labels(state, stratum.ids)
         answers = [state.dataset.code_of(state.checks[example].label) for example in state.dataset.ids(rows)]
-        given = state.dataset.given[rows]
+        given = state.given[rows]
         found = int(((labels != given) & (np.array(answers, int) != given)).sum())
         view = as_given(View(state, run, split))
         otherwise = int((outside & (view.wrong if kind == "wrong" else view.right)).sum())
@@ -207,7 +207,7 @@ def _differences(cells: list[Cell], outside: list[OutsideChanges]) -> list[str]:
 
 
 def status(state: State) -> Status:
-    corrections, audit = state.corrections, state.catalog.audit
+    corrections, audit = state.corrections, state.audit
     run = state.catalog.all_runs[audit.run] if audit else state.catalog.run()
     cells, drawn = _cells(state, run), audit_queue(state)
     left = int((~checked_blind(state)[drawn]).sum())

@@ -229,11 +229,11 @@ class Labels(Capability):
         frame = pd.DataFrame({"id": dataset.id_column})
         if ((paths := dataset.input(PICTURE_FIELD)) != "").any():
             frame[PICTURE_FIELD] = paths
-        change = np.where(state.labels < 0, 2, state.labels != dataset.given)
+        change = np.where(state.labels < 0, 2, state.labels != state.given)
         return frame.assign(
             split=dataset.splits,
             label=pd.Categorical.from_codes(state.labels, classes),
-            was=pd.Categorical.from_codes(np.where(change > 0, dataset.given, -1), classes),
+            was=pd.Categorical.from_codes(np.where(change > 0, state.given, -1), classes),
             change=pd.Categorical.from_codes(change, ["", "corrected", "excluded"]),
             procedure=pd.Categorical.from_codes(np.zeros(dataset.size, int), [status(state).short]),
         )

@@ -115,7 +115,7 @@ def impact_of(view: View) -> LabelImpact:
         shared = np.logical_and.reduce([rival.covered for rival in rivals])
         best = [
             min(rivals, key=lambda r: int(r.against(labels).wrong[shared].sum())).run.name
-            for labels in (state.dataset.given, state.labels)
+            for labels in (state.given, state.labels)
         ]
     return LabelImpact(
         view.run.name,
@@ -125,7 +125,7 @@ def impact_of(view: View) -> LabelImpact:
         best_given=best[0],
         best_corrected=best[1],
         errors=len(view.errors),
-        has_audit=state.catalog.audit is not None,
+        has_audit=state.audit is not None,
         disagreements=int(view.answers(MISLABELED).disagreed[view.errors].sum()),
         from_other_runs=int(view.reviewed_elsewhere[view.errors].sum()),
     )
@@ -134,7 +134,7 @@ def impact_of(view: View) -> LabelImpact:
 def _wrong_given_labels(view: View) -> Marks:
     """Among a run's errors against the given labels. A correction or a blind check counts for more than a tag."""
     state, errors = view.state, view.errors
-    tags, given = view.marks(MISLABELED, errors), state.dataset.given[errors]
+    tags, given = view.marks(MISLABELED, errors), state.given[errors]
     is_fixed, is_checked = state.labels[errors] != given, checked_blind(state)[errors]
     best = state.labels[errors]
     best[is_checked] = audited_labels(state, state.dataset.ids(errors[is_checked]))[1]
@@ -148,7 +148,7 @@ def _wrong_given_labels(view: View) -> Marks:
 def _cost(view: View) -> LabelCost | None:
     state, given = view.state, as_given(view)
     now = View(state, view.run, view.split, current=True)
-    is_corrected = state.labels != state.dataset.given
+    is_corrected = state.labels != state.given
     marks, fixed = _wrong_given_labels(given), int(is_corrected[given.errors].sum())
     wrong_again = int((now.wrong & is_corrected & (now.answers(MISLABELED).value == YES)).sum())
     left = still_wrong(marks, fixed=fixed, wrong_again=wrong_again, errors_now=len(now.errors))
@@ -167,7 +167,7 @@ def _split_error(view: View) -> SplitError:
     # Only the front of the audit's own order is a random draw: answers further on were carried over, as from suspects.
     order = audit_queue(state)
     drawn = set(state.dataset.ids(order[np.logical_and.accumulate(checked_blind(state)[order])]))
-    for stratum in state.catalog.audit.strata if state.catalog.audit else []:
+    for stratum in state.audit.strata if state.audit else []:
         if stratum.split == view.split:
             rows, labels = audited_labels(state, [example for example in stratum.ids if example in drawn])
             excluded = labels == NONE

@@ -93,7 +93,7 @@ def outside_changes(view: View, drawn: Ints) -> OutsideChanges:
     answered, answers = _audit_answers(state, rows, in_audit)
     confirmed = answered & (answers == now)
     # Without the change, the label would be what the audit found, unless the audit only repeated the change.
-    without = np.where(answered & ~confirmed, answers, dataset.given[rows])
+    without = np.where(answered & ~confirmed, answers, state.given[rows])
     changed = without != now
     excluded = changed & (now == NONE)
     return OutsideChanges(

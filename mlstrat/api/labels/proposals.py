@@ -96,7 +96,7 @@ def label_before(state: State, example: str) -> Label:
     """The label that reverting the example's correction would give."""
     if beneath := state.corrections.beneath(example):
         return beneath[0].new
-    return state.dataset.labels_of(state.dataset.given[state.dataset.rows([example])])[0]
+    return state.dataset.labels_of(state.given[state.dataset.rows([example])])[0]
 
 
 def as_shown(

@@ -50,7 +50,7 @@ def add_answers(
     kept = np.logical_or.reduce([given != UNCHECKED for given in values.values()])
     labels = (seen.view.labels[rows] if seen.labels is None else seen.labels)[kept]
     rows, values = rows[kept], {id: given[kept] for id, given in values.items()}
-    changed = labels != dataset.given[rows]
+    changed = (labels != dataset.given[rows]) | dataset.labels_by_run
     corrected = dict(zip(dataset.ids(rows[changed]), dataset.labels_of(labels[changed]), strict=True))
     spelled = {id: letters(given) for id, given in values.items()}
     action.add(

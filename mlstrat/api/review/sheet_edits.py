@@ -122,7 +122,7 @@ def _edits(sheet: Sheet, chosen: Bools, exported: View | None, ids: list[str]) -
             # Exports without ids had a 0 for what could not be judged, and kept "mislabeled" after a correction.
             now = np.where((now == NO) & (unjudged != UNCHECKED) & (before != YES), UNCHECKED, now)
             if category.about == "label":
-                now = np.where(exported.labels[rows] != exported.state.dataset.given[rows], before, now)
+                now = np.where(exported.labels[rows] != exported.state.given[rows], before, now)
         answers[name] = _edited(before, now, was_unjudged, unjudged)
         filled[name] = (answers[name] != UNCHECKED) | (before != UNCHECKED)
     written = {example: as_one_text(exported.state.notes_on(example)) for example in notes}

@@ -15,24 +15,24 @@ from mlstrat import formatting
 from mlstrat.api.base import clean_name
 from mlstrat.api.browse.vectors import IMPORTED, new_piece
 from mlstrat.api.labels.proposals import drop_corrections
-from mlstrat.api.runs.join import Join, join
+from mlstrat.api.runs.join import Join, class_names, join
 from mlstrat.api.runs.other_inputs import OtherInputs, other_inputs, replacement
+from mlstrat.api.runs.stored_run import is_same_run, write_predictions
 from mlstrat.arrays import Bools, Floats, Ints
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.embeddings import read_embeddings
-from mlstrat.inputs.predictions.fields import READERS
 from mlstrat.inputs.predictions.file import PredictionFile
 from mlstrat.inputs.spellings import renamed
-from mlstrat.inputs.tables.table import as_text
-from mlstrat.media.fields import PICTURE_FIELD
+from mlstrat.media.fields import PICTURE_FIELD, kind_of_input
 from mlstrat.media.locate import Located, locate, present
 from mlstrat.messages import DoFirst, Message, UseOption
 from mlstrat.paths import user_path
 from mlstrat.store import events
-from mlstrat.store.catalog import Run
-from mlstrat.store.dataset import NONE, Column, Dataset
+from mlstrat.store.catalog import MISLABELED, Run
+from mlstrat.store.dataset import NONE, Dataset
 from mlstrat.store.state import State
 from mlstrat.store.store import Action, Store
+from mlstrat.tasks import task_named
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,16 @@ class Imported:
     notes: list[str]
     effects: list[str]
     """Those of the notes that tell what the import did to earlier work."""
+    ungraded: int = 0
+    """Outputs that came without a grade. They are not among the errors until people fail them."""
     others: list["Imported"] = field(default_factory=list)
     """Where the file held several models, the runs that were imported before this one."""
 
     @property
     def headline(self) -> str:
         verb = "Already imported" if self.unchanged else "Imported"
-        counts = f"{formatting.count(self.examples, 'example')}, {formatting.count(self.errors, 'error')}"
+        errors = "not graded yet" if self.ungraded else formatting.count(self.errors, "error")
+        counts = f"{formatting.count(self.examples, 'example')}, {errors}"
         return "\n".join([*(other.headline for other in self.others), f'{verb} "{self.run}": {counts}.'])
 
 
@@ -145,7 +148,7 @@ def _joined_run(
     """How the file joins the project, the run that has this name, and whether that run is just this file."""
     existing = next((other for other in state.catalog.runs if other.name == name), None)
     joined = join(state, file, same_run=existing is not None, replace=replace)
-    is_same = existing is not None and _is_same(state, existing, file, joined)
+    is_same = existing is not None and is_same_run(state, existing, file, joined)
     if existing and not is_same and not _adds_split(state, existing, file, joined) and not replace:
         raise file.table.error(
             f'the project has a different run named "{name}".',
@@ -197,15 +200,19 @@ def _add_run(
     run_id = existing.id if existing else uuid.uuid4().hex[:12]
     splits = split_sizes(action.state.dataset, file, joined)
     new_inputs = set(state.dataset.ids(rows[other.any]))
-    corrections = existing.corrections if existing else state.corrections.accepted
+    by_run = task_named(file.task).labels_by_run
+    corrections = existing.corrections if existing else {} if by_run else state.corrections.accepted
     still_apply = {example: label for example, label in corrections.items() if example not in new_inputs}
     if not existing:
         action.add(events.RunAdded(run_id, name, still_apply))
     elif still_apply != corrections:
         action.add(events.RunRebased(run_id, still_apply))
     if not same_run:
-        action.add(_write_predictions(store, run_id, file, joined, rows, splits, classes))
-    effects += _propose_differences(action, file, joined, other.any, classes, name, is_known=same_run)
+        action.add(write_predictions(store, run_id, file, joined, rows, splits, classes))
+    if not by_run:
+        effects += _propose_differences(action, file, joined, other.any, classes, name, is_known=same_run)
+    elif not existing and state.corrections.accepted:
+        effects += _keep_corrected_grades(action, run_id)
     if total is not None:
         action.add(events.TotalsSet(run_id, {str(splits.index[0]): int(total)}))
     add_pictures(store, action, rows, located, replaced=other.picture)
@@ -224,7 +231,16 @@ def _add_run(
         same_run and not other.any.any(),
         [*file.said, *joined.said, *pictures.said, *notes, *effects],
         effects,
+        int((file.labels.codes == NONE).sum()),
     )
+
+
+def _keep_corrected_grades(action: Action, run: str) -> list[str]:
+    """A grade that people have corrected stays corrected in a new run that has the very same output."""
+    if not (corrected := action.outcome().under(run).corrections.accepted):
+        return []
+    action.add(events.RunRebased(run, corrected))
+    return [f"kept the corrected grade of {formatting.count(len(corrected), 'unchanged output')}"]
 
 
 def _filling_gaps(dataset: Dataset, located: Located, rows: Ints) -> Located:
@@ -263,7 +279,7 @@ def _replace_inputs(
         table, names = replacement(action.state.dataset, file, located, rows, other)
         action.add(
             events.InputsReplaced(
-                store.snapshots.write_table(table), {name: READERS[name].kind for name in names}
+                store.snapshots.write_table(table), {name: kind_of_input(name) for name in names}
             )
         )
     if not other.any.any():
@@ -292,39 +308,6 @@ def _check_total(file: PredictionFile, total: int | None) -> None:
         )
 
 
-def _is_same(state: State, run: Run, file: PredictionFile, joined: Join) -> bool:
-    dataset = state.dataset
-    sizes = [sum(part.split_sizes.values()) for part in run.parts]
-    if (joined.rows < 0).any() or len(joined.rows) not in (*sizes, sum(sizes)):
-        return False
-    stored = dataset.predictions(run.id)
-    proposals = state.corrections.proposals
-    codes = np.array([dataset.code(joined.classes.get(name, name)) for name in file.outputs.categories])
-    return (
-        np.array_equal(stored.outputs[joined.rows], codes[file.outputs.codes])
-        and np.array_equal(stored.confidence[joined.rows], file.confidence, equal_nan=True)
-        and _same_extras(dataset, run, file, joined)
-        and all(example in proposals for example in dataset.ids(joined.rows[joined.relabelled]))
-    )
-
-
-def _same_extras(dataset: Dataset, run: Run, file: PredictionFile, joined: Join) -> bool:
-    """Whether the run already has the file's probabilities and metadata."""
-    if not set(file.metadata) <= set(run.columns):
-        return False
-    for name, values in file.metadata.items():
-        if not as_text(
-            dataset.metadata(Column(name, run.id)).iloc[joined.rows].reset_index(drop=True)
-        ).equals(as_text(values)):
-            return False
-    if file.probabilities is None:
-        return True
-    codes = np.array([dataset.code(joined.classes.get(name, name)) for name in file.probability_classes])
-    apart = (codes >= 0) & (np.bincount(codes + 1)[codes + 1] == 1)  # merged classes have their sum stored
-    stored = dataset.probabilities(run.id, joined.rows)[:, codes[apart]]
-    return bool((codes >= 0).all()) and np.array_equal(stored, file.probabilities[:, apart], equal_nan=True)
-
-
 def _adds_split(state: State, run: Run, file: PredictionFile, joined: Join) -> bool:
     predicted = state.dataset.predictions(run.id).outputs[joined.rows[joined.rows >= 0]] != NONE
     return file.states_split and not predicted.any() and not set(file.splits.categories) & set(run.splits)
@@ -341,8 +324,7 @@ def split_sizes(dataset: Dataset, file: PredictionFile, joined: Join) -> pd.Seri
 
 def _class_names(file: PredictionFile, joined: Join) -> list[str]:
     """The file's classes, as the project spells those that it has."""
-    names = {*file.labels.categories, *file.outputs.categories, *file.probability_classes}
-    return sorted({joined.classes.get(name, name) for name in names})
+    return sorted({joined.classes.get(name, name) for name in class_names(file)})
 
 
 def _add_examples(
@@ -360,44 +342,26 @@ def _add_examples(
             lambda i: f'another example of the project has the id "{file.ids.iloc[i]}". Add an id column.',
         )
         _, seed = store.read(lambda log: log.identity())
+        task, labels = task_named(file.task), renamed(file.labels, joined.classes)[new]
+        if task.labels_by_run:
+            labels = pd.Categorical.from_codes(np.full(len(ids), NONE), labels.categories)
         examples = {
             "id": ids.array,
             "order": pd.util.hash_array(ids.to_numpy(object), hash_key=seed, categorize=False),
             "split": file.splits[new].remove_unused_categories(),
-            "label": renamed(file.labels, joined.classes)[new],
+            "label": labels,
         } | {name: cells[new].array for name, cells in file.inputs.items()}
         snapshot = store.snapshots.write_table(pd.DataFrame(examples))
-        fields: dict[str, str] = {name: READERS[name].kind for name in file.inputs}
-        action.add(events.ExamplesAdded(snapshot, len(ids), file.keyed_by, classes, file.task, fields))
+        fields: dict[str, str] = {name: kind_of_input(name) for name in file.inputs}
+        action.add(
+            events.ExamplesAdded(
+                snapshot, len(ids), file.keyed_by, classes, file.task, fields, task.labels_by_run
+            )
+        )
+        if not action.state.dataset.size and task.words.mislabeled != MISLABELED:
+            about = f"The {task.words.label} is wrong."
+            action.add(events.CategoryEdited(MISLABELED, name=task.words.mislabeled, description=about))
     return rows
-
-
-def _write_predictions(
-    store: Store,
-    run: str,
-    file: PredictionFile,
-    joined: Join,
-    rows: Ints,
-    splits: pd.Series,
-    classes: dict[str, int],
-) -> events.PredictionsAdded:
-    predictions = renamed(file.outputs, joined.classes)
-    frame = pd.DataFrame(
-        {"row": rows.astype(np.int32), "prediction": predictions, "confidence": file.confidence}
-    )
-    return events.PredictionsAdded(
-        run=run,
-        snapshot=store.snapshots.write_table(pd.concat([frame, file.metadata.add_prefix("meta:")], axis=1)),
-        classes=classes,
-        split_sizes={str(split): int(size) for split, size in splits.items()},
-        errors_only=bool(file.wrong.all()),
-        metadata=list(file.metadata.columns),
-        probabilities=None
-        if file.probabilities is None
-        else store.snapshots.write_matrix(file.probabilities),
-        probability_classes=[classes[joined.classes.get(name, name)] for name in file.probability_classes],
-        source=str(file.table.path) if file.table.path else None,
-    )
 
 
 def _propose_differences(

@@ -33,11 +33,17 @@ class Join:
     said: Sequence[str] = ()
 
 
+def class_names(file: PredictionFile) -> set[str]:
+    """The texts that the project keeps as classes. Outputs that are graded are free text, and none of them."""
+    outputs = () if task_named(file.task).labels_by_run else file.outputs.categories
+    return {*file.labels.categories, *outputs, *file.probability_classes}
+
+
 def join(state: State, file: PredictionFile, *, same_run: bool, replace: bool) -> Join:
     dataset = state.dataset
     if not dataset.size:
         return Join(np.full(len(file.ids), -1), {}, np.zeros(0, int))
-    names = {*file.labels.categories, *file.outputs.categories, *file.probability_classes}
+    names = class_names(file)
     respell, spellings = task_named(file.task).respell, list(state.catalog.classes.spellings)
     classes = respell(names, spellings) | respell(names, dataset.classes)
     classes |= {name: name for name in names if name in state.catalog.classes.spellings}
@@ -49,6 +55,7 @@ def join(state: State, file: PredictionFile, *, same_run: bool, replace: bool) -
     codes = np.array([dataset.code(classes.get(name, name)) for name in file.labels.categories])
     labels = np.where(codes < 0, -2, codes)[file.labels.codes][shared]
     differs = (labels != dataset.given[rows[shared]]) & (labels != state.labels[rows[shared]])
+    differs &= not dataset.labels_by_run  # each run has grades of its own
 
     afresh = "" if state.catalog.runs else " To start afresh, delete this project's folder."
 

@@ -1,7 +1,7 @@
 """A predictions file in one clean form, with an account of what was taken for what."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,12 @@ class Targets:
     confidence: Floats | None = None
     probabilities: Floats | None = None
     probability_classes: Sequence[str] = ()
+    inputs: Mapping[str, pd.Series] = field(default_factory=dict)
+    """Further fields of the examples, such as a reference."""
+    run_fields: Mapping[str, pd.Series] = field(default_factory=dict)
+    """Texts that belong to the run, besides its outputs."""
+    grader: str = ""
+    """Where labels are grades: where they came from, in a few words. A file with none has no label in any row."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +71,8 @@ class PredictionFile:
     columns: dict[str, str]
     """The column taken for each role."""
     said: list[str]
+    run_fields: dict[str, pd.Series]
+    grader: str
     model: str | None = None
     """Its name, where the file has several models."""
 
@@ -97,7 +105,7 @@ def assemble(
         for name in READERS
         if name in roles.taken and name not in examples.inputs
     }
-    examples = replace(examples, inputs=examples.inputs | later)
+    examples = replace(examples, inputs=examples.inputs | later | dict(targets.inputs))
     too_long = [name for name in roles.free() if _holds_long_lists(table, name)]
     metadata = pd.DataFrame({name: _metadata(table, name) for name in roles.spending(too_long).free()})
     if too_long:
@@ -105,8 +113,8 @@ def assemble(
             f"left out, as lists of over {_LONGEST_LIST} items: {formatting.quoted(too_long)}"
         )
     facts = [
-        targets.labels,
-        targets.outputs,
+        targets.labels.codes,
+        targets.outputs.codes,
         examples.splits,
         *(cells.array for cells in examples.inputs.values()),
     ]
@@ -149,6 +157,8 @@ def assemble(
         metadata=cut(metadata),
         columns=dict(roles.taken),
         said=[line for line in (taken, *targets.summary, *table.remarks, *roles.said) if line],
+        run_fields={name: cut(cells) for name, cells in targets.run_fields.items()},
+        grader=targets.grader,
     )
 
 
