@@ -25,6 +25,7 @@ from mlstrat.api.pipelines.ceilings import Ceilings
 from mlstrat.api.pipelines.spills import Spills
 from mlstrat.api.review import decisions
 from mlstrat.api.review.categories import Categories
+from mlstrat.api.review.guesses import Guesses
 from mlstrat.api.review.queue import Queue, Served
 from mlstrat.api.review.tags import Tags
 from mlstrat.api.review.tallying import causes_of, tally_of
@@ -64,6 +65,7 @@ class Project:
         self.runs = Runs(*both)
         self.categories = Categories(*both)
         self.tags = Tags(*both)
+        self.guesses = Guesses(*both)
         self.queue = Queue(*both, self._served)
         self.labels = Labels(*both)
         self.audit = Audit(*both)

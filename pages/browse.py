@@ -2,6 +2,7 @@ from contextlib import suppress
 
 import streamlit as st
 
+from mlstrat.api.browse.filters import Filter
 from mlstrat.api.browse.finding import worst_confusion
 from mlstrat.charts.confusion import MOST_CLASSES, confusion_chart
 from mlstrat.errors import MlstratError
@@ -13,8 +14,11 @@ project, view = session.project(), session.view()
 run, split = view.run.name, view.split
 
 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-    section = widgets.sections("Examples", *(["Confusion"] if view.task.classes else []), "Slices")
+    section = widgets.sections("Examples", "Notes", *(["Confusion"] if view.task.classes else []), "Slices")
     wanted = filters.choose(project, view) if section == "Examples" else None
+    if section == "Notes":
+        say("Like notes stand together. Select those that share a cause, and make it a category.", "hint")
+        session.link("tally", "See the tally")
 
 if isinstance(wanted, MlstratError):
     say(wanted.message, "notice")
@@ -22,13 +26,16 @@ if isinstance(wanted, MlstratError):
 
 elif wanted:
     with st.container(key="grid-remarks"):  # always there, so that the grid below keeps its place
-        if further := filters.out_of_sight(wanted):
+        if further := filters.out_of_sight(wanted, view):
             with st.container(horizontal=True, vertical_alignment="center"):
                 say(f"Also: {'; '.join(further)}", "hint")
                 session.link("browse", "Clear the filters", "close")
         with suppress(MlstratError):  # the grid shows a refusal itself
             say(project.browse.remark(wanted), "hint")
-    components.grid(project, wanted)
+    components.grid(project, wanted, as_rows=filters.as_rows(view))
+
+elif section == "Notes":
+    components.grid(project, Filter(run, split, by_notes=True), as_rows=True)
 
 elif section == "Confusion":
     cells, classes = project.browse.confusion(run, split), project.labels.classes()
@@ -45,7 +52,8 @@ else:
         slices = project.browse.slices(run, split)
         answer(slices.headline)
         say(
-            "A slice is a group of examples with one value in another column of your file, such as a camera or a country. "
+            "A slice is a group of examples with one value in another column of your file, such as a camera or a country, "
+            "or whose texts share a word or a length. "
             "One is listed only if it has more errors than chance would explain, given how many were tried.",
             "hint",
         )

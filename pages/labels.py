@@ -12,4 +12,6 @@ sections = {
 }
 if view.task.classes is None:
     del sections["Suspects"], sections["Classes"]
+if len(view.to_grade):  # people gave the grades, so there is no grader to check
+    del sections["Audit"]
 sections[widgets.sections(*sections)](project, view)

@@ -6,7 +6,7 @@ from mlstrat.analysis.cause import Causes
 from mlstrat.analysis.tally import share_table
 from mlstrat.charts.shares import tally_chart
 from mlstrat.ui import address, downloads, session, widgets
-from mlstrat.ui.sections import categories, follow_ups, spreadsheet
+from mlstrat.ui.sections import categories, follow_ups, guesses, spreadsheet
 from mlstrat.ui.text import answer, explained, say
 
 project, view = session.project(), session.view()
@@ -23,7 +23,7 @@ how_to_read = " Categories overlap, so shares may add to more than 100%. Click a
 say(tally.scope + (how_to_read if chart else ""), "hint")
 say(view.notice, "notice")
 if not any(row.share is not None for row in tally.categories):
-    session.link("tag", "Review errors", "sell")
+    session.link("tag", "Grade outputs" if view.ungraded else "Review errors", "sell")
 
 if chart:
     for bar in widgets.clicked(chart, "bar"):
@@ -42,6 +42,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         "assisted",
         help="Narrows the intervals: a small model guesses the tags of the errors that nobody has reviewed, "
         "and your reviews correct for its mistakes.",
+        disabled=bool(len(view.to_grade)),
     )
     st.space("stretch")
     if st.button("Categories", icon=":material/edit:"):
@@ -59,6 +60,8 @@ if len(tally.categories) > 1:
     )
     if together:
         widgets.table(share_table([tally.union(together)]))
+
+guesses.show(project, view)
 
 st.subheader("Is it a cause?", anchor=False)
 with explained("hint"):

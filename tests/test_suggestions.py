@@ -26,7 +26,7 @@ def like(project, example):
 
 @pytest.mark.parametrize("embedded", [0, 20, 60])
 def test_no_suggestion_drops_an_example(pictured, monkeypatch, embedded):
-    monkeypatch.setattr(suggestions, "MOST_MEASURED", 10)
+    monkeypatch.setattr("mlstrat.api.browse.features._MOST_MEASURED", 10)
     if embedded:
         pictured.embeddings.add(VECTORS[:embedded], animals(60).id[:embedded])
     errors, tagged = pictured.browse.ids(), ["e0001", "e0002", "e0003"]

@@ -51,6 +51,24 @@ def assisted_share(marks: Marks, feature_sets: Sequence[Floats]) -> tuple[Estima
     ), equivalent * marks.judged / marks.length
 
 
+def assisted_after(seen: int, marks: Marks, feature_sets: Sequence[Floats]) -> tuple[Estimate, float] | None:
+    """The same, for features that were made to fit the first `seen` reviews.
+
+    Those reviews are simply counted. The later ones are a random sample of the other errors, and estimate them.
+    """
+    later = Marks(marks.yes[seen:], marks.no[seen:], marks.sampled[seen:])
+    if (found := assisted_share(later, [features[seen:] for features in feature_sets])) is None:
+        return None
+    (rest, equivalent), errors = found, len(marks.yes)
+    yes, no = int(marks.yes[:seen].sum()), int(marks.no[:seen].sum())
+    value = (yes + rest.value * (errors - seen)) / (errors - seen + yes + no)
+    low, high = (
+        (yes + rest.low * (errors - seen)) / errors,
+        (seen - no + rest.high * (errors - seen)) / errors,
+    )
+    return Estimate(value, min(low, value), max(high, value)), equivalent
+
+
 def _assisted(marks: Marks, feature_sets: Sequence[Floats]) -> tuple[Estimate, float]:
     """For a sample in which every example is yes or no."""
     checked, errors = marks.length, len(marks.yes)

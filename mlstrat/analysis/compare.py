@@ -86,6 +86,7 @@ class Comparison(FromAnswers):
     unreviewed: int
     """Changed examples that nobody has looked at."""
     categories: list[CategoryChange]
+    caveat: str = ""
 
     @property
     def headline(self) -> str:
@@ -106,7 +107,7 @@ class Comparison(FromAnswers):
         )
         if self.left_out:
             said += f" Only examples that both runs have are compared: {self.left_out:,} that one run lacks are left out."
-        return said
+        return f"{said} {self.caveat}".strip()
 
     def frame(self) -> pd.DataFrame:
         """The change in all errors, then in each category."""

@@ -57,6 +57,7 @@ class LabelCost:
     fixed: int = 0
     """The errors whose label has been corrected."""
     is_settled: bool = True
+    noun: str = "label"
 
     @property
     def from_labels(self) -> float | None:
@@ -71,20 +72,20 @@ class LabelCost:
         left = self.remaining or self.share
         if not self.is_settled or left.low < _FIX_FIRST_FROM <= left.high:
             return "too close to call"
-        return "fix the labels" if left.low >= _FIX_FIRST_FROM else "other causes matter more"
+        return f"fix the {self.noun}s" if left.low >= _FIX_FIRST_FROM else "other causes matter more"
 
     @property
     def headline(self) -> str:
         left = self.remaining or self.share
-        done = f"{formatting.count(self.fixed, 'wrong label')} among the errors {'is' if self.fixed == 1 else 'are'} fixed"
+        done = f"{formatting.count(self.fixed, 'wrong ' + self.noun)} among the errors {'is' if self.fixed == 1 else 'are'} fixed"
         if self.fixed and not left.high:
             return f"{done} and none is left, so other causes matter more."
         limits = "" if left.low == left.high else f" (likely {formatting.span(left.low, left.high)})"
         size = formatting.percent(left.value)
         found = (
-            f"{done}. Labels that are still wrong cause {size} of the remaining errors{limits}"
+            f"{done}. {self.noun.capitalize()}s that are still wrong cause {size} of the remaining errors{limits}"
             if self.fixed
-            else f"Wrong labels cause {size} of the errors{limits}"
+            else f"Wrong {self.noun}s cause {size} of the errors{limits}"
         )
         if self.verdict != "too close to call":
             return f"{found}, so {self.verdict}."
@@ -109,6 +110,14 @@ class AuditedGroup:
     errors: int
     """Draws whose prediction differs from the audited label."""
     excluded: int = 0
+
+    def share(self, count: int) -> Estimate | None:
+        """The part of the group that is like this many of its draws. The interval allows for excluded ones being so too."""
+        if self.checked == self.excluded:
+            return None
+        value = count / (self.checked - self.excluded)
+        least, most = (share(known, self.checked, self.size) for known in (count, count + self.excluded))
+        return Estimate(value, min(least.low, value), max(most.high, value))
 
     def term(self, count: int) -> tuple[float, Estimate]:
         """How many of the whole group are like this many of its draws, as `combine` takes it."""

@@ -25,6 +25,16 @@ class Marks:
     taken_out: int = 0
     """Examples that left the sample and the group for what the review found, while their like in the rest stayed."""
 
+    def followed_by(self, unseen: int) -> "Marks":
+        """These marks, in a group that may have up to this many more members, which nobody has looked at.
+
+        Intervals then hold whatever the group's true size is, since they only widen as it grows.
+        """
+        if not unseen:
+            return self
+        yes, no, sampled = (np.pad(mask, (0, unseen)) for mask in (self.yes, self.no, self.sampled))
+        return Marks(yes, no, sampled, self.taken_out)
+
     def after_removing(self, places: Ints) -> "Marks":
         """These marks, given that examples were removed from these places in the order."""
         inside, rest = int((places <= self.length).sum()), len(self.yes) - self.length

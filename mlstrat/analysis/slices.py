@@ -1,15 +1,16 @@
 """Parts of the data, by metadata, in which a run makes more than its share of errors."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from mlstrat import formatting
 from mlstrat.analysis.intervals import ALPHA, Estimate, estimate_columns, rate, tails
-from mlstrat.arrays import Bools, Floats
+from mlstrat.arrays import Bools, Floats, Ints
 
 _MOST_LEVELS = 200
 _BINS = 5
@@ -25,9 +26,10 @@ def _by_value(column: pd.Series) -> pd.Categorical:
     return pd.Categorical.from_codes(np.append(same_name, -1)[codes], names.tolist())
 
 
-def _by_range(values: Floats, sample: Floats) -> pd.Categorical:
+def _by_range(values: Floats, sample: Floats, whole: bool) -> pd.Categorical:
     finite = sample[np.isfinite(sample)]
     edges = np.unique(np.quantile(finite, np.arange(1, _BINS) / _BINS)) if len(finite) else np.zeros(1)
+    edges = np.unique(np.ceil(edges)) if whole else edges
     for digits in range(3, 18):  # as few as tell the edges apart
         shown = [formatting.number(edge, digits) for edge in edges]
         if len(set(shown)) == len(edges):
@@ -37,14 +39,14 @@ def _by_range(values: Floats, sample: Floats) -> pd.Categorical:
     return pd.Categorical.from_codes(np.where(np.isnan(values), -1, codes), names)
 
 
-def levels(column: pd.Series) -> pd.Categorical:
-    """A column as named groups: its commonest values, or fifths of a number's range of values."""
+def levels(column: pd.Series, *, whole: bool = False) -> pd.Categorical:
+    """A column as named groups: its commonest values, or a number's fifths, which are cut at `whole` numbers if asked."""
     if pd.api.types.is_numeric_dtype(column):
         values = column.to_numpy(float, na_value=np.nan)
         known = values[~np.isnan(values)]
         sample = known[:: max(1, len(known) // 20_000)]
         is_few = len(np.unique(sample)) <= _FEW_NUMBERS and len(np.unique(known)) <= _MOST_LEVELS
-        groups = _by_value(column) if is_few else _by_range(values, sample)
+        groups = _by_value(column) if is_few else _by_range(values, sample, whole)
     else:
         groups = pd.Categorical(column.astype("category").cat.rename_categories(str))
         if len(groups.categories) > _MOST_LEVELS:
@@ -101,13 +103,13 @@ class Slices:
             return "The model makes no errors here, so no slice has too many."
         if not self.tested:
             return (
-                "There is nothing to slice by. That takes a column in the run's file, "
+                "There is nothing to slice by. That takes texts, or a column in the run's file, "
                 "such as a source or a size, whose values repeat."
             )
         if not self.findings:
             return (
                 f"No slice stands out: of {formatting.count(self.tested, 'group')} of examples that share a column's "
-                "value, none has clearly more errors than the rest."
+                "value or a word, none has clearly more errors than the rest."
             )
         top = self.findings[0]
         return (
@@ -152,19 +154,31 @@ class Slices:
         )
 
 
-def find_slices(columns: Mapping[str, pd.Categorical], wrong: Bools) -> Slices:
+class Counts(NamedTuple):
+    """For each value of a column, its examples and their errors. The groups may overlap, as those of words do."""
+
+    values: Sequence[str]
+    sizes: Ints
+    misses: Ints
+
+
+def _counts_by_level(groups: pd.Categorical, wrong: Bools) -> Counts:
+    codes = groups.codes.astype(np.intp) + 1
+    sizes, misses = (np.bincount(c, minlength=len(groups.categories) + 1)[1:] for c in (codes, codes[wrong]))
+    return Counts(list(groups.categories), sizes, misses)
+
+
+def find_slices(columns: Mapping[str, pd.Categorical | Counts], wrong: Bools) -> Slices:
     total, errors = len(wrong), int(wrong.sum())
     tested, restating = [], []
     for name, groups in columns.items():
-        codes = groups.codes.astype(np.intp) + 1
-        sizes, misses = (
-            np.bincount(c, minlength=len(groups.categories) + 1)[1:] for c in (codes, codes[wrong])
-        )
-        if ((misses == 0) | (misses == sizes)).all():  # a column such as "correct" only restates the outcome
+        values, sizes, misses = groups if isinstance(groups, Counts) else _counts_by_level(groups, wrong)
+        # A column such as "correct" only restates the outcome.
+        if not isinstance(groups, Counts) and ((misses == 0) | (misses == sizes)).all():
             if 0 < errors < total and 0 < np.count_nonzero(sizes) <= total / _SMALLEST:
                 restating.append(name)
             continue
-        rows = zip(groups.categories, sizes.tolist(), misses.tolist(), strict=True)
+        rows = zip(values, sizes.tolist(), misses.tolist(), strict=True)
         tested += [(name, value, size, missed) for value, size, missed in rows if _SMALLEST <= size < total]
     adjusted = holm(np.array([tails(missed, size, errors, total)[1] for _, _, size, missed in tested]))
     standing_out = [(row, p) for row, p in zip(tested, adjusted.tolist(), strict=True) if p < ALPHA]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from mlstrat import formatting
+from mlstrat.analysis.discovery import Discovery, discovery
 from mlstrat.analysis.intervals import Estimate
 from mlstrat.analysis.leader import rivals
 from mlstrat.analysis.sample import SMALLEST, FromAnswers, Marks, union
@@ -88,7 +89,12 @@ class Tally(FromAnswers):
     leader_is_ahead: bool
     rivals: list[str]
     marks: dict[str, Marks] = field(repr=False, compare=False)
+    discovery: Discovery
     together: Share | None = None
+    ungraded: int = 0
+    """Outputs that wait for a grade. `errors` then counts the failures found so far."""
+    failure_rate: Estimate | None = None
+    """Where people grade a sample: the error rate, with its interval."""
 
     def union(self, names: Sequence[str]) -> Share:
         """The errors in any of these categories: what fixing them all is worth."""
@@ -96,6 +102,9 @@ class Tally(FromAnswers):
 
     @property
     def headline(self) -> str:
+        if self.ungraded and self.reviewed == self.errors < SMALLEST:
+            found = formatting.count(self.errors, "failure")
+            return f"Grade more outputs: shares take {SMALLEST} failures, and you have found {found}."
         if not self.errors:
             return f'"{self.run}" makes no errors on {self.split}.'
         top = next((row for row in self.categories if row.name == self.leader), None)
@@ -138,7 +147,7 @@ class Tally(FromAnswers):
             said.append(
                 f"There is no random sample for {formatting.quoted(loose, 3)} yet, so there is a count of tags but no "
                 "share. A share takes "
-                f"{formatting.count(min(SMALLEST, self.errors), 'error')} checked in the queue's order."
+                f"{formatting.count(min(SMALLEST, self.errors + self.ungraded), 'error')} checked in the queue's order."
             )
         return " ".join(filter(None, said))
 
@@ -149,10 +158,11 @@ class Tally(FromAnswers):
         if self.leader_is_ahead:
             return f'"{self.leader}" is clearly the largest category: its lead is more than chance.'
         contenders = [row for row in self.categories if row.name in (self.leader, *self.rivals)]
-        if all(row.share is not None and row.checked == self.errors for row in contenders):
+        size = self.errors + self.ungraded
+        if all(row.share is not None and row.checked == size for row in contenders):
             return f'"{self.leader}" ties with {formatting.quoted(self.rivals)}.'
         said = f'"{self.leader}" leads, but {formatting.quoted(self.rivals)} could still be larger.'
-        if all(self.marks[row.name].length == self.errors for row in contenders):
+        if all(self.marks[row.name].length == size for row in contenders):
             return said
         return f"{said} Review more errors to tell."
 
@@ -259,4 +269,5 @@ def tally(
         leader_is_ahead=leader is not None and not close,
         rivals=close,
         marks=marks,
+        discovery=discovery(marks, reviewed),
     )

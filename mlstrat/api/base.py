@@ -9,9 +9,9 @@ import numpy as np
 from mlstrat import formatting, limits
 from mlstrat.arrays import Ints
 from mlstrat.errors import MlstratError
-from mlstrat.inputs.sheets import Known
+from mlstrat.inputs.sheets import EXPORT_COLUMNS, Known
 from mlstrat.inputs.tables.table import tidy
-from mlstrat.media.fields import PICTURE_FIELD
+from mlstrat.media.fields import OUTPUT, PICTURE_FIELD
 from mlstrat.public import public
 from mlstrat.store.state import State
 from mlstrat.store.store import Action, Store
@@ -52,12 +52,15 @@ def rows_of(state: State, ids: list[str]) -> Ints:
 def known_examples(state: State) -> Known:
     state.catalog.run()
     dataset = state.dataset
-    return Known(dataset.rows, dataset.id_column, lambda: dataset.input(PICTURE_FIELD))
+    texts = {*dataset.fields, *([OUTPUT, "grade"] if dataset.labels_by_run else [])} - {*EXPORT_COLUMNS}
+    return Known(dataset.rows, dataset.id_column, lambda: dataset.input(PICTURE_FIELD), texts)
 
 
 def input_columns(state: State, rows: Ints) -> dict[str, Any]:
-    """The ids and inputs of these examples, for a table that people will read."""
+    """The ids and inputs of these examples, for a table that people will read; with the outputs, if they are graded."""
     inputs = {name: cells.array.take(rows) for name, cells in state.dataset.filled_inputs().items()}
+    if state.run:
+        inputs[OUTPUT] = state.dataset.run_field(state.run, OUTPUT).array.take(rows)
     return {"id": state.dataset.ids(rows), **inputs}
 
 

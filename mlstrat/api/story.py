@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from mlstrat.api.review.categories import UNJUDGED
+from mlstrat.api.view import task_of
 from mlstrat.store import events
 from mlstrat.store.events import Event, Label
-from mlstrat.store.ledger import NO, REVIEWED, YES, values_of
+from mlstrat.store.ledger import CANT_TELL, NO, REVIEWED, YES, values_of
 from mlstrat.store.state import State
 
 
@@ -37,12 +38,18 @@ def told(event: Event, example: str, state: State) -> list[str]:
             return _answers(event, example, state)
         case events.Noted():
             return [f"note: {event.notes[example]}" if event.notes[example] else "deleted the note"]
+        case events.LabelsChecked(source="grading"):
+            grade = state.dataset.name_of(event.labels[example]) or UNJUDGED[CANT_TELL]
+            return [f"graded: {grade}{_under(event.run, state)}"]
         case events.LabelsChecked():
-            return [f"checked the label blind ({event.source}): {name(event.labels[example])}"]
+            checked = f"checked the {task_of(state).words.label} blind ({event.source})"
+            return [f"{checked}: {name(event.labels[example])}{_under(event.run, state)}"]
         case events.Proposed():
             mine = [proposal for proposal in event.proposals if proposal.example == example]
             return [
-                f"proposed {name(p.old)} → {name(p.new)}" + (f" ({p.reason})" if p.reason else "")
+                f"proposed {name(p.old)} → {name(p.new)}"
+                + (f" ({p.reason})" if p.reason else "")
+                + _under(event.run, state)
                 for p in mine
             ]
         case events.Decided():
@@ -52,13 +59,18 @@ def told(event: Event, example: str, state: State) -> list[str]:
     return []
 
 
+def _under(run: str | None, state: State) -> str:
+    runs = state.catalog.all_runs
+    return f" (under {runs[run].name})" if run and len(runs) > 1 else ""
+
+
 def _answers(event: events.Answered, example: str, state: State) -> list[str]:
     catalog, position = state.catalog, event.examples.index(example)
     given = {id: int(values_of(spelled[position])[0]) for id, spelled in event.answers.items()}
     named = {
         catalog.all_categories[id].name: value for id, value in given.items() if id in catalog.all_categories
     }
-    under = f" (under {catalog.all_runs[event.run].name})" if event.run and len(catalog.all_runs) > 1 else ""
+    under = _under(event.run, state)
     if given.get(REVIEWED) == YES:
         found = [name for name, value in named.items() if value == YES]
         found += [name for value, name in UNJUDGED.items() if value in named.values()]

@@ -1,5 +1,6 @@
 """One run on one split: which examples it gets wrong, in the project's random order."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypedDict
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mlstrat import formatting
-from mlstrat.analysis.sample import Marks
+from mlstrat.analysis.sample import SMALLEST, Marks
 from mlstrat.analysis.slices import levels
 from mlstrat.arrays import Bools, Ints
 from mlstrat.caching import cached
@@ -43,6 +44,11 @@ def _outcomes(dataset: Dataset, task: Task, run: str, split: str, labels: Ints) 
 @cached(most=8)
 def _in_random_order(dataset: Dataset, judged: Bools, wrong: Bools, errors: bool) -> Ints:
     return dataset.shuffled(wrong if errors else judged & ~wrong)
+
+
+@cached(most=4)
+def _to_grade(dataset: Dataset, run: str, split: str) -> Ints:
+    return dataset.shuffled(dataset.lacks_grade(run) & dataset.in_split(split))
 
 
 @cached(most=64)
@@ -151,6 +157,26 @@ class View:
     def correct(self) -> Ints:
         return _in_random_order(self.state.dataset, *self.against(self.labels), False)
 
+    @property
+    def to_grade(self) -> Ints:
+        """The outputs that came without a grade, whether or not people have given one since."""
+        return (
+            _to_grade(self.state.dataset, self.run.id, self.split)
+            if self.task.labels_by_run
+            else np.zeros(0, int)
+        )
+
+    @cached_property
+    def graded(self) -> Marks:
+        """People's grades over `to_grade`. A failure is a yes."""
+        rows = self.to_grade
+        return Marks(self.wrong[rows], self.right[rows], self.state.graded_by_people[rows])
+
+    @property
+    def ungraded(self) -> int:
+        """How many outputs still wait for a grade. Any of them may be an error."""
+        return len(self.to_grade) and int((~self.graded.sampled).sum())
+
     @cached_property
     def columns(self) -> dict[str, Column]:
         """The other columns to show with the run, by title. One from another run's file says so in its title."""
@@ -244,13 +270,20 @@ class View:
                 DoFirst("Import all of its predictions", "import"),
             )
 
+    def need_grades(self) -> None:
+        if self.ungraded and not self.graded.is_sample:
+            raise MlstratError(f'"{self.run.name}": {self._grading_so_far()}')
+
     @property
     def labels_used(self) -> str:
         if self.current:
             return current_labels(self.state)
+        given = "given labels"
+        if self.task.labels_by_run:
+            given = f"grades from {self.run.grader}" if self.run.grader else "grades that people gave"
         if not self.run.corrections:
-            return "given labels"
-        return f"given labels with {formatting.count(len(self.run.corrections), 'correction')}"
+            return given
+        return f"{given} with {formatting.count(len(self.run.corrections), 'correction')}"
 
     @property
     def is_behind_labels(self) -> bool:
@@ -264,12 +297,21 @@ class View:
                 "This run has a test split and no dev split, so test now serves as dev. "
                 "Once you act on its errors, you need a fresh test set."
             )
+        if self.ungraded:
+            return self._grading_so_far()
         if self.size is None:
             return Message(
                 "This run lists errors only, so its error rate is unknown.",
                 DoFirst("Give the number of examples", "set total"),
             )
         return ""
+
+    def _grading_so_far(self) -> str:
+        outputs, graded = formatting.count(len(self.to_grade), f"{self.split} output"), self.graded
+        if graded.estimate is None:
+            needed = graded.missing(SMALLEST) or 1
+            return f"This run came without grades. Pass or fail {needed} more of its {outputs} to estimate its failure rate."
+        return f"People have graded a random {graded.length:,} of {outputs}. The failure rate is {graded.estimate}."
 
 
 def task_of(state: State) -> Task:
@@ -285,10 +327,16 @@ def is_optimistic(state: State) -> bool:
     return not right or not all(example in state.checks for example in right)
 
 
-def current_labels(state: State) -> str:
-    if not state.corrections.accepted:
-        return "given labels"
+def current_labels(state: State, runs: Iterable[Run] | None = None) -> str:
+    """In words. Where labels belong to runs, it speaks of these: by default the state's own run, else all."""
+    states, noun = [state], task_of(state).words.label
+    if state.dataset.labels_by_run and (runs or not state.run):
+        states = [state.under(run.id) for run in runs or state.catalog.runs]
+    if not (corrections := sum(len(each.corrections.accepted) for each in states)):
+        return f"given {noun}s"
     caveat = (
-        ", optimistic until an audit also checks what the model got right" if is_optimistic(state) else ""
+        ", optimistic until an audit also checks what the model got right"
+        if any(map(is_optimistic, states))
+        else ""
     )
-    return f"current labels ({formatting.count(len(state.corrections.accepted), 'correction')}{caveat})"
+    return f"current {noun}s ({formatting.count(corrections, 'correction')}{caveat})"

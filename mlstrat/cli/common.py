@@ -62,7 +62,7 @@ class _Root(click.Group):
 )
 @click.version_option(package_name="mlstrat")
 def main() -> None:
-    """Find out what to fix next in a classifier. Start with `mlstrat demo`, or `mlstrat open FILE`."""
+    """Find out what to fix next in a model. Start with `mlstrat demo`, or `mlstrat open FILE`."""
 
 
 def _printable(text: str) -> str:

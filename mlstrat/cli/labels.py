@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -34,6 +35,19 @@ def labels() -> None:
     """Propose, review, audit and export label corrections."""
 
 
+def _for_run(command: Command) -> Command:
+    """Like `with_project`, with --run for a project of grades. The project's `labels` and `audit` are then that run's."""
+
+    @click.option("--run", metavar="NAME", help="Where labels are grades: whose. [default: the newest run's]")
+    @with_project
+    @functools.wraps(command)
+    def wrapper(project: Project, *args: Any, run: str | None, **options: Any) -> Any:
+        project.labels, project.audit = project.labels.of(run), project.audit.of(run)
+        return command(project, *args, **options)
+
+    return wrapper
+
+
 def _with_ids(command: Command) -> Command:
     command = click.option("--all", "everything", is_flag=True, help="All of them, instead of some ids.")(
         command
@@ -49,7 +63,7 @@ def _chosen(ids: tuple[str, ...], everything: bool) -> tuple[str, ...] | None:
 
 @labels.command()
 @click.argument("file", type=Path)
-@with_project
+@_for_run
 @with_output
 def propose(project: Project, file: Path, out: Output) -> None:
     """Propose corrections from a table of id,label[,reason]."""
@@ -65,7 +79,7 @@ def propose(project: Project, file: Path, out: Output) -> None:
 @labels.command()
 @_with_ids
 @_label_option
-@with_project
+@_for_run
 @with_output
 def accept(project: Project, ids: tuple[str, ...], everything: bool, label: str | None, out: Output) -> None:
     """Accept pending proposals."""
@@ -76,7 +90,7 @@ def accept(project: Project, ids: tuple[str, ...], everything: bool, label: str 
 @labels.command()
 @_with_ids
 @_label_option
-@with_project
+@_for_run
 @with_output
 def reject(project: Project, ids: tuple[str, ...], everything: bool, label: str | None, out: Output) -> None:
     """Reject pending proposals."""
@@ -85,7 +99,7 @@ def reject(project: Project, ids: tuple[str, ...], everything: bool, label: str 
 
 @labels.command()
 @_with_ids
-@with_project
+@_for_run
 @with_output
 def revert(project: Project, ids: tuple[str, ...], everything: bool, out: Output) -> None:
     """Take back some examples' latest corrections, or all."""
@@ -93,7 +107,7 @@ def revert(project: Project, ids: tuple[str, ...], everything: bool, out: Output
 
 
 @labels.command()
-@with_project
+@_for_run
 @with_output
 def waiting(project: Project, out: Output) -> None:
     """List the mislabeled examples that have no new label yet.
@@ -104,7 +118,7 @@ def waiting(project: Project, out: Output) -> None:
 
 
 @labels.command()
-@with_project
+@_for_run
 @with_output
 def log(project: Project, out: Output) -> None:
     """List every proposal and what became of it."""
@@ -112,7 +126,7 @@ def log(project: Project, out: Output) -> None:
 
 
 @labels.command()
-@with_project
+@_for_run
 @with_output
 def export(project: Project, out: Output) -> None:
     """Write every example's current label as CSV."""
@@ -135,7 +149,7 @@ def suspects(project: Project, run: str | None, split: str | None, limit: int, o
 
 
 @labels.command()
-@with_project
+@_for_run
 @with_output
 def check(project: Project, out: Output) -> None:
     """Say whether the labels of dev and test were checked alike. Exits with 1 if not."""
@@ -180,11 +194,16 @@ def audit() -> None:
 
 @audit.command()
 @run_option
-@click.option("--wrong", type=Rate(), help="How much to check of what the model got wrong. [default: 100%]")
+@click.option(
+    "--wrong",
+    type=Rate(),
+    help="How much to check of what the model got wrong. [default: 100%; for grades, about 50]",
+)
 @click.option(
     "--right",
     type=Rate(),
-    help="How much to check of what the model got right. [default: 10%, or more if you have checked more in one split]",
+    help="How much to check of what the model got right. [default: 10%, or for grades about 50; "
+    "or more if you have checked more in one split]",
 )
 @click.option(
     "--suspects",
@@ -206,7 +225,7 @@ def start(
 
 
 @audit.command()
-@with_project
+@_for_run
 @with_output
 def sheet(project: Project, out: Output) -> None:
     """Write the examples left to audit, with an empty true_label column."""
@@ -215,7 +234,7 @@ def sheet(project: Project, out: Output) -> None:
 
 @audit.command()
 @click.argument("file", type=Path)
-@with_project
+@_for_run
 @with_output
 def answer(project: Project, file: Path, out: Output) -> None:
     """Answer the audit from a table of id,true_label."""
@@ -223,6 +242,6 @@ def answer(project: Project, file: Path, out: Output) -> None:
     found = sum(cell.wrong_labels for cell in status.cells)
     out.show(
         status,
-        f"The audit has found {formatting.count(found, 'wrong label')}, and proposed a correction for each.",
-        "A row with an empty true_label counts as not checked." if status.audit_left else "",
+        f"The audit has found {formatting.count(found, 'wrong ' + status.noun)}, and proposed a correction for each.",
+        f"A row with an empty true_{status.noun} counts as not checked." if status.audit_left else "",
     )

@@ -19,14 +19,14 @@ from mlstrat.cli.common import (
     with_output,
     with_project,
 )
-from mlstrat.formatting import count
+from mlstrat.formatting import count, quoted
 
 if TYPE_CHECKING:
     from mlstrat.project import Project
     from mlstrat.store.events import About
 
 _ABOUT = click.Choice(["input", "output"])
-_about_option = click.option(
+about_option = click.option(
     "--about",
     type=_ABOUT,
     help="Tags about the input (blurry) count for every run. Tags about the output (taken for a dog) count "
@@ -69,6 +69,7 @@ def tally(
         result,
         result.verdict,
         result.scope,
+        result.discovery.headline,
         result.answer_notes(),
         *unchecked,
         project.view(run, split).notice,
@@ -152,7 +153,7 @@ def list_categories(project: Project) -> None:
 @categories.command()
 @click.argument("name")
 @click.option("--description", default="", help="What counts as this category.")
-@_about_option
+@about_option
 @with_project
 def add(project: Project, name: str, description: str, about: About | None) -> None:
     """Add a category."""
@@ -164,7 +165,7 @@ def add(project: Project, name: str, description: str, about: About | None) -> N
 @click.argument("category")
 @click.option("--name", help="A new name.")
 @click.option("--description", help="What counts as this category.")
-@_about_option
+@about_option
 @with_project
 def edit(
     project: Project, category: str, name: str | None, description: str | None, about: About | None
@@ -175,17 +176,17 @@ def edit(
 
 
 @categories.command("rest-are-no")
-@click.argument("category")
+@click.argument("names", metavar="CATEGORY...", nargs=-1, required=True)
 @run_option
 @split_option
 @with_project
-def rest_are_no(project: Project, category: str, run: str | None, split: str | None) -> None:
+def rest_are_no(project: Project, names: tuple[str, ...], run: str | None, split: str | None) -> None:
     """Count the errors that you reviewed, and did not tag with CATEGORY, as not having it.
 
     This is for a category that you added late, and spares you going through those errors again.
     """
-    checked = project.categories.rest_are_no(category, run, split)
-    echo(f'{count(checked, "more review now counts", "more reviews now count")} for "{category}".')
+    checked = project.categories.rest_are_no(names, run, split)
+    echo(f"{count(checked, 'more review now counts', 'more reviews now count')} for {quoted(names)}.")
 
 
 @categories.command()

@@ -17,7 +17,7 @@ _COMMANDS: dict[Operation, str] = {
 }
 _PLACEHOLDERS = {
     **dict.fromkeys(["project", "images", "model"], "DIR"),
-    **dict.fromkeys(["run", "split", "sheet", "encoding"], "NAME"),
+    **dict.fromkeys(["run", "split", "sheet", "encoding", "field"], "NAME"),
     "labels": "FILE",
     "positive": "CLASS",
     "classes": "NAME,NAME",

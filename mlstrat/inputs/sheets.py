@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,8 @@ EXPORT_COLUMNS = (
 )
 UNJUDGED_COLUMNS = ("can't tell", "image missing")
 EXCLUDE = "(exclude)"
+TEXT_MARK = " (text)"
+"""Follows the header of an example's field where a category has the same name."""
 
 _BOOKKEEPING = {
     key(EXPORT_MARK),
@@ -59,6 +61,8 @@ class Known:
     rows: Callable[[pd.Series], Ints]
     ids: pd.Series
     images: Callable[[], pd.Series]
+    texts: Collection[str] = ()
+    """The names of the columns in which an export shows an example, besides those that every export has."""
 
 
 @dataclass(frozen=True)
@@ -181,6 +185,7 @@ def read_sheet(source: Any, known: Known, project: Vocabulary) -> Sheet:
     table = _without_footers(table, column, known)
     rows = example_rows(table, column, known)
     ours = EXPORT_MARK in table.columns or EXPORT_ID in table.columns
+    table = _without_texts(table, column, known, existing)
     columns = _export_columns(table, column, existing) if ours else _own_columns(table, column, rows, project)
     answers, remarks = _read_ticked(table, columns.ticked, ours=ours)
     unjudged = {name: _ticks(table, found) == 1 for name, found in _unjudged_columns(table).items()}
@@ -238,6 +243,18 @@ class _Columns:
     """The one that says yes or no to the cause that its row names."""
     doubtful: list[str] = field(default_factory=list)
     """The ignored ones that might name causes too."""
+
+
+def _without_texts(table: Table, example: str, known: Known, existing: set[str]) -> Table:
+    """Without the columns that repeat the examples and their outputs. A category may have the name of one."""
+    texts = [
+        name
+        for name in table.columns
+        if name != example
+        and name.removesuffix(TEXT_MARK) in known.texts
+        and not (key(name) in existing and _holds_ticks(table, name, ours=True))
+    ]
+    return replace(table, frame=table.frame.drop(columns=texts))
 
 
 def _unjudged_columns(table: Table) -> dict[str, str]:
@@ -353,6 +370,23 @@ def _consistent(table: Table, rows: Ints, facts: Sequence[np.ndarray]) -> None:
     )
 
 
+def read_example_columns(source: Any, known: Known) -> tuple[Table, Ints, list[str]]:
+    """A table with a row for each of some examples: it, their rows in the project, and the columns that say more."""
+    table = read_table(source, Layout(lambda cell: role_of(cell) is not None))
+    example = _example_column(table, known)
+    table = _without_texts(_without_footers(table, example, known), example, known, set())
+    rows = example_rows(table, example, known)
+    columns = [
+        name
+        for name in table.columns
+        if name not in (example, *EXPORT_COLUMNS)
+        and key(name) not in _BOOKKEEPING
+        and not name.startswith(UNNAMED)
+    ]
+    _consistent(table, rows, [table.text(name).to_numpy(object) for name in columns])
+    return table, rows, columns
+
+
 @dataclass(frozen=True)
 class LabelList:
     rows: Ints
@@ -371,12 +405,15 @@ def read_labels(source: Any, known: Known, classes: Sequence[str], *, audit: boo
         "proposed_label",
         "audited_label",
         "new",
+        *("new_grade", "true_grade"),
     )
     table = read_table(
         source, Layout(lambda cell: role_of(cell) is not None or key(cell) in map(key, preferred))
     )
     named = [name for name in table.columns if role_of(name) in ("label", "class")]
-    column = table.find(*preferred, "label") or (named[0] if len(named) == 1 else table.need("label"))
+    column = table.find(*preferred, "label", "grade") or (
+        named[0] if len(named) == 1 else table.need("label")
+    )
     if audit:  # a plain "label" is too often just the given one, which would pass every example
         column = table.find(*preferred) or table.need("true_label")
     example = _example_column(table, known)

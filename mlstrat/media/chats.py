@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-_START = '[{"role":'
+START = '[{"role":'
 
 
 class ToolCall(msgspec.Struct, frozen=True):
@@ -34,7 +34,7 @@ def turns_in(cell: str) -> list[Turn] | None:
     ('Hi', None)
     """
     try:
-        return msgspec.json.decode(cell, type=list[Turn]) if cell.startswith(_START) else None
+        return msgspec.json.decode(cell, type=list[Turn]) if cell.startswith(START) else None
     except (msgspec.DecodeError, RecursionError):
         return None
 

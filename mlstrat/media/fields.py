@@ -33,3 +33,5 @@ class Field:
     wrong: bool = False
     """Whether it is an output that the task judges wrong."""
     confidence: float | None = None
+    is_cut: bool = False
+    """Whether `value` is only a preview of it."""

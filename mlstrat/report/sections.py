@@ -18,6 +18,7 @@ from mlstrat.charts.shares import change_chart, tally_chart
 from mlstrat.charts.spill import frontier_chart
 from mlstrat.errors import MlstratError, StoreError
 from mlstrat.media import pictures
+from mlstrat.media.chats import in_words
 from mlstrat.progress import track
 from mlstrat.project import Project
 
@@ -43,6 +44,11 @@ class Section:
     """If the section says what to do next: the reason, to stand under its answer at the top."""
 
 
+def _ending(output: str) -> str:
+    """An output's answer mostly comes last."""
+    return output if len(output) <= 120 else f"…{output[-120:]}"
+
+
 def _samples(project: Project, view: View, category: str) -> list[Sample]:
     found = []
     for card in project.browse.page(Filter(view.run.name, view.split, tag=category), 0, _SAMPLES).cards:
@@ -50,10 +56,16 @@ def _samples(project: Project, view: View, category: str) -> list[Sample]:
         with suppress(MlstratError):
             content, media_type = pictures.encode(pictures.load(project.picture_file(card.id) or "", 260))
             picture = f"data:{media_type};base64,{base64.b64encode(content).decode()}"
-        corrected = f" (label now: {card.corrected_to})" if card.corrected_to else ""
-        found.append(
-            Sample(f"{card.label} → {card.prediction}{corrected}", picture, card.text[:160] or card.id)
-        )
+        corrected = f" ({view.task.words.label} now: {card.corrected_to})" if card.corrected_to else ""
+        if card.outputs:
+            given = in_words(card.inputs[0].value or "") if card.inputs else card.id
+            found.append(
+                Sample(f"→ {_ending(in_words(card.prediction or ''))}{corrected}", picture, given[:160])
+            )
+        else:
+            found.append(
+                Sample(f"{card.label} → {card.prediction}{corrected}", picture, card.text[:160] or card.id)
+            )
     return found
 
 
@@ -63,6 +75,7 @@ def _tally(project: Project, view: View, assisted: bool) -> Iterator[Section]:
     notes = [
         tally.verdict,
         tally.scope,
+        tally.discovery.headline,
         tally.answer_notes(),
         *(late.headline for late in tally.unchecked),
         view.notice,
@@ -77,11 +90,13 @@ def _tally(project: Project, view: View, assisted: bool) -> Iterator[Section]:
 
 
 def _labels(project: Project, view: View) -> Iterator[Section]:
-    impact, status = project.audit.worth(view.run.name, view.split), project.labels.check()
-    urgent = not status.consistent or (impact.cost and impact.cost.verdict == "fix the labels")
+    if len(view.to_grade):  # there is no grader to doubt
+        return
+    impact, status = project.audit.worth(view.run.name, view.split), project.labels.of(view.run.name).check()
+    urgent = not status.consistent or (impact.cost and impact.cost.verdict.startswith("fix"))
     notes = [*impact.notes, status.headline, impact.ranking]
     yield Section(
-        "Labels",
+        f"{view.task.words.label.capitalize()}s",
         impact.headline,
         notes,
         None,

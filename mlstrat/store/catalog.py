@@ -36,6 +36,12 @@ class Category:
     """The categories merged into this one."""
     merged_into: str | None = None
     earlier_names: list[str] = field(default_factory=list)
+    rule: Logged[events.Rule] | None = None
+    imported_guesses: list[Logged[events.GuessesImported]] = field(default_factory=list)
+
+    @property
+    def has_guesses(self) -> bool:
+        return bool(self.rule or self.imported_guesses)
 
 
 @dataclass
@@ -174,6 +180,12 @@ class Catalog:
                 known[event.target].merged.append(Logged(seq, source))
             case events.CategoriesOrdered():
                 self._order = event.categories
+            case events.Rule() | events.GuessesRemoved():
+                known[event.category].rule = Logged(seq, event) if isinstance(event, events.Rule) else None
+                known[event.category].imported_guesses = []
+            case events.GuessesImported():
+                known[event.category].rule = None
+                known[event.category].imported_guesses.append(Logged(seq, event))
 
     def _apply_to_settings(self, event: Event) -> None:
         match event:

@@ -329,7 +329,7 @@ class Dataset:
             result[position >= 0] = stored
         return result
 
-    @cached(most=64)
+    @cached(most=1000)
     def metadata(self, column: Column) -> pd.Series:
         pieces = [
             self.snapshots.table(part.snapshot, ["row", f"meta:{column.name}"]).set_index("row").iloc[:, 0]

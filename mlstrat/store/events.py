@@ -181,6 +181,34 @@ class Noted(_Event, tag="notes", frozen=True):
     """The people whose notes in that cell were left as they were."""
 
 
+# Guesses
+
+RuleTest = Literal["contains", "matches", "equals", "at least", "at most", "says yes"]
+
+
+class Rule(_Event, tag="rule", frozen=True):
+    """Guesses a category from a text or a column. It takes the place of the category's earlier guesses."""
+
+    category: str
+    field: str
+    test: RuleTest
+    value: str = ""
+
+
+class GuessesImported(_Event, tag="guesses", frozen=True):
+    """Adds to the category's imported guesses, and takes the place of its rule."""
+
+    category: str
+    run: str
+    snapshot: str
+    """Has row and guess: 1, 0, a probability, or NaN."""
+    source: str
+
+
+class GuessesRemoved(_Event, tag="guesses-removed", frozen=True):
+    category: str
+
+
 # Labels
 
 
@@ -353,6 +381,9 @@ Event = (
     | CategoriesOrdered
     | Answered
     | Noted
+    | Rule
+    | GuessesImported
+    | GuessesRemoved
     | Proposed
     | Decided
     | AuditStarted

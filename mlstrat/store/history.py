@@ -99,6 +99,8 @@ def _setting(event: Event) -> tuple[object, ...] | None:
             return type(event), event.name
         case events.CategoryRemoved():
             return type(event), event.category
+        case events.Rule() | events.GuessesImported() | events.GuessesRemoved():
+            return "guesses", event.category
         case events.ClassRenamed():
             return type(event), event.id
         case events.AnalysisSaved() | events.AnalysisRemoved():
@@ -113,6 +115,8 @@ def _categories(event: Event) -> set[str]:
         case events.Answered():
             return set(event.answers)
         case events.CategoryEdited() | events.CategoryRemoved():
+            return {event.category}
+        case events.Rule() | events.GuessesImported() | events.GuessesRemoved():
             return {event.category}
         case events.CategoriesMerged():
             return {event.source, event.target}

@@ -12,7 +12,7 @@ from mlstrat.store import corrections, events
 from mlstrat.store.answers import AnswerReader, Counts
 from mlstrat.store.catalog import Catalog, Run
 from mlstrat.store.corrections import Check, Corrections, standing_checks
-from mlstrat.store.dataset import Dataset, Sources
+from mlstrat.store.dataset import NONE, Dataset, Sources
 from mlstrat.store.events import Step
 from mlstrat.store.grades import grades, on_outputs_of
 from mlstrat.store.history import Undos
@@ -156,6 +156,11 @@ class State:
     def labels(self) -> Ints:
         """The current labels: the given ones with the accepted corrections."""
         return self.dataset.relabelled(self.given, self.corrections.accepted)
+
+    @property
+    def kept(self) -> Bools:
+        """The examples that no correction has excluded."""
+        return (self.labels != NONE) | (self.given == NONE)
 
     def labels_at_import(self, run: Run) -> Ints:
         """The labels that a run's tally uses: those in force when it was imported, or last rebased."""

@@ -8,7 +8,7 @@ import threading
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
@@ -46,6 +46,10 @@ class Action:
 
     def add(self, event: Event) -> None:
         self.events.append(event)
+
+    def under(self, run: str) -> "Action":
+        """The same step, for adding events about the labels that hold for the run of that id."""
+        return replace(self, state=self.state.under(run))
 
     def step(self) -> Step:
         at = self.at.astimezone(UTC).isoformat(timespec="milliseconds")

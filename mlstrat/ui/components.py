@@ -18,6 +18,7 @@ from mlstrat.locations import STATIC
 from mlstrat.project import Project
 from mlstrat.store.catalog import MISLABELED
 from mlstrat.ui import session
+from mlstrat.ui.sections.categories import sample_names
 from mlstrat.ui.server import workspace
 from mlstrat.ui.text import announce
 
@@ -38,6 +39,14 @@ _RULES = {
     "imageMissing": MISSING_TAG,
 }
 """The limits and ids that the browser needs. It has no copy of its own."""
+
+
+_ROW_HEIGHT, _ROW_HEIGHT_WITH_OUTPUTS = 70, 90
+
+
+def _rules(project: Project) -> dict[str, Any]:
+    about_input, about_output = sample_names(project.view())
+    return _RULES | {"aboutInput": about_input, "aboutOutput": about_output}
 
 
 def find_root(page_path: str) -> None:
@@ -100,8 +109,9 @@ def tagger(
         **_about(project),
         source=asdict(source),
         pictures=project.view().pictures_version,
-        rules=_RULES,
-        classes=[{"id": id, "name": name} for id, name in project.labels.class_names().items()],
+        rules=_rules(project),
+        classes=[{"id": id, "name": name} for id, name in project.labels.choices().items()],
+        labelWord=project.view().task.words.label,
         noun=noun,
         # After a change made on the page, such as accepting everything, the queue starts afresh.
         epoch=st.session_state.get("flashes", 0),
@@ -110,16 +120,22 @@ def tagger(
     )
 
 
-def grid(project: Project, wanted: Filter) -> None:
+def grid(project: Project, wanted: Filter, *, as_rows: bool) -> None:
+    height = _ROW_HEIGHT_WITH_OUTPUTS if project.view().task.labels_by_run else _ROW_HEIGHT
+    empty = "Nothing matches. Clear a filter above."
+    if wanted.near_duplicates:
+        empty = "No near-duplicates across splits."
+    elif wanted.by_notes:
+        empty = "No error has a note yet. Press N on the Tag page to write what you see, and group the notes here."
     mount(
         "grid",
         **_about(project),
         filter=asdict(wanted),
         pictures=project.view().pictures_version,
-        rules=_RULES,
-        empty="No near-duplicates across splits."
-        if wanted.near_duplicates
-        else "Nothing matches. Clear a filter above.",
+        rules=_rules(project),
+        rowHeight=height if as_rows else 0,
+        tagPage=page_url(""),
+        empty=empty,
     )
 
 

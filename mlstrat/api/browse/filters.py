@@ -7,7 +7,7 @@ import numpy as np
 
 from mlstrat.analysis.sample import union
 from mlstrat.analysis.tally import NO_CATEGORY
-from mlstrat.api.browse import rotation, suggestions
+from mlstrat.api.browse import columns, suggestions, texts
 from mlstrat.api.browse.suggestions import Suggested
 from mlstrat.api.pipelines.ceilings import blamed_on
 from mlstrat.api.review.categories import UNJUDGED
@@ -66,6 +66,10 @@ class Filter:
     group: int | None = None
     """Suggest: this group of look-alike errors without a tag, counting from 1."""
     near_duplicates: bool = False
+    search: str = ""
+    """Characters in the id, a text, the output or a note, in any case."""
+    by_notes: bool = False
+    """Only those with a note, in groups of like notes."""
 
     def __post_init__(self) -> None:
         require_choice("show", self.show, (*SHOWS, *CHANGES))
@@ -109,17 +113,16 @@ def _tagged(view: View, tag: str, answer: str) -> Bools:
     return view.answers(catalog.category(tag).id).value == ANSWERS[answer]
 
 
-def is_rotation(view: View, column: str | None) -> bool:
-    """Whether this is the column that comes from the pictures, and not one of the user's with the same name."""
-    return column == rotation.COLUMN and view.has_pictures and column not in view.columns
-
-
 def _kept(view: View, wanted: Filter) -> Bools:
     state, dataset = view.state, view.state.dataset
     keep, confidence = _shown(view, wanted).copy(), view.predictions.confidence
     if wanted.label is not None:
         keep &= view.labels == dataset.code_of(dataset.label_named(wanted.label))
     if wanted.prediction is not None:
+        if dataset.labels_by_run:
+            raise MlstratError(
+                "These outputs are no classes.", UseOption("Look for words in them", {"search": None})
+            )
         keep &= view.predictions.outputs == dataset.code_of(dataset.label_named(wanted.prediction))
     if wanted.tag:
         keep &= _tagged(view, wanted.tag, wanted.answer)
@@ -127,16 +130,12 @@ def _kept(view: View, wanted: Filter) -> Bools:
         keep &= view.reviewed == wanted.reviewed
     if (wanted.low, wanted.high) != (0, 1):
         keep &= (confidence >= np.float32(wanted.low)) & (confidence <= np.float32(wanted.high))
-    if wanted.note:
-        text = "" if wanted.note == "*" else wanted.note.casefold()
-        noted = [
-            id for id, notes in state.all_notes.items() if any(text in note.text.casefold() for note in notes)
-        ]
-        keep &= dataset.among(noted)
+    if wanted.note or wanted.by_notes:
+        keep &= texts.noted(view, "" if wanted.note == "*" else wanted.note)
+    if wanted.search:
+        keep &= texts.search(view, wanted.search)
     if wanted.column and wanted.value is not None:
-        from_pictures = is_rotation(view, wanted.column)
-        levels = rotation.rotation_levels(dataset, keep) if from_pictures else view.levels(wanted.column)
-        keep &= np.asarray(levels == wanted.value)
+        keep &= columns.having(view, wanted.column, wanted.value, keep)
     if wanted.ceiling and wanted.stage:
         keep &= blamed_on(state, wanted.ceiling, wanted.stage)
     return keep
@@ -147,6 +146,8 @@ def suggested(view: View, wanted: Filter) -> Suggested | None:
     dataset = view.state.dataset
     if wanted.near_duplicates:
         return suggestions.in_pairs(view)
+    if wanted.by_notes:
+        return suggestions.by_notes(view, dataset.shuffled(_kept(view, wanted)))
     if wanted.group:
         groups = suggestions.in_groups(view)
         rows = np.concatenate([np.zeros(0, int), *groups.members[wanted.group - 1 : wanted.group]])

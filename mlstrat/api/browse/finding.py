@@ -1,22 +1,30 @@
 """Finding examples by filter, by confusion and by metadata."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from mlstrat import formatting
-from mlstrat.analysis.slices import Slices, find_slices
+from mlstrat.analysis.slices import Slices
 from mlstrat.api.base import Capability, rows_of
-from mlstrat.api.browse import rotation, suggestions
-from mlstrat.api.browse.filters import CHANGES, Filter, is_rotation, matching, suggested
+from mlstrat.api.browse import columns, rotation, suggestions, texts
+from mlstrat.api.browse.filters import CHANGES, Filter, matching, suggested
+from mlstrat.api.browse.suggestions import Heading
 from mlstrat.api.pipelines.ceilings import blamed_on
 from mlstrat.api.review.cards import Card, cards
+from mlstrat.api.review.passages import Passage, passages
 from mlstrat.api.review.tallying import tally_of
-from mlstrat.api.view import View, column_levels
-from mlstrat.arrays import Bools
-from mlstrat.caching import cached
-from mlstrat.store.dataset import Column, Dataset
+from mlstrat.api.view import View
+
+
+@dataclass(frozen=True)
+class PageCategory:
+    id: str
+    name: str
+    behind: int
+    """Reviewed errors that were never checked for it. Counted only for a page of notes."""
 
 
 @dataclass(frozen=True)
@@ -24,13 +32,15 @@ class Page:
     cards: list[Card]
     total: int
     is_queue: bool
-    categories: list[dict[str, str]]
+    categories: list[PageCategory]
     shown: int
     """The log position that the page shows."""
     run: str
     """The id of the run that it shows."""
     current: bool
     """Whether it shows the current labels."""
+    headings: list[Heading]
+    """For a page of notes, its groups."""
 
 
 @dataclass(frozen=True)
@@ -42,19 +52,6 @@ class Selection:
     """By category id, the positions of the examples that have the tag."""
 
 
-@cached(most=8)
-def _slices(
-    dataset: Dataset,
-    columns: tuple[tuple[str, Column], ...],
-    covered: Bools,
-    wrong: Bools,
-    turned: pd.Categorical | None,
-) -> Slices:
-    levels = {} if turned is None else {rotation.COLUMN: turned}
-    levels |= {title: column_levels(dataset, column) for title, column in columns}
-    return find_slices({title: each[covered] for title, each in levels.items()}, wrong[covered])
-
-
 def worst_confusion(cells: pd.DataFrame) -> str:
     mistakes = cells[cells["wrong"]]
     if mistakes.empty:
@@ -62,6 +59,12 @@ def worst_confusion(cells: pd.DataFrame) -> str:
     label, prediction, count = mistakes.iloc[0][["label", "prediction", "count"]]
     errors = formatting.count(mistakes["count"].sum(), "error")
     return f'The commonest mistake is "{label}" taken for "{prediction}": {count:,} of {errors}.'
+
+
+def _pair(view: View, wanted: Filter) -> tuple[View, View] | None:
+    if wanted.show not in CHANGES:
+        return None
+    return View.of(view.state, wanted.versus, view.split, current=True), view
 
 
 class Browse(Capability):
@@ -78,12 +81,22 @@ class Browse(Capability):
     def page(self, wanted: Filter, start: int = 0, size: int = 60) -> Page:
         """Cards for some of the examples that match, with how many match in all."""
         view = self._view(wanted)
-        rows = matching(view, wanted)
+        suggestion = suggested(view, wanted)
+        rows = suggestion.rows if suggestion else matching(view, wanted)
+        reviewed = view.errors[view.reviewed[view.errors]] if wanted.by_notes else np.zeros(0, int)
         categories = [
-            {"id": category.id, "name": category.name} for category in view.state.catalog.categories
+            PageCategory(c.id, c.name, len(reviewed) and int((~view.answers(c.id).sampled[reviewed]).sum()))
+            for c in view.state.catalog.categories
         ]
-        shown = cards(view, rows[start : start + size], self._reviewer)
-        return Page(shown, len(rows), wanted.is_queue, categories, view.state.seq, view.run.id, view.current)
+        shown = cards(view, rows[start : start + size], self._reviewer, _pair(view, wanted))
+        headings = list(suggestion.headings) if suggestion else []
+        return Page(
+            shown, len(rows), wanted.is_queue, categories, view.state.seq, view.run.id, view.current, headings
+        )
+
+    def passages(self, example: str, runs: Sequence[str] = (), *, blind: bool = False) -> list[Passage]:
+        """An example's texts and the outputs of the runs with these ids, laid out for the browser."""
+        return passages(self._state(), example, runs, blind=blind)
 
     def remark(self, wanted: Filter) -> str:
         """What to know about a filter's result, such as which examples a suggestion could not put in order; or ""."""
@@ -112,7 +125,7 @@ class Browse(Capability):
     def card(self, wanted: Filter, example: str) -> Card:
         """One example, as the filter's run sees it."""
         view = self._view(wanted)
-        return cards(view, rows_of(view.state, [example]), self._reviewer)[0]
+        return cards(view, rows_of(view.state, [example]), self._reviewer, _pair(view, wanted))[0]
 
     def confusion(self, run: str | None = None, split: str | None = None) -> pd.DataFrame:
         """The confusion matrix's non-empty cells, largest first."""
@@ -123,22 +136,27 @@ class Browse(Capability):
         """The sizes of the groups of look-alike errors without a tag."""
         return [len(rows) for rows in suggestions.in_groups(View.of(self._state(), run, split)).members]
 
+    def loose_notes(self, run: str | None = None, split: str | None = None) -> int:
+        """How many errors have a note and no tag."""
+        view = View.of(self._state(), run, split)
+        rows = np.flatnonzero(view.wrong & texts.noted(view))
+        tagged = [view.marks(category.id, rows).yes for category in view.state.catalog.categories]
+        return len(rows) - int(np.logical_or.reduce([np.zeros(len(rows), bool), *tagged]).sum())
+
     def columns(self, run: str | None = None) -> list[str]:
-        """The columns to filter by: the file's other columns, and "EXIF rotation" where there are pictures."""
-        view = View.of(self._state(), run)
-        return [*view.columns, rotation.COLUMN] if is_rotation(view, rotation.COLUMN) else list(view.columns)
+        """The columns to filter by: the file's other columns, "EXIF rotation", and the lengths and words of texts."""
+        return columns.titles(View.of(self._state(), run))
 
     def values(self, column: str, run: str | None = None) -> list[str]:
-        """The groups that a metadata column is cut into."""
-        view = View.of(self._state(), run)
-        return list(rotation.VALUES if is_rotation(view, column) else view.levels(column).categories)
+        """The groups that a column is cut into."""
+        return columns.values(View.of(self._state(), run), column)
 
     def slices(self, run: str | None = None, split: str | None = None) -> Slices:
-        """The metadata slices with more errors than chance explains, by excess errors."""
+        """The slices, by a column, a text's length or a word, with more errors than chance explains, by excess errors."""
         view = View.of(self._state(), run, split)
         view.need_correct_rows("An error rate by slice")
-        turned = rotation.rotation_slice(view.state.dataset, view.covered).levels
-        return _slices(view.state.dataset, tuple(view.columns.items()), view.covered, view.wrong, turned)
+        view.need_grades()
+        return columns.slices(view)
 
     def slices_remark(self, run: str | None = None, split: str | None = None) -> str:
         """Why "EXIF rotation" was not tested as a slice, where the split is too large to read every picture; or ""."""

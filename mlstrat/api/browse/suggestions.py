@@ -3,7 +3,8 @@
 None leaves an example out. Those that it cannot place come last, and its remark says why.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,28 +12,41 @@ import numpy as np
 from mlstrat import formatting
 from mlstrat.analysis import similar
 from mlstrat.analysis.assisted import ridge
+from mlstrat.analysis.like_notes import NoteGroup, like_notes
 from mlstrat.api.base import rows_of
+from mlstrat.api.browse import guessing, texts
 from mlstrat.api.browse.duplicates import MOST_OVERLAID, find_duplicates
-from mlstrat.api.browse.features import MOST_MEASURED, directions, facts, measures
+from mlstrat.api.browse.features import content, directions, facts, most_described
 from mlstrat.api.browse.vectors import Pieces, current, embedding_pieces, outdated, set_aside, stored
 from mlstrat.api.view import View
 from mlstrat.arrays import Floats, Ints
+from mlstrat.caching import cached
 from mlstrat.errors import MlstratError
 from mlstrat.messages import DoFirst, Message
+from mlstrat.store.dataset import Dataset
 from mlstrat.store.ledger import NO, UNCHECKED, YES
 
 _FEWEST_YESES = 3
 _MOST_LEARNED = 600
-_MOST_DESCRIBED = 100_000
-"""Examples compared by their labels and columns alone, where there are no pictures to decode."""
+_MOST_NOTES = 3000
 _MOST_CHECKED = 10_000
 """The front of an order whose files are checked for changes. Behind it, a changed picture is far back already."""
+
+
+@dataclass(frozen=True)
+class Heading:
+    """Stands above a group of rows."""
+
+    start: int
+    size: int
+    name: str
 
 
 class Suggested(NamedTuple):
     rows: Ints
     remark: str = ""
     """What a person should know about the order, if anything."""
+    headings: Sequence[Heading] = ()
 
 
 class Groups(NamedTuple):
@@ -54,15 +68,47 @@ def by_likeness(view: View, rows: Ints, example: str) -> Suggested:
 
 
 def by_likelihood(view: View, rows: Ints, category: str) -> Suggested:
-    """Those not yet checked for a category, likeliest first."""
-    state, dataset, pieces = view.state, view.state.dataset, embedding_pieces(view.state)
-    answers = view.answers(state.catalog.category(category).id).value
+    """Those not yet checked for a category, likeliest first: by its guesses, and among equals by its tags so far."""
+    chosen = view.state.catalog.category(category)
+    answers, guessed = view.answers(chosen.id).value, guessing.guesses(view, chosen)
+    rows = rows[answers[rows] == UNCHECKED]
+    if guessed is None:
+        return _by_tags(view, rows, category, answers)
+    if (answers == YES).sum() >= _FEWEST_YESES:
+        rows = _by_tags(view, rows, category, answers).rows
+    yeses = formatting.count(int((guessed[rows] >= 0.5).sum()), "example is", "examples are")
+    return Suggested(
+        rows[np.argsort(-np.nan_to_num(guessed[rows], nan=0.49), kind="stable")],
+        f'{yeses} guessed to be "{chosen.name}" and not checked yet. They come first.',
+    )
+
+
+def by_notes(view: View, rows: Ints) -> Suggested:
+    """Examples that have notes, in groups of like notes."""
+    notes = view.state.all_notes
+    compared, rest = np.split(rows, [_MOST_NOTES])
+    written = tuple(" ".join(note.text for note in notes[id]) for id in view.state.dataset.ids(compared))
+    ordered, headings, start = [], [], 0
+    for members, name in _like_notes(view.state.dataset, written):
+        ordered.append(compared[members])
+        headings.append(Heading(start, len(members), name))
+        start += len(members)
+    remark = f"Only the first {_MOST_NOTES:,} notes are grouped." if len(rest) else ""
+    return Suggested(np.concatenate([*ordered, rest]), remark, headings)
+
+
+@cached(most=2)
+def _like_notes(dataset: Dataset, notes: tuple[str, ...]) -> list[NoteGroup]:
+    return like_notes(notes)
+
+
+def _by_tags(view: View, rows: Ints, category: str, answers: Ints) -> Suggested:
+    dataset, pieces = view.state.dataset, embedding_pieces(view.state)
     yes, no = (dataset.shuffled(answers == value)[: _MOST_LEARNED // 2] for value in (YES, NO))
     if len(yes) < _FEWEST_YESES:
         raise MlstratError(
             f'Tag {formatting.count(_FEWEST_YESES - len(yes), "more example")} as "{category}" to get suggestions.'
         )
-    rows = rows[answers[rows] == UNCHECKED]
     # Where nobody said no, as after tagging in the grid, unchecked examples stand in: most of them are noes.
     stand_ins = dataset.shuffled(view.covered & (answers == UNCHECKED))[: max(0, 3 * len(yes) - len(no))]
     taught = np.concatenate([yes, no, stand_ins])
@@ -92,7 +138,7 @@ def in_groups(view: View) -> Groups:
     if by_embedding:
         vectors = directions(dataset, pieces)[rows[placed]]
     else:
-        placed = np.arange(len(rows)) < _most_compared(view)
+        placed = np.arange(len(rows)) < most_described(view)
         vectors = _features(view, rows[placed])
     found, members = similar.groups(vectors), []
     for group in np.unique(found):
@@ -146,7 +192,7 @@ def _by_score(view: View, pieces: Pieces, rows: Ints, scores: Floats) -> Suggest
 
 def _by_features(view: View, anchors: Ints, rows: Ints, score: Callable[[Floats], Floats]) -> Suggested:
     """Highest first, as far as the limit. `score` gets the features of the anchors and then of the rows."""
-    compared, rest = np.split(rows, [_most_compared(view)])
+    compared, rest = np.split(rows, [most_described(view)])
     scores = score(_features(view, np.concatenate([anchors, compared])))
     remark = ""
     if len(rest):
@@ -156,25 +202,21 @@ def _by_features(view: View, anchors: Ints, rows: Ints, score: Callable[[Floats]
 
 
 def _features(view: View, rows: Ints) -> Floats:
-    return similar.directions(np.hstack([measures(view.state.dataset, rows), facts(view, rows) / 2]))
-
-
-def _most_compared(view: View) -> int:
-    return MOST_MEASURED if view.has_pictures else _MOST_DESCRIBED
+    return similar.directions(np.hstack([content(view, rows), facts(view, rows) / 2]))
 
 
 # Remarks
 
 
 def _remedy(view: View) -> DoFirst:
-    if view.has_pictures:
+    if view.has_pictures or texts.texts_of(view):
         return DoFirst("Compute the embeddings", "embed")
     return DoFirst("Import the run with embeddings", "import")
 
 
 def _past_the_limit(view: View) -> str:
     return Message(
-        f"Without embeddings, at most {_most_compared(view):,} examples are compared.", _remedy(view)
+        f"Without embeddings, at most {most_described(view):,} examples are compared.", _remedy(view)
     )
 
 

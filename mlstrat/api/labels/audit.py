@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlstrat.api.base import Capability, input_columns, known_examples
+from mlstrat.api.base import input_columns, known_examples
 from mlstrat.api.labels.audit_status import (
     Status,
+    as_given,
     audit_queue,
     audited_splits,
     checked_blind,
@@ -19,6 +20,7 @@ from mlstrat.api.labels.impact import LabelImpact, impact_of
 from mlstrat.api.labels.outside import AUDIT
 from mlstrat.api.labels.proposals import propose
 from mlstrat.api.labels.suspects import suspect_rows
+from mlstrat.api.labels.under_run import LabelCapability
 from mlstrat.api.view import View
 from mlstrat.arrays import Ints
 from mlstrat.errors import MlstratError
@@ -28,12 +30,14 @@ from mlstrat.messages import DoFirst
 from mlstrat.store.events import AuditStarted, LabelsChecked, Stratum
 from mlstrat.store.state import State
 
+_GRADES_DRAWN = 50
+
 
 def _draws(fraction: float, size: int) -> int:
     return ceil(round(fraction * size, 9))
 
 
-class Audit(Capability):
+class Audit(LabelCapability):
     """A blind check of the labels of random examples, done alike in dev and test."""
 
     def start(
@@ -46,14 +50,18 @@ class Audit(Capability):
     ) -> Status:
         """Draw these fractions of the model-wrong and model-right examples, and this many suspects, from each split.
 
-        By default: all the model-wrong and a tenth of the model-right, or more if more were checked otherwise.
+        By default, the `usual` fractions.
         """
-        with self._action("start of an audit") as action:
+        run = run or self._run
+        with self.of(run)._action("start of an audit") as action:
             state = action.state
             chosen = state.catalog.run(run)
+            if state.dataset.lacks_grade(chosen.id).any():
+                raise MlstratError(f'"{chosen.name}" came without grades, so there is no grader to audit.')
+            usual = self.usual(run)
             fractions = {
-                "wrong": 1.0 if wrong is None else wrong,
-                "right": max(0.1, status(state).needed_right) if right is None else right,
+                "wrong": usual[0] if wrong is None else wrong,
+                "right": usual[1] if right is None else right,
             }
             if (
                 not all(0 <= fraction <= 1 for fraction in fractions.values())
@@ -78,7 +86,26 @@ class Audit(Capability):
             action.add(
                 AuditStarted(chosen.id, fractions["wrong"], fractions["right"], strata, top, seed=action.seq)
             )
-        return status(self._state())
+        return status(self.of(run)._state())
+
+    def usual(self, run: str | None = None) -> tuple[float, float]:
+        """The fractions of the model-wrong and the model-right that an audit draws by default.
+
+        For labels, all and a tenth. For grades, about fifty of each, which measures both of a grader's mistakes
+        equally well. Either is raised to match what was checked outside an audit, where a test split must keep up.
+        """
+        state = self.of(run or self._run)._state()
+        found = status(state)
+        if not state.dataset.labels_by_run:
+            return 1.0, max(0.1, found.needed_right)
+        view = as_given(View.of(state, state.run_in_view.name))
+        wrong, right = (
+            min(100, ceil(100 * _GRADES_DRAWN / max(1, len(rows)))) / 100
+            for rows in (view.errors, view.correct)
+        )
+        if len(audited_splits(view.run)) == 1:
+            return wrong, right
+        return max(wrong, found.needed_wrong), max(right, found.needed_right)
 
     def size(self, run: str | None, wrong: float, right: float, suspects: int = 0) -> int:
         """How many examples such an audit would have, at most."""
@@ -96,6 +123,8 @@ class Audit(Capability):
         rows = self._queue(state)
         rows = rows[~checked_blind(state)[rows]]
         dataset = state.dataset
+        if dataset.labels_by_run:  # the grade is what the audit must not see
+            return pd.DataFrame(input_columns(state, rows)).assign(true_grade="")
         columns = {"id": dataset.ids(rows), "image": dataset.input(PICTURE_FIELD).array.take(rows)}
         return pd.DataFrame(columns | input_columns(state, rows)).assign(
             label=dataset.names(state.labels[rows]), true_label=""
@@ -109,7 +138,9 @@ class Audit(Capability):
             inside = np.flatnonzero(np.isin(listed.rows, self._queue(action.state)))
             rows, labels = listed.rows[inside], [state.dataset.label_named(listed.labels[i]) for i in inside]
             if len(rows):
-                action.add(LabelsChecked(dict(zip(state.dataset.ids(rows), labels, strict=True)), AUDIT))
+                action.add(
+                    LabelsChecked(dict(zip(state.dataset.ids(rows), labels, strict=True)), AUDIT, state.run)
+                )
             propose(action, rows, labels, [listed.reasons[position] for position in inside], AUDIT)
         return status(self._state())
 
@@ -120,4 +151,4 @@ class Audit(Capability):
 
     def worth(self, run: str | None = None, split: str | None = None) -> LabelImpact:
         """What wrong labels cost, and the error against given, corrected and audited labels."""
-        return impact_of(View.of(self._state(), run, split))
+        return impact_of(View.of(self._state(), run or self._run, split))

@@ -9,7 +9,7 @@ import pandas as pd
 from mlstrat import formatting
 from mlstrat.api.labels.outside import AUDIT, OutsideChanges, outside_changes
 from mlstrat.api.labels.waiting import waiting_for_a_label
-from mlstrat.api.view import View, default_split
+from mlstrat.api.view import View, default_split, task_of
 from mlstrat.arrays import Bools, Ints
 from mlstrat.caching import cached
 from mlstrat.messages import DoFirst, Message
@@ -52,6 +52,7 @@ class Status:
     """What was not alike, whether or not it fails the check."""
     waiting: int
     """Examples tagged "mislabeled" for which no label is proposed."""
+    noun: str = "label"
 
     @property
     def short(self) -> str:
@@ -65,7 +66,7 @@ class Status:
             said.append(f"What was alike: {self.reason}")
         if self.waiting:
             waiting = formatting.count(self.waiting, "mislabeled example waits", "mislabeled examples wait")
-            said.append(f"{waiting} for a new label.")
+            said.append(f"{waiting} for a new {self.noun}.")
         return Message(*(part for sentence in said[:-1] for part in (sentence, "\n")), said[-1])
 
     def frame(self) -> pd.DataFrame:
@@ -88,7 +89,7 @@ class Status:
             "the model was",
             "examples",
             "audited",
-            "wrong labels found",
+            f"wrong {self.noun}s found",
             "checked outside the audit",
         ]
         return pd.DataFrame(rows, columns=columns)
@@ -105,6 +106,10 @@ def audited_splits(run: Run) -> list[str]:
 
 def strata_of(state: State, run: Run) -> dict[tuple[str, str], Bools]:
     views = [View(state, run, split) for split in audited_splits(run)]
+    if (
+        state.dataset.labels_by_run
+    ):  # an audit of grades tests the grader, whatever people have corrected since
+        views = list(map(as_given, views))
     return {(v.split, kind): group for v in views for kind, group in (("wrong", v.wrong), ("right", v.right))}
 
 
@@ -194,7 +199,7 @@ def _faults_of(audit: AuditStarted, cells: list[Cell], left: int) -> list[str]:
     return todo
 
 
-def _differences(cells: list[Cell], outside: list[OutsideChanges]) -> list[str]:
+def _differences(cells: list[Cell], outside: list[OutsideChanges], noun: str) -> list[str]:
     if any(split.changed for split in outside):
         return [split.headline for split in outside]
     looks = {
@@ -203,12 +208,12 @@ def _differences(cells: list[Cell], outside: list[OutsideChanges]) -> list[str]:
     if not any(looks.values()):
         return []
     counts = " and ".join(f"{count:,} in {split}" for split, count in looks.items())
-    return [f"Other labels were looked at outside the audit ({counts}), but that changed none."]
+    return [f"Other {noun}s were looked at outside the audit ({counts}), but that changed none."]
 
 
 def status(state: State) -> Status:
     corrections, audit = state.corrections, state.audit
-    run = state.catalog.all_runs[audit.run] if audit else state.catalog.run()
+    run = state.catalog.all_runs[audit.run] if audit else state.run_in_view
     cells, drawn = _cells(state, run), audit_queue(state)
     left = int((~checked_blind(state)[drawn]).sum())
     outside = [outside_changes(View(state, run, split, current=True), drawn) for split in audited_splits(run)]
@@ -227,11 +232,11 @@ def status(state: State) -> Status:
         ]
     if pending := len(corrections.having(PENDING)):
         todo.append(f"Accept or reject the {formatting.count(pending, 'pending proposal')}.")
-    excuse = ""
+    excuse, noun = "", task_of(state).words.label
     if not corrections.having(ACCEPTED):
-        excuse = "No label has been changed, so dev and test are still treated alike."
+        excuse = f"No {noun} has been changed, so dev and test are still treated alike."
     elif not {"test"} < set(state.dataset.splits.categories):
-        excuse = "There is no separate test split whose labels need the same treatment."
+        excuse = f"There is no separate test split whose {noun}s need the same treatment."
     return Status(
         consistent=bool(excuse) or not todo,
         todo=todo,
@@ -241,6 +246,7 @@ def status(state: State) -> Status:
         audit_left=left if audit else None,
         reason=excuse or alike,
         outside=outside,
-        differences=[] if excuse else _differences(cells, outside),
+        differences=[] if excuse else _differences(cells, outside, noun),
         waiting=len(waiting_for_a_label(state)),
+        noun=noun,
     )

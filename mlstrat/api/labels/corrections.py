@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from mlstrat import formatting
-from mlstrat.api.base import Capability, id_list, input_columns, known_examples, rows_of
+from mlstrat.api.base import id_list, input_columns, known_examples, rows_of
 from mlstrat.api.labels import proposals
 from mlstrat.api.labels.audit_status import Status, status
 from mlstrat.api.labels.suspects import suspect_rows
+from mlstrat.api.labels.under_run import LabelCapability
 from mlstrat.api.labels.waiting import waiting_for_a_label
 from mlstrat.api.view import View, task_of
 from mlstrat.errors import MlstratError
@@ -107,10 +108,12 @@ def _log_frame(state: State, listed: list[Proposal]) -> pd.DataFrame:
     ]
     frame = pd.DataFrame(rows, columns=columns)
     frame.insert(1, "split", state.dataset.splits[state.dataset.rows(frame["id"])])
-    return frame.fillna({"old_label": EXCLUDE, "new_label": EXCLUDE})
+    noun = task_of(state).words.label
+    frame = frame.fillna({"old_label": EXCLUDE, "new_label": EXCLUDE})
+    return frame.rename(columns={"old_label": f"old_{noun}", "new_label": f"new_{noun}"})
 
 
-class Labels(Capability):
+class Labels(LabelCapability):
     """Corrections of labels. A proposal changes nothing until it is accepted."""
 
     def propose(self, source: Any, *, reason: str = "") -> int:
@@ -198,9 +201,9 @@ class Labels(Capability):
         """The examples tagged "mislabeled" that have no proposal. Fill in `new_label`, and pass it to `propose`."""
         state = self._state()
         rows, dataset = waiting_for_a_label(state), state.dataset
-        return pd.DataFrame(input_columns(state, rows)).assign(
-            split=dataset.splits[rows], label=dataset.names(state.labels[rows]), new_label=""
-        )
+        noun = task_of(state).words.label
+        labels = {noun: dataset.names(state.labels[rows]), f"new_{noun}": ""}
+        return pd.DataFrame(input_columns(state, rows)).assign(split=dataset.splits[rows], **labels)
 
     def counts(self) -> dict[str, int]:
         """How many examples have a proposal in each state."""
@@ -229,14 +232,14 @@ class Labels(Capability):
         frame = pd.DataFrame({"id": dataset.id_column})
         if ((paths := dataset.input(PICTURE_FIELD)) != "").any():
             frame[PICTURE_FIELD] = paths
-        change = np.where(state.labels < 0, 2, state.labels != state.given)
+        change = np.where(~state.kept, 2, state.labels != state.given)
         return frame.assign(
             split=dataset.splits,
             label=pd.Categorical.from_codes(state.labels, classes),
             was=pd.Categorical.from_codes(np.where(change > 0, state.given, -1), classes),
             change=pd.Categorical.from_codes(change, ["", "corrected", "excluded"]),
             procedure=pd.Categorical.from_codes(np.zeros(dataset.size, int), [status(state).short]),
-        )
+        ).rename(columns={"label": task_of(state).words.label})
 
     def suspects(self, run: str | None = None, split: str | None = None, *, limit: int = 100) -> pd.DataFrame:
         """The likeliest label errors. A low score means that the model is sure of another class."""
@@ -253,12 +256,12 @@ class Labels(Capability):
 
     def classes(self) -> list[str]:
         """The classes, in the order of their names. A task without classes has none."""
-        return list(self.class_names().values())
+        return list(self.choices().values()) if task_of(self._state()).classes else []
 
-    def class_names(self) -> dict[int, str]:
-        """By id, which a rename leaves alone."""
+    def choices(self) -> dict[int, str]:
+        """The classes or grades that a correction picks among, by their ids, which a rename leaves alone."""
         state = self._state()
-        if task_of(state).classes is None:
+        if task_of(state).classes is None and not state.dataset.labels_by_run:
             return {}
         return dict(zip(state.dataset.class_ids, state.dataset.classes, strict=True))
 

@@ -16,6 +16,7 @@ from mlstrat.api.labels.audit_status import (
     audited_splits,
     checked_blind,
 )
+from mlstrat.api.labels.grader import GraderErrors
 from mlstrat.api.view import View, is_optimistic
 from mlstrat.store.catalog import MISLABELED
 from mlstrat.store.dataset import NONE
@@ -32,6 +33,8 @@ class SplitError:
     audited: Estimate | None
     beyond_audit: int = 0
     """Examples that the audit could not draw, as they came later or its run lacks them."""
+    grader: GraderErrors | None = None
+    """Where labels are grades."""
 
 
 @dataclass(frozen=True)
@@ -44,14 +47,17 @@ class LabelImpact(FromAnswers):
     best_corrected: str | None
     has_audit: bool
     errors: int
+    noun: str = "label"
 
     @property
     def headline(self) -> str:
+        if self.splits and (grader := self.splits[0].grader) and grader.headline:
+            return grader.headline
         if self.cost:
             return self.cost.headline
         if not self.errors:
-            return f'"{self.run}" makes no errors here, so wrong labels cause none.'
-        return "Review more errors to see how many come from wrong labels. That takes a random sample of ten."
+            return f'"{self.run}" makes no errors here, so wrong {self.noun}s cause none.'
+        return f"Review more errors to see how many come from wrong {self.noun}s. That takes a random sample of ten."
 
     @property
     def ranking(self) -> str:
@@ -71,8 +77,8 @@ class LabelImpact(FromAnswers):
         ]
         if self.optimistic:
             said.append(
-                "The error against corrected labels is optimistic: some examples that the model got right have a "
-                "wrong label too, and only an audit looks for those."
+                f"The error against corrected {self.noun}s is optimistic: some examples that the model got right have a "
+                f"wrong {self.noun} too, and only an audit looks for those."
             )
         return said
 
@@ -80,11 +86,13 @@ class LabelImpact(FromAnswers):
         return pd.DataFrame(
             {"run": self.run, "split": s.split, "given": s.given, "corrected": s.corrected}
             | estimate_columns("audited", s.audited)
+            | (estimate_columns("false_fails", s.grader.false_fails) if s.grader else {})
+            | (estimate_columns("false_passes", s.grader.false_passes) if s.grader else {})
             for s in self.splits
         )
 
     def table(self) -> pd.DataFrame:
-        corrected = "error against corrected labels" + (" (optimistic)" if self.optimistic else "")
+        corrected = f"error against corrected {self.noun}s" + (" (optimistic)" if self.optimistic else "")
         rows = [
             (
                 s.split,
@@ -98,7 +106,7 @@ class LabelImpact(FromAnswers):
             rows,
             columns=[
                 "split",
-                "error against given labels",
+                f"error against given {self.noun}s",
                 corrected,
                 "true error by the audit (95% interval)",
             ],
@@ -111,11 +119,11 @@ def impact_of(view: View) -> LabelImpact:
     rivals = [View(state, r, view.split, current=True) for r in state.catalog.runs if view.split in r.splits]
     rivals = [rival for rival in rivals if not rival.errors_only]
     best: list[str | None] = [None, None]
-    if len(rivals) > 1 and state.corrections.accepted:
+    if len(rivals) > 1 and any(rival.state.corrections.accepted for rival in rivals):
         shared = np.logical_and.reduce([rival.covered for rival in rivals])
         best = [
-            min(rivals, key=lambda r: int(r.against(labels).wrong[shared].sum())).run.name
-            for labels in (state.given, state.labels)
+            min(views, key=lambda view: int(view.wrong[shared].sum())).run.name
+            for views in ([as_given(rival) for rival in rivals], rivals)
         ]
     return LabelImpact(
         view.run.name,
@@ -125,6 +133,7 @@ def impact_of(view: View) -> LabelImpact:
         best_given=best[0],
         best_corrected=best[1],
         errors=len(view.errors),
+        noun=view.task.words.label,
         has_audit=state.audit is not None,
         disagreements=int(view.answers(MISLABELED).disagreed[view.errors].sum()),
         from_other_runs=int(view.reviewed_elsewhere[view.errors].sum()),
@@ -156,14 +165,16 @@ def _cost(view: View) -> LabelCost | None:
         return None
     share = view.marks(MISLABELED, view.errors).estimate
     if share is None:  # known from an audit, or from reviews made before a rebase
-        return LabelCost(now.error_rate, left.share, left.share, fixed, left.is_settled)
-    return LabelCost(view.error_rate, share, left.share, fixed, left.is_settled)
+        return LabelCost(
+            now.error_rate, left.share, left.share, fixed, left.is_settled, view.task.words.label
+        )
+    return LabelCost(view.error_rate, share, left.share, fixed, left.is_settled, view.task.words.label)
 
 
 def _split_error(view: View) -> SplitError:
     state = view.state
     imported = as_given(view)
-    strata = []
+    strata: dict[str, AuditedGroup] = {}
     # Only the front of the audit's own order is a random draw: answers further on were carried over, as from suspects.
     order = audit_queue(state)
     drawn = set(state.dataset.ids(order[np.logical_and.accumulate(checked_blind(state)[order])]))
@@ -173,11 +184,16 @@ def _split_error(view: View) -> SplitError:
             excluded = labels == NONE
             errors = int(view.task.judge(*view.values(rows, labels)).wrong.sum())
             complete = imported.covered[rows].all() and len(rows) >= min(SMALLEST, len(stratum.ids))
-            strata.append(
-                AuditedGroup(stratum.size, len(rows) if complete else 0, errors, int(excluded.sum()))
+            strata[stratum.kind] = (
+                AuditedGroup(stratum.size, len(rows), errors, int(excluded.sum()))
+                if complete
+                else AuditedGroup(stratum.size, 0, 0)
             )
-    found = true_error(strata)
+    found = true_error(list(strata.values()))
+    grader = GraderErrors.of(strata["wrong"], strata["right"]) if strata and view.task.labels_by_run else None
     if found is None:
-        return SplitError(view.split, imported.error_rate, view.error_rate, None, None)
-    beyond = max(0, int(view.covered.sum()) - sum(stratum.size for stratum in strata))
-    return SplitError(view.split, imported.error_rate, view.error_rate, found.errors, found.rate, beyond)
+        return SplitError(view.split, imported.error_rate, view.error_rate, None, None, grader=grader)
+    beyond = max(0, int(view.covered.sum()) - sum(stratum.size for stratum in strata.values()))
+    return SplitError(
+        view.split, imported.error_rate, view.error_rate, found.errors, found.rate, beyond, grader
+    )

@@ -35,15 +35,16 @@ class OutsideChanges:
     error_without: float | None
     error_without_unconfirmed: float | None
     error: float | None
+    noun: str = "label"
 
     @property
     def headline(self) -> str:
         if not self.changed:
-            return f"No {self.split} label was changed outside the audit."
+            return f"No {self.split} {self.noun} was changed outside the audit."
         done = [
             f"{formatting.count(count, f'{self.split} {noun} was', f'{self.split} {noun}s were')} {verb}"
             for count, noun, verb in (
-                (self.changed - self.excluded, "label", "corrected"),
+                (self.changed - self.excluded, self.noun, "corrected"),
                 (self.excluded, "example", "excluded"),
             )
             if count
@@ -106,6 +107,7 @@ def outside_changes(view: View, drawn: Ints) -> OutsideChanges:
         error_without=_error_with(view, rows, without),
         error_without_unconfirmed=_error_with(view, rows[~confirmed], without[~confirmed]),
         error=view.error_rate,
+        noun=view.task.words.label,
     )
 
 

@@ -30,7 +30,7 @@ def propose(action: Action, rows: Ints, labels: Sequence[Label], reasons: Sequen
         and not any(p.who == action.who and _agree(state, p.new, new) for p in pending.get(example, ()))
     }
     if proposals:
-        action.add(Proposed(list(proposals.values()), source))
+        action.add(Proposed(list(proposals.values()), source, state.run))
     return len(proposals)
 
 
@@ -161,6 +161,8 @@ def answer_label(action: Action, example: str, wanted: Sequence[Label], source: 
 
 def offer_twins(action: Action, accepted: Sequence[Proposal]) -> int | None:
     """Propose these corrections for identical pictures too. None if the search would take long."""
+    if action.state.dataset.labels_by_run:
+        return 0
     if not quick_to_search(action.state.dataset, len(accepted)):
         return None
     return propose(action, *twin_offers(action.state, accepted), "twin")
@@ -169,6 +171,8 @@ def offer_twins(action: Action, accepted: Sequence[Proposal]) -> int | None:
 def twin_offers(state: State, accepted: Sequence[Proposal]) -> tuple[Ints, list[Label], list[str]]:
     """Rows, labels and reasons for the identical pictures in other splits, unless that was proposed before."""
     dataset = state.dataset
+    if dataset.labels_by_run:
+        raise MlstratError("A grade is about one output, so it says nothing about copies of the input.")
     rows = dataset.rows([proposal.example for proposal in accepted])
     corrected = dict(zip(rows.tolist(), accepted, strict=True))
     offers: dict[int, Proposal] = {}

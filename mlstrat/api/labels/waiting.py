@@ -16,6 +16,6 @@ def waiting_for_a_label(state: State) -> Ints:
     category = state.catalog.surviving_category(MISLABELED)
     if not state.catalog.runs or category is None or category.id != MISLABELED:
         return np.zeros(0, int)
-    tagged = View(state, state.catalog.run(), "all", current=True).answers(MISLABELED).value == YES
+    tagged = View(state, state.run_in_view, "all", current=True).answers(MISLABELED).value == YES
     proposed = state.dataset.among(list(state.corrections.having(PENDING)))
     return state.dataset.shuffled(tagged & ~proposed & (state.labels != NONE))

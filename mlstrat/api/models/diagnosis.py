@@ -136,7 +136,9 @@ class Diagnostics(Capability):
                 f'Left out, as the typed figures may be another model\'s: the {" and ".join(dropped)} error of "{name}".'
             )
         if own:
-            notes.append(f'Measured on "{name}", against the {current_labels(state)}: {", ".join(own)}.')
+            notes.append(
+                f'Measured on "{name}", against the {current_labels(state, [state.catalog.run(run)])}: {", ".join(own)}.'
+            )
         if given := [split for split in ladder if split != "human"]:
             notes.append(f"Typed in: {', '.join(given)}.")
         found = gaps.diagnose(own | ladder) if own else _of_typed(ladder)

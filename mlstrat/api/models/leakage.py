@@ -11,7 +11,7 @@ from mlstrat.caching import cached
 from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.messages import Message, UseOption
 from mlstrat.split_names import in_order
-from mlstrat.store.dataset import NONE, Dataset
+from mlstrat.store.dataset import Dataset
 from mlstrat.store.state import State
 
 MOST_PICTURES = 100_000
@@ -80,7 +80,7 @@ def leakage(state: State, *, pictures: bool | None) -> Leakage:
 
     `pictures` says whether to read their files; None does so for up to MOST_PICTURES.
     """
-    dataset, kept = state.dataset, state.labels != NONE
+    dataset, kept = state.dataset, state.kept
     if len(dataset.splits.categories) < 2:
         return Leakage([], [], [], [])
     texts = {name: cells.str.strip() for name, cells in dataset.filled_inputs().items()}

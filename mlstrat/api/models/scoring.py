@@ -79,6 +79,19 @@ class Scoreboard:
         )
 
 
+def _about_grades(views: list[View]) -> list[str]:
+    """What to know when the grades of these runs are set side by side."""
+    said = []
+    if any(view.ungraded for view in views):
+        said.append(
+            "These are the random examples that people have graded for each run, and counts are of these alone."
+        )
+    if len({view.run.grader for view in views}) > 1:
+        graders = (f'"{view.run.name}" from {view.run.grader or "people"}' for view in views)
+        said.append(f"The runs were not graded alike. The grades are: {'; '.join(graders)}.")
+    return said
+
+
 class Models(Capability):
     """The runs' scores, and the goal that one is chosen by."""
 
@@ -96,13 +109,22 @@ class Models(Capability):
         if not complete:
             views[-1].need_correct_rows("A score")
         notes = [f'"{v.run.name}" is left out: its file lists errors only.' for v in views if v.errors_only]
+        if waiting := [view for view in complete if view.ungraded and not view.graded.is_sample]:
+            if len(waiting) == len(complete):
+                waiting[-1].need_grades()
+            notes += [
+                f'"{view.run.name}" is left out: too few of its outputs are graded.' for view in waiting
+            ]
+            complete = [view for view in complete if not view.ungraded or view.graded.is_sample]
+        notes += _about_grades(complete)
         shared = np.logical_and.reduce([view.covered for view in complete])
         if not shared.any():
             raise MlstratError(
                 f"The runs share no {split} example, so they cannot be ranked. "
                 "Remove the runs that were made on other data."
             )
-        if apart := int(np.logical_or.reduce([view.covered for view in complete]).sum() - shared.sum()):
+        apart = int(np.logical_or.reduce([view.covered for view in complete]).sum() - shared.sum())
+        if apart and not any(view.ungraded for view in complete):
             notes.append(
                 f"Only examples that every run has are scored: {apart:,} that some run lacks are left out."
             )
@@ -183,6 +205,7 @@ class Models(Capability):
         before = View.of(state, first, after.split, current=True)
         for view in (before, after):
             view.need_correct_rows("Comparing two runs")
+            view.need_grades()
         shared = before.covered & after.covered
         if not (examples := int(shared.sum())):
             raise MlstratError(
@@ -195,9 +218,10 @@ class Models(Capability):
             first=first,
             second=second,
             split=after.split,
-            labels=current_labels(state),
+            labels=current_labels(state, [before.run, after.run]),
             examples=examples,
-            left_out=int((before.covered ^ after.covered).sum()),
+            left_out=0 if before.ungraded or after.ungraded else int((before.covered ^ after.covered).sum()),
+            caveat=" ".join(_about_grades([before, after])),
             fixed=len(fixed),
             broken=len(broken),
             still_wrong=len(changes.still_wrong),

@@ -17,7 +17,7 @@ def soundness_of(dev: View, *, wanted: float, pictures: bool | None) -> Soundnes
             f"Every {dev.split} example is excluded, so there is nothing to compare with test."
         )
     state, dataset = dev.state, dev.state.dataset
-    test = dataset.in_split("test") & (state.labels >= 0) & (dev.split != "test")
+    test = dataset.in_split("test") & state.kept & (dev.split != "test")
     columns = {"label": pd.Categorical.from_codes(state.labels, dataset.classes)} if dev.task.classes else {}
     for title, column in dev.columns.items():
         # A file that lacks a split leaves its columns empty there, which is no difference between the examples.

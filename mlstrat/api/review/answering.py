@@ -57,6 +57,7 @@ def add_answers(
         Answered(dataset.ids(rows), spelled, seen.view.run.id, seen.position, corrected, sampled, seen.blind)
     )
     if MISLABELED in values:
+        action = action.under(seen.view.run.id)
         is_current = labels == action.state.labels[rows]
         withdraw(action, dataset.ids(rows[is_current & (values[MISLABELED] == NO)]), TAGGING, seen.position)
 
@@ -94,7 +95,10 @@ def add_review(
     A catch-up answers only a late category, and so is no review of the example.
     """
     given = answers if catch_up else {**answers, REVIEWED: YES}
-    add_answers(action, seen, rows_of(action.state, [example]), given, sampled=True)
+    rows, dataset = rows_of(action.state, [example]), action.state.dataset
+    add_answers(action, seen, rows, given, sampled=True)
     if answers.get(MISLABELED) == YES:
-        answer_label(action, example, fix, TAGGING, seen.position)
+        if dataset.labels_by_run and not fix:  # there is only one other grade
+            fix = [id for id in dataset.class_ids if dataset.code_of(id) != seen.view.labels[rows[0]]][:1]
+        answer_label(action.under(seen.view.run.id), example, fix, TAGGING, seen.position)
     action.title = f"review of {example}"

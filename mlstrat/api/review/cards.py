@@ -4,13 +4,12 @@ from dataclasses import dataclass, field
 from typing import Literal, cast
 
 import numpy as np
-import pandas as pd
 
-from mlstrat import formatting
 from mlstrat.api.browse.rotation import turns
+from mlstrat.api.review.details import details
 from mlstrat.api.view import View, open_splits, task_of
 from mlstrat.arrays import Ints
-from mlstrat.media.fields import PICTURE_FIELD, Field, FieldKind
+from mlstrat.media.fields import OUTPUT, PICTURE_FIELD, Field, FieldKind
 from mlstrat.store.corrections import REJECTED, REVERTED, Proposal
 from mlstrat.store.events import ClassId, Label
 from mlstrat.store.ledger import CANT_TELL, MISSING, NO, YES
@@ -18,7 +17,6 @@ from mlstrat.store.state import State
 from mlstrat.store.votes import Votes
 
 _LIKELY = 8
-_DETAILS = 12
 
 
 @dataclass(frozen=True)
@@ -53,6 +51,16 @@ class ProposalCard:
     reason: str
 
 
+@dataclass(frozen=True)
+class RunCard:
+    """One of two runs that are compared."""
+
+    run: str
+    name: str
+    verdict: list[Field]
+    outputs: list[Field]
+
+
 @dataclass
 class Card:
     id: str
@@ -67,6 +75,10 @@ class Card:
     run: str | None = None
     """The id of the run whose output it shows."""
     run_name: str | None = None
+    outputs: list[Field] = field(default_factory=list)
+    """The run's output, where that is a text to read."""
+    both: list[RunCard] = field(default_factory=list)
+    """Where two runs are compared: what each did, the earlier first."""
     prediction: str | None = None
     output_id: Label = None
     confidence: float | None = None
@@ -86,6 +98,8 @@ class Card:
     earlier: EarlierMistake | None = None
     reviewed: bool = False
     details: dict[str, str] = field(default_factory=dict)
+    unusual: dict[str, str] = field(default_factory=dict)
+    """For a row of tabular data: the details that few examples share, and how few."""
     proposals: list[ProposalCard] = field(default_factory=list)
     corrected_to: str | None = None
     """The current label, or "excluded", where the card shows the earlier one that the run is judged against."""
@@ -108,8 +122,11 @@ class Card:
         return " ".join(each.value for each in self.inputs if each.value)
 
 
-def blind_cards(state: State, rows: Ints, labels: Ints) -> list[Card]:
-    """Cards with nothing that comes from the model or would hint at it."""
+def blind_cards(state: State, rows: Ints, labels: Ints, *, hide_grades: bool = False) -> list[Card]:
+    """Cards with nothing that comes from the model or would hint at it.
+
+    A grade is about an output, so cards of grades have that. For a blind check, it is the grade that they lack.
+    """
     dataset = state.dataset
     task, inputs = task_of(state), _inputs(state, rows)
     shown = zip(
@@ -120,10 +137,16 @@ def blind_cards(state: State, rows: Ints, labels: Ints) -> list[Card]:
         turns(dataset, rows),
         strict=True,
     )
-    return [
+    made = [
         Card(id, label, label_id, fields, task.present(label, None, False, None), state.seq, exif_turn=turn)
         for id, label, label_id, fields, turn in shown
     ]
+    if state.run:
+        for card, text in zip(made, dataset.output_texts(state.run, rows), strict=True):
+            card.run, card.outputs = state.run, [Field(OUTPUT, "text", text, "run")]
+            if hide_grades:
+                card.label, card.label_id, card.targets = None, None, []
+    return made
 
 
 def _inputs(state: State, rows: Ints) -> list[list[Field]]:
@@ -137,13 +160,15 @@ def _inputs(state: State, rows: Ints) -> list[list[Field]]:
     return found
 
 
-def cards(view: View, rows: Ints, reader: str) -> list[Card]:
-    """Cards as the reviewer `reader` sees them."""
+def cards(view: View, rows: Ints, reader: str, pair: tuple[View, View] | None = None) -> list[Card]:
+    """Cards as the reviewer `reader` sees them. `pair` has two runs that are compared, of which `view` is one."""
     made = blind_cards(view.state, rows, view.labels)
     if made:
         _add_outputs(made, view, rows)
         _add_answers(made, view, rows)
         _add_corrections(made, view, rows)
+        for each in pair or ():
+            _add_run(made, each, rows)
     for card in made:
         notes = view.state.notes_on(card.id)
         card.note = "\n".join(dict.fromkeys(note.text for note in notes if note.who == reader))
@@ -151,9 +176,17 @@ def cards(view: View, rows: Ints, reader: str) -> list[Card]:
     return made
 
 
+def _add_run(made: list[Card], view: View, rows: Ints) -> None:
+    theirs = blind_cards(view.state, rows, view.labels)
+    _add_outputs(theirs, view, rows)
+    for card, other in zip(made, theirs, strict=True):
+        verdict = [each for each in other.targets if each.owner == "run"]
+        card.both.append(RunCard(view.run.id, view.run.name, verdict, other.outputs))
+
+
 def _add_corrections(made: list[Card], view: View, rows: Ints) -> None:
     dataset = view.state.dataset
-    given, now = dataset.names(dataset.given[rows]), dataset.names(view.state.labels[rows])
+    given, now = dataset.names(view.state.given[rows]), dataset.names(view.state.labels[rows])
     for card, first, current in zip(made, given, now, strict=True):
         if current != card.label:
             card.corrected_to = "excluded" if current is None else current
@@ -164,12 +197,11 @@ def _add_corrections(made: list[Card], view: View, rows: Ints) -> None:
 def _add_outputs(made: list[Card], view: View, rows: Ints) -> None:
     dataset, predictions = view.state.dataset, view.predictions
     names, wrong, likely = (
-        dataset.names(predictions.outputs[rows]),
+        dataset.output_texts(view.run.id, rows),
         view.task.judge(*view.values(rows)).wrong,
         _likely(view, rows),
     )
-    columns = list(view.columns.items())[:_DETAILS]
-    details = {title: dataset.metadata(column).iloc[rows].tolist() for title, column in columns}
+    other_columns = details(view, rows, are_features=not any(card.inputs or card.outputs for card in made))
     splits, open_to_view = dataset.splits[rows].tolist(), open_splits(view.run)
     for i, card in enumerate(made):
         card.run, card.run_name = view.run.id, view.run.name
@@ -177,16 +209,17 @@ def _add_outputs(made: list[Card], view: View, rows: Ints) -> None:
             confidence = float(predictions.confidence[rows[i]])
             card.prediction, card.confidence = names[i], None if np.isnan(confidence) else confidence
             card.targets = view.task.present(card.label, card.prediction, bool(wrong[i]), card.confidence)
-            card.output_id, card.likely = dataset.label_named(card.prediction), likely[i]
+            if not dataset.labels_by_run:
+                card.output_id, card.likely = dataset.label_named(card.prediction), likely[i]
+        elif dataset.labels_by_run:
+            card.outputs, card.targets = [], []
         card.split = None if splits[i] == view.split else splits[i]
-        card.details = {
-            title: formatting.number(cells[i]) if isinstance(cells[i], float) else str(cells[i])
-            for title, cells in details.items()
-            if pd.notna(cells[i])
-        }
+        card.details, card.unusual = other_columns[i]
 
 
 def _likely(view: View, rows: Ints) -> list[list[ClassId]]:
+    if view.task.labels_by_run:
+        return []
     dataset, codes = view.state.dataset, view.predictions.outputs[rows, None].tolist()
     if view.has_probabilities:
         probabilities = dataset.probabilities(view.run.id, rows)
@@ -238,7 +271,7 @@ def _earlier_mistake(view: View, row: int, by_category: dict[str, Votes]) -> Ear
         "input" if not same_input else "picture found" if last.value[0] == MISSING else "mistake",
         run.name if run else None,
         dataset.names(last.label)[0],
-        dataset.names(dataset.predictions(run.id).outputs[[row]])[0] if run else None,
+        dataset.output_texts(run.id, np.array([row]))[0] if run else None,
         [
             name
             for name, votes in latest.items()

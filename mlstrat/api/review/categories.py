@@ -4,9 +4,9 @@ import uuid
 from collections.abc import Sequence
 from typing import get_args
 
-from mlstrat import limits
+from mlstrat import formatting, limits
 from mlstrat.analysis.tally import NO_CATEGORY
-from mlstrat.api.base import Capability, clean_name
+from mlstrat.api.base import Capability, clean_name, id_list
 from mlstrat.api.review.answering import answer_rest_no
 from mlstrat.api.view import View
 from mlstrat.errors import MlstratError
@@ -77,6 +77,13 @@ def _edit(
         action.title = f'renaming of "{chosen.name}" to "{edited.name}"'
 
 
+def say_rest_are_no(action: Action, view: View, chosen: Sequence[Category]) -> int:
+    action.title = (
+        f'"the rest don\'t have it" for {formatting.quoted((category.name for category in chosen), 2)}'
+    )
+    return max((answer_rest_no(action, view, category.id) for category in chosen), default=0)
+
+
 class Categories(Capability):
     """The causes that errors are tagged with."""
 
@@ -112,16 +119,16 @@ class Categories(Capability):
         with self._action("change to a category") as action:
             _edit(action, action.state.catalog.category(category), name, description, about)
 
-    def rest_are_no(self, category: str, run: str | None = None, split: str | None = None) -> int:
+    def rest_are_no(
+        self, category: str | Sequence[str], run: str | None = None, split: str | None = None
+    ) -> int:
         """Say that the reviewed errors without this tag do not have it, which gives a late category its sample.
 
-        Gives the number of reviews that are now checked for it.
+        It takes one category or several. Gives the number of reviews that are now checked, for the one that gains most.
         """
         with self._action("") as action:
-            chosen = action.state.catalog.category(category)
-            checked = answer_rest_no(action, View.of(action.state, run, split), chosen.id)
-            action.title = f'"the rest don\'t have it" for "{chosen.name}"'
-        return checked
+            chosen = list(map(action.state.catalog.category, id_list(category)))
+            return say_rest_are_no(action, View.of(action.state, run, split), chosen)
 
     def merge(
         self,

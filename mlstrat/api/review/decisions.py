@@ -1,5 +1,6 @@
 """Decisions made in the browser. Each has an id of its own, so sending one twice stores it once."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
@@ -13,8 +14,9 @@ from mlstrat.api.labels import proposals
 from mlstrat.api.labels.waiting import waiting_for_a_label
 from mlstrat.api.review import categories
 from mlstrat.api.review.answering import Seen, add_answers, add_note, add_review
+from mlstrat.api.review.grading import Grade, add_grade
 from mlstrat.api.review.tags import tagging_title
-from mlstrat.api.view import View
+from mlstrat.api.view import View, task_of
 from mlstrat.arrays import Ints
 from mlstrat.errors import MlstratError
 from mlstrat.store.catalog import MISLABELED
@@ -81,6 +83,8 @@ class _Review(_Decision, tag="review"):
     fix: Label | UnsetType = UNSET
     """The label proposed along with "mislabeled"."""
     catch_up: bool = False
+    grade: Grade | UnsetType | None = UNSET
+    """For an output that came without one. None is "can't tell"."""
 
     def apply(self, action: Action) -> None:
         state = action.state
@@ -92,6 +96,9 @@ class _Review(_Decision, tag="review"):
             for id, yes in self.answers.items()
             if not id.startswith(":")
         }
+        if self.grade is not UNSET:
+            add_grade(action, self.seen(state), self.id, self.grade, answers)
+            return
         labels = None
         if self.seen_label is not UNSET:
             labels = np.array([state.dataset.code_of(self.label(state, self.seen_label))])
@@ -159,6 +166,17 @@ class _Confirm(_Decision, tag="confirm"):
         action.title = f"confirming of {formatting.count(len(rows), 'review')}"
 
 
+class _RestAreNo(_Decision, tag="rest"):
+    """The reviewed errors without these tags do not have them."""
+
+    categories: list[str]
+    split: str
+
+    def apply(self, action: Action) -> None:
+        chosen = filter(None, map(action.state.catalog.surviving_category, self.categories))
+        categories.say_rest_are_no(action, replace(self.view(action.state), split=self.split), list(chosen))
+
+
 class _Note(_Decision, tag="note"):
     id: str
     note: str
@@ -179,8 +197,8 @@ class _Check(_Decision, tag="check"):
         state, label = action.state, self.label(action.state, self.answer)
         _need_same_input(state, self.id, self.position(state))
         proposals.answer_label(action, self.id, [label], self.source, state.seq)
-        action.add(LabelsChecked({self.id: label}, self.source))
-        action.title = f"label check of {self.id}"
+        action.add(LabelsChecked({self.id: label}, self.source, state.run))
+        action.title = f"{task_of(state).words.label} check of {self.id}"
 
 
 class _Decide(_Decision, tag="decide"):
@@ -219,7 +237,7 @@ class _Relabel(_Decision, tag="relabel"):
                 f'"{self.id}" was dealt with by someone else meanwhile, so its label was left alone.'
             )
         if state.dataset.code_of(label) == state.labels[rows[0]]:
-            view = View(state, state.catalog.run(), "all", current=True)
+            view = View(state, state.run_in_view, "all", current=True)
             add_answers(action, Seen(view, self.position(state)), rows, {MISLABELED: NO}, sampled=False)
             action.title = tagging_title(1, state.catalog.all_categories[MISLABELED].name, False)
         else:
@@ -234,7 +252,7 @@ def _need_same_input(state: State, example: str, shown: int) -> None:
         )
 
 
-_AnyDecision = _Review | _NewCategory | _Tag | _Confirm | _Note | _Check | _Decide | _Relabel
+_AnyDecision = _Review | _NewCategory | _Tag | _Confirm | _RestAreNo | _Note | _Check | _Decide | _Relabel
 
 
 def record(store: Store, sent: Any) -> str:
@@ -251,6 +269,8 @@ def record(store: Store, sent: Any) -> str:
             return ""
         action.id, action.tab = decision.uid, decision.tab
         action.at = datetime.fromtimestamp(decision.at / 1000, UTC)
+        if action.state.dataset.labels_by_run:
+            action.state = decision.view(action.state).state
         decision.apply(action)
     answered = [event for event in action.events if isinstance(event, Answered)]
     return _remark(decision, store.state(), answered[0]) if answered else ""

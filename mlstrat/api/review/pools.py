@@ -20,7 +20,16 @@ from mlstrat.store.state import State
 _SUSPECTS = 200
 
 Pool = Literal[
-    "errors", "correct", "changed", "again", "disagreed", "audit", "suspects", "pending", "accepted"
+    "errors",
+    "correct",
+    "ungraded",
+    "changed",
+    "again",
+    "disagreed",
+    "audit",
+    "suspects",
+    "pending",
+    "accepted",
 ]
 LABEL_POOLS = ("audit", "suspects", "pending", "accepted")
 """These ask about the label, and hide the model's output."""
@@ -31,21 +40,26 @@ LABEL_POOLS = ("audit", "suspects", "pending", "accepted")
 class Source:
     """Which examples a queue serves.
 
-    `pool` is "errors"; "correct", for the examples that the run got right; "changed", for those on which it differs
-    from the run `versus`; "again", for the errors that were reviewed under other runs; or "disagreed".
+    `pool` is "errors"; "correct", for the examples that the run got right; "ungraded", for outputs that
+    wait for a pass or a fail; "changed", for those on which it differs from the run `versus`; "again", for the errors that
+    were reviewed under other runs; or "disagreed".
     """
 
     pool: Pool = "errors"
     run: str | None = None
     split: str | None = None
     category: str | None = None
-    """The id of a category: serve the earlier reviews that have no answer for it."""
+    """The id of a category, or several with commas between: serve the earlier reviews that lack an answer for any."""
     versus: str | None = None
 
     def __post_init__(self) -> None:
         require_choice("pool", self.pool, get_args(Pool))
         if self.pool == "changed" and self.versus is None:
             raise MlstratError('"changed" compares two runs.', UseOption("Name the other", {"versus": None}))
+
+    @property
+    def categories(self) -> list[str]:
+        return self.category.split(",") if self.category else []
 
     def view(self, state: State) -> View:
         return View.of(state, self.run, self.split, current=self.pool in ("changed", *LABEL_POOLS))
@@ -62,7 +76,7 @@ class Lane(NamedTuple):
 def lanes(source: Source, state: State) -> list[Lane]:
     """A queue serves its lanes turn about, so that each gets a sample early. Most have one."""
     view = source.view(state)
-    dataset = state.dataset
+    state, dataset = view.state, state.dataset
     match source.pool:
         case "pending" | "accepted":
             rows = dataset.rows(
@@ -74,6 +88,8 @@ def lanes(source: Source, state: State) -> list[Lane]:
         case "audit" | "suspects":
             rows = audit_queue(state) if source.pool == "audit" else suspect_rows(view)[0][:_SUSPECTS]
             return [Lane(view, rows, checked_blind(state)[rows])]
+        case "ungraded" if source.category is None:
+            return [Lane(view, view.to_grade, checked_blind(state)[view.to_grade])]
         case "disagreed":
             rows = np.concatenate([group[view.disagreed[group]] for group in (view.errors, view.correct)])
             return [Lane(view, rows, np.zeros(len(rows), bool))]
@@ -87,7 +103,11 @@ def lanes(source: Source, state: State) -> list[Lane]:
     if source.category is None:
         return [Lane(under, rows, under.reviewed[rows]) for under, rows in groups]
     reviewed = [(under, rows[under.reviewed[rows]]) for under, rows in groups]
-    return [Lane(under, rows, under.answers(source.category).sampled[rows]) for under, rows in reviewed]
+    late = [id for id in source.categories if state.catalog.surviving_category(id)] or source.categories
+    return [
+        Lane(under, rows, np.logical_and.reduce([under.answers(id).sampled[rows] for id in late]))
+        for under, rows in reviewed
+    ]
 
 
 def waiting(found: list[Lane]) -> tuple[Ints, Ints]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 
@@ -9,20 +10,23 @@ from mlstrat.api.base import Capability
 from mlstrat.api.labels.proposals import label_before
 from mlstrat.api.review.answering import Seen, add_note, add_review
 from mlstrat.api.review.cards import Card, add_proposals, blind_cards, cards
+from mlstrat.api.review.grading import Grade, add_grade
 from mlstrat.api.review.leases import Leases
 from mlstrat.api.review.pools import LABEL_POOLS, Lane, Source, lanes, waiting
 from mlstrat.api.view import View
 from mlstrat.arrays import Ints
 from mlstrat.errors import MlstratError
-from mlstrat.store.catalog import Category
+from mlstrat.public import require_choice
+from mlstrat.store.catalog import MISLABELED, Category
 from mlstrat.store.corrections import ACCEPTED, PENDING
 from mlstrat.store.ledger import NO, REVIEWED, YES
+from mlstrat.store.state import State
 from mlstrat.store.store import Store
 
 GOAL = 100
 """Reviews that pin a share down to about ten points either way."""
 
-_SAMPLED_POOLS = ("errors", "correct", "changed")
+_SAMPLED_POOLS = ("errors", "correct", "ungraded", "changed")
 
 Served = dict[str, tuple[str, bool]]
 """For each example that `Queue.next` gave out: the id of the run on its card, and whether its label was the current one."""
@@ -84,17 +88,44 @@ class Queue(Capability):
         """
         example = str(example)
         with self._action("") as action:
-            state, catalog = action.state, action.state.catalog
-            view = View.of(state, run)
-            served_run, current = self._served.get(example, ("", False))
-            if run is None and served_run in catalog.all_runs:
-                view = View(state, catalog.all_runs[served_run], "all", current)
-            chosen = {catalog.category(name).id for name in ([yes] if isinstance(yes, str) else yes)}
-            answers = {category.id: YES if category.id in chosen else NO for category in catalog.categories}
-            fix = [] if label is None else [state.dataset.label_named(label)]
-            add_review(action, Seen.now(view, blind=True), example, answers, fix=fix)
+            seen, answers = self._answering(action.state, example, yes, run)
+            fix = [] if label is None else [action.state.dataset.label_named(label)]
+            add_review(action, seen, example, answers, fix=fix)
             if note is not None:
                 add_note(action, example, note)
+
+    def grade(
+        self,
+        example: str,
+        grade: Grade | None,
+        yes: Iterable[str] = (),
+        *,
+        note: str | None = None,
+        run: str | None = None,
+    ) -> None:
+        """Give "pass" or "fail" to an output that `next(Source("ungraded"))` served, or None if you cannot tell.
+
+        A failure is reviewed in the same step: the categories in `yes` apply, and the others do not.
+        """
+        example = str(example)
+        if grade is not None:
+            require_choice("A grade", grade, get_args(Grade))
+        with self._action("") as action:
+            seen, answers = self._answering(action.state, example, yes, run)
+            add_grade(action, seen, example, grade, answers)
+            if note is not None:
+                add_note(action, example, note)
+
+    def _answering(
+        self, state: State, example: str, yes: Iterable[str], run: str | None
+    ) -> tuple[Seen, dict[str, int]]:
+        catalog, view = state.catalog, View.of(state, run)
+        served_run, current = self._served.get(example, ("", False))
+        if run is None and served_run in catalog.all_runs:
+            view = View(state, catalog.all_runs[served_run], "all", current)
+        chosen = {catalog.category(name).id for name in ([yes] if isinstance(yes, str) else yes)}
+        answers = {category.id: YES if category.id in chosen else NO for category in catalog.categories}
+        return Seen.now(view, blind=True), answers
 
     def for_tab(
         self,
@@ -127,6 +158,8 @@ class Queue(Capability):
         total = sum(len(each.rows) for each in found)
         goal = min(GOAL, total) if source.pool in _SAMPLED_POOLS and source.category is None else total
         shown = [] if source.pool in LABEL_POOLS else state.catalog.categories
+        if source.pool == "ungraded":  # whoever gives the grade has no grade to doubt
+            shown = [category for category in shown if category.id != MISLABELED]
         return Batch(
             self._cards(source, found, rows[chosen], lane[chosen]),
             total - left,
@@ -142,8 +175,16 @@ class Queue(Capability):
         if source.pool not in _SAMPLED_POOLS:
             return []
         found, mine = lanes(source, state), []
+        if source.pool == "ungraded" and source.category is None:
+            checks = found[0].view.state.corrections.checks
+            graded = sorted(
+                (c.seq, example) for example, made in checks.items() for c in made if c.who == self._reviewer
+            )
+            rows = state.dataset.rows([example for _, example in graded])
+            rows = rows[np.isin(rows, found[0].rows[found[0].done])][-most:]
+            return self._cards(source, found, rows, np.zeros(len(rows), int))
         for number, lane in enumerate(found):
-            votes = lane.view.answers(source.category or REVIEWED).votes
+            votes = lane.view.answers([*source.categories, REVIEWED][0]).votes
             own = votes.who == state.ledger.numbers.get(self._reviewer, -1)
             votes = votes.where(own & np.isin(votes.row, lane.rows[lane.done]))
             latest = np.argsort(votes.seq, kind="stable")[-most:]
@@ -154,10 +195,11 @@ class Queue(Capability):
     def _cards(self, source: Source, found: list[Lane], rows: Ints, lane: Ints) -> list[Card]:
         state = found[0].view.state
         if source.pool in LABEL_POOLS:
-            made = blind_cards(state, rows, state.labels)
+            made = blind_cards(state, rows, state.labels, hide_grades=source.pool == "audit")
         else:
+            pair = (found[0].view, found[1].view) if source.pool == "changed" else None
             by_lane = [
-                iter(cards(each.view, rows[lane == n], self._reviewer)) for n, each in enumerate(found)
+                iter(cards(each.view, rows[lane == n], self._reviewer, pair)) for n, each in enumerate(found)
             ]
             made = [next(by_lane[number]) for number in lane.tolist()]
         if source.pool == "accepted":
@@ -165,16 +207,22 @@ class Queue(Capability):
             for card in made:
                 card.reverts_to = state.dataset.name_of(label_before(state, card.id))
         elif source.pool not in ("audit", "suspects"):
-            add_proposals(made, state, state.corrections.having(PENDING))
+            for card, number in zip(made, lane.tolist(), strict=True):
+                under = found[number].view.state
+                add_proposals([card], under, under.corrections.having(PENDING))
         return made
 
 
 def _category_row(category: Category, source: Source, found: list[Lane]) -> CategoryRow:
     view = found[0].view
-    count = view.marks(category.id, view.errors).shown_count if source.pool == "errors" else None
+    count = (
+        view.marks(category.id, view.errors).shown_count if source.pool in ("errors", "ungraded") else None
+    )
     behind = 0
     if source.pool in _SAMPLED_POOLS and source.category is None:
-        behind = sum(
-            int((~lane.view.answers(category.id).sampled[lane.rows[lane.done]]).sum()) for lane in found
-        )
+        for lane in found:
+            done = lane.rows[lane.done]
+            if source.pool == "ungraded":
+                done = done[(view.wrong & view.reviewed)[done]]
+            behind += int((~lane.view.answers(category.id).sampled[done]).sum())
     return CategoryRow(category.id, category.name, category.description, category.about, count, behind)

@@ -11,7 +11,7 @@ from mlstrat.api.base import input_columns
 from mlstrat.api.review.categories import UNJUDGED
 from mlstrat.api.view import View
 from mlstrat.arrays import Bools, Ints
-from mlstrat.inputs.sheets import EXPORT_ID, EXPORT_MARK
+from mlstrat.inputs.sheets import EXPORT_ID, EXPORT_MARK, TEXT_MARK
 from mlstrat.store.ledger import NO, REVIEWED, UNCHECKED, YES
 from mlstrat.store.notes import as_one_text
 from mlstrat.store.store import Store
@@ -56,9 +56,14 @@ def sheet(store: Store, view: View, rows: Ints) -> pd.DataFrame:
     ids = dataset.ids(rows)
     columns = input_columns(state, rows)
     columns["split"] = dataset.splits[rows]
-    columns["label"] = dataset.names(view.labels[rows])
-    columns["prediction"] = dataset.names(view.predictions.outputs[rows])
-    columns["confidence"] = view.predictions.confidence[rows].astype(float).round(4)
+    columns[view.task.words.label] = dataset.names(view.labels[rows])
+    if not dataset.labels_by_run:
+        columns["prediction"] = dataset.output_texts(view.run.id, rows)
+        columns["confidence"] = view.predictions.confidence[rows].astype(float).round(4)
+    columns = {
+        name + TEXT_MARK if state.catalog.find_category(name) else name: cells
+        for name, cells in columns.items()
+    }
     last = np.zeros(dataset.size, np.int32)
     for category in state.catalog.categories:
         answers = view.answers(category.id)

@@ -11,35 +11,55 @@ from mlstrat.api.browse.features import assisted_estimates
 from mlstrat.api.labels.corrected_away import corrected_away
 from mlstrat.api.review.categories import UNJUDGED
 from mlstrat.api.view import View
+from mlstrat.store.dataset import NONE
 
 
 def tally_of(view: View, *, assisted: bool = False, union: Sequence[str] = ()) -> Tally:
-    catalog, errors = view.state.catalog, view.errors
-    marked = {category.name: view.marks(category.id, errors) for category in catalog.categories}
+    catalog, errors, unseen = view.state.catalog, view.errors, view.ungraded
+    if view.graded.unknown:  # an output that nobody could grade may be an error of any category
+        unknown = (
+            view.state.graded_by_people & (view.state.given == NONE) & view.state.dataset.in_split(view.split)
+        )
+        errors = view.state.dataset.shuffled(view.wrong | unknown)
+    marked = {
+        category.name: view.marks(category.id, errors).followed_by(unseen) for category in catalog.categories
+    }
     result = tally(
         marked,
-        view.reviewed[errors],
-        {name: view.unjudged[errors] == value for value, name in UNJUDGED.items()},
+        np.pad(view.reviewed[errors], (0, unseen)),
+        {name: np.pad(view.unjudged[errors] == value, (0, unseen)) for value, name in UNJUDGED.items()},
         error_rate=view.error_rate,
         run=view.run.name,
         split=view.split,
         labels=view.labels_used,
         corrected_away=corrected_away(view),
-        assisted=assisted_estimates(view, marked) if assisted else None,
+        assisted=assisted_estimates(view, marked) if assisted and not len(view.to_grade) else None,
     )
     named = [part for name in union for part in ([name] if catalog.find_category(name) else name.split(","))]
     together = list(dict.fromkeys(catalog.category(name).name for name in named))
     return replace(
-        result, together=result.union(together) if len(together) > 1 else None, **view.answer_counts(errors)
+        result,
+        together=result.union(together) if len(together) > 1 else None,
+        errors=len(view.errors),
+        reviewed=int(view.reviewed[view.errors].sum()),
+        ungraded=unseen,
+        failure_rate=view.graded.estimate,
+        **view.answer_counts(errors),
     )
 
 
 def causes_of(view: View) -> Causes:
     view.need_correct_rows("Telling a cause from a coincidence")
-    return Causes(
-        [
-            cause(category.name, view.marks(category.id, view.errors), view.marks(category.id, view.correct))
-            for category in view.state.catalog.categories
-        ],
-        **view.answer_counts(np.flatnonzero(view.covered)),
-    )
+    found = [
+        cause(
+            category.name,
+            *(
+                view.marks(category.id, rows).followed_by(view.ungraded)
+                for rows in (view.errors, view.correct)
+            ),
+        )
+        for category in view.state.catalog.categories
+    ]
+    if view.ungraded:  # these rates take the exact numbers of errors and of correct examples
+        found = [replace(row, error_with=None, error_without=None) for row in found]
+    return Causes(found, **view.answer_counts(np.flatnonzero(view.covered)))

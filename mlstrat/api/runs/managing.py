@@ -12,7 +12,7 @@ from mlstrat import formatting
 from mlstrat.api.base import Capability, clean_name
 from mlstrat.api.runs.importing import add_pictures, picture_folder
 from mlstrat.api.runs.other_inputs import other_pictures_there
-from mlstrat.api.view import View, current_labels, is_optimistic
+from mlstrat.api.view import View, current_labels, is_optimistic, task_of
 from mlstrat.errors import MlstratError
 from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.media.locate import Located, locate
@@ -39,14 +39,12 @@ class Summary:
     corrected_is_optimistic: bool
     splits: dict[str, SplitSummary]
     notice: str
+    noun: str = "label"
+    has_corrections: bool = False
 
     @property
     def headline(self) -> str:
-        corrected = (
-            f" Corrected errors use the {self.corrected_labels}."
-            if self.corrected_labels != self.labels
-            else ""
-        )
+        corrected = f" Corrected errors use the {self.corrected_labels}." if self.has_corrections else ""
         return Message(f'"{self.run}", against the {self.labels}.{corrected}', self.notice)
 
     def frame(self) -> pd.DataFrame:
@@ -67,7 +65,8 @@ class Summary:
             for name, s in self.splits.items()
         ]
         return pd.DataFrame(
-            rows, columns=["split", "examples", "errors", "error rate", "errors against current labels"]
+            rows,
+            columns=["split", "examples", "errors", "error rate", f"errors against current {self.noun}s"],
         )
 
 
@@ -119,12 +118,19 @@ class Runs(Capability):
         splits = {}
         for split in in_order(view.run.splits):
             then, now = View(state, view.run, split), View(state, view.run, split, current=True)
-            size = then.size or int(then.covered.sum())
+            size = len(then.to_grade) or then.size or int(then.covered.sum())
             splits[split] = SplitSummary(
                 size, int(then.wrong.sum()), then.error_rate, int(now.wrong.sum()), now.error_rate
             )
         return Summary(
-            view.run.name, view.labels_used, current_labels(state), is_optimistic(state), splits, view.notice
+            view.run.name,
+            view.labels_used,
+            current_labels(view.state),
+            is_optimistic(view.state),
+            splits,
+            view.notice,
+            view.task.words.label,
+            bool(view.run.corrections or view.state.corrections.accepted),
         )
 
     def frame(self) -> pd.DataFrame:
@@ -181,8 +187,8 @@ class Runs(Capability):
         """Make the run's tally use the current labels."""
         with self._action("") as action:
             chosen = action.state.catalog.run(run)
-            action.add(events.RunRebased(chosen.id, action.state.corrections.accepted))
-            action.title = f'switch of "{chosen.name}" to the current labels'
+            action.add(events.RunRebased(chosen.id, action.state.under(chosen.id).corrections.accepted))
+            action.title = f'switch of "{chosen.name}" to the current {task_of(action.state).words.label}s'
 
     def point_at(self, images: str | Path) -> Located:
         """Look for all pictures in another folder."""

@@ -11,10 +11,13 @@ from mlstrat.store.events import About
 from mlstrat.ui.text import explained, flash, say
 
 ABOUT: dict[About, str] = {"output": "The model's output", "input": "The input"}
-_ABOUT_CAPTIONS = [
-    'Such as "taken for a dog". Asked again when a run makes another mistake.',
-    'Such as "blurry". Answers hold under every run.',
-]
+
+
+def sample_names(view: View) -> tuple[str, str]:
+    """A category about the input and one about the output, to explain the difference in this project's terms."""
+    if view.task.labels_by_run:
+        return "ambiguous question", "made up a fact"
+    return ("blurry", "taken for a dog") if view.has_pictures else ("sarcasm", "taken for a complaint")
 
 
 def manage(project: Project, view: View) -> None:
@@ -29,7 +32,7 @@ def _dialog(project: Project, view: View, listed: list[Category]) -> None:
     chosen = by_name.get(name or "")
     left, right = st.columns(2, gap="medium")
     with left:
-        _edit(project, chosen)
+        _edit(project, view, chosen)
     if chosen is None:
         return
     with right, explained():
@@ -48,16 +51,19 @@ def _name_now(project: Project, category: Category) -> str:
     raise MlstratError(f'"{category.name}" has just been removed or merged, in another tab.')
 
 
-def _edit(project: Project, category: Category | None) -> None:
+def _edit(project: Project, view: View, category: Category | None) -> None:
     with st.form(f"category {category and category.id}", border=False), explained():
         name = st.text_input("Name", category.name if category else "", limits.NAME_LENGTH)
         description = st.text_input("What counts as this", category.description if category else "")
         about = None
         if category is None or category.about != "label":
             position = int(category is not None and category.about == "input")
-            about = st.radio(
-                "It is about", list(ABOUT), position, ABOUT.__getitem__, captions=_ABOUT_CAPTIONS
-            )
+            of_input, of_output = sample_names(view)
+            captions = [
+                f'Such as "{of_output}". Asked again when a run makes another mistake.',
+                f'Such as "{of_input}". Answers hold under every run.',
+            ]
+            about = st.radio("It is about", list(ABOUT), position, ABOUT.__getitem__, captions=captions)
         first = category is not None and st.checkbox("Move it to the top, where it has the key 1")
         if st.form_submit_button("Save", type="primary"):
             if category:

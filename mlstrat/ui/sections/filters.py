@@ -16,6 +16,7 @@ from mlstrat.ui import address
 
 _REVIEWED = {"reviewed": True, "not reviewed": False}
 _PERCENTS = [str(percent) for percent in range(101)]
+_LAYOUTS = ("tiles", "rows")
 _GROUPS = "look-alike groups"
 _IN_POPOVER = ("sort", "answer", "reviewed", "low", "high", "note", "column")
 
@@ -61,15 +62,26 @@ def choose(project: Project, view: View) -> Filter | MlstratError:
     if chosen["show"] in CHANGES and others:
         address.follow("versus", project.runs.once_named)
         chosen["versus"] = boxes.in_bar("Against", others, "versus", others[0])
-    chosen["label"] = boxes.in_bar("Label", project.labels.classes(), "label")
-    chosen["prediction"] = boxes.in_bar("Predicted", project.labels.classes(), "prediction")
+    if view.task.classes:
+        chosen["label"] = boxes.in_bar("Label", project.labels.classes(), "label")
+        chosen["prediction"] = boxes.in_bar("Predicted", project.labels.classes(), "prediction")
     chosen["tag"] = boxes.in_bar("Tag", [*project.categories.names(), NO_CATEGORY, *UNJUDGED.values()], "tag")
     chosen |= _suggestion(boxes, project, view)
-    active = sum(name in st.query_params for name in _IN_POPOVER)
+    # For pictures the bar is full, and there is little to search.
+    search_in_bar = not view.has_pictures
+    if search_in_bar:
+        chosen["search"] = _search(label_visibility="collapsed", width=170)
+    active = sum(name in st.query_params for name in (*_IN_POPOVER, *(() if search_in_bar else ["search"])))
     with st.popover(
         f"More ({active})" if active else "More", icon=":material/filter_list:", key="more filters"
     ):
         chosen |= _more(boxes, project, view, has_tag=chosen["tag"] is not None)
+        left, right = st.columns(2)
+        with left:
+            address.select("Show as", _LAYOUTS, "layout", _usual_layout(view))
+        if not search_in_bar:
+            with right:
+                chosen["search"] = _search()
     chosen |= {name: st.query_params.get(name) for name in ("ceiling", "stage")}
     if (chosen["ceiling"] or chosen["stage"]) and chosen["ceiling"] not in project.ceilings.names():
         boxes.unknown.append(
@@ -78,6 +90,18 @@ def choose(project: Project, view: View) -> Filter | MlstratError:
     if boxes.unknown:
         return MlstratError(" ".join(boxes.unknown))
     return Filter(view.run.name, view.split, **chosen)
+
+
+def _search(**more: Any) -> str:
+    return address.text("Search", "search", placeholder="Search", icon=":material/search:", **more).strip()
+
+
+def _usual_layout(view: View) -> str:
+    return _LAYOUTS[0] if view.has_pictures and not view.task.labels_by_run else _LAYOUTS[1]
+
+
+def as_rows(view: View) -> bool:
+    return st.query_params.get("layout", _usual_layout(view)) == _LAYOUTS[1]
 
 
 def _suggestion(boxes: _Boxes, project: Project, view: View) -> dict[str, Any]:
@@ -107,15 +131,19 @@ def _more(boxes: _Boxes, project: Project, view: View, *, has_tag: bool) -> dict
     left, right = st.columns(2)
     chosen: dict[str, Any] = {}
     with left:
-        chosen["sort"] = boxes.select("Sort by", SORTS, "sort", SORTS[0])
+        chosen["sort"] = boxes.select(
+            "Sort by", SORTS[:1] if view.task.labels_by_run else SORTS, "sort", SORTS[0]
+        )
         chosen["answer"] = boxes.select("Has the chosen tag", ANSWERS, "answer", "yes", disabled=not has_tag)
-        chosen["low"] = confidence("Confidence from, %", "low", "0")
+        if not view.task.labels_by_run:
+            chosen["low"] = confidence("Confidence from, %", "low", "0")
     with right:
         chosen["reviewed"] = _REVIEWED.get(
             boxes.select("Reviewed or not", _REVIEWED, "reviewed", placeholder="either")
         )
         chosen["note"] = address.text("Note contains", "note", placeholder="* for any note").strip()
-        chosen["high"] = confidence("Confidence up to, %", "high", "100")
+        if not view.task.labels_by_run:
+            chosen["high"] = confidence("Confidence up to, %", "high", "100")
     columns = project.browse.columns(view.run.name)
     if columns or "column" in st.query_params:
         with left:
@@ -128,7 +156,7 @@ def _more(boxes: _Boxes, project: Project, view: View, *, has_tag: bool) -> dict
     return chosen
 
 
-def out_of_sight(wanted: Filter) -> list[str]:
+def out_of_sight(wanted: Filter, view: View) -> list[str]:
     """The filters in force that the bar does not show."""
     said = []
     if wanted.like:
@@ -143,6 +171,8 @@ def out_of_sight(wanted: Filter) -> list[str]:
         said.append("reviewed" if wanted.reviewed else "not reviewed")
     if (wanted.low, wanted.high) != (0, 1):
         said.append(f"confidence {wanted.low:.0%} to {wanted.high:.0%}")
+    if wanted.search and view.has_pictures:
+        said.append(f'has "{wanted.search}"')
     if wanted.note:
         said.append("has a note" if wanted.note == "*" else f'note contains "{wanted.note}"')
     return said

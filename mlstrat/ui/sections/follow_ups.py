@@ -11,24 +11,46 @@ from mlstrat.project import Project
 from mlstrat.ui import session
 from mlstrat.ui.text import Tone, announce_outcome, say, show_outcome
 
-_IN_VIEW, _MOST_SHOWN = 2, 20
+_MOST_SHOWN = 20
 
 
 def show(project: Project, view: View, tally: Tally) -> None:
     ids = {category.name: category.id for category in project.categories.all()}
     show_outcome("follow-ups")
-    for late in tally.unchecked[:_IN_VIEW]:
-        _unchecked(project, view, late, ids[late.name])
-    if further := tally.unchecked[_IN_VIEW:]:
-        with st.expander(f"{formatting.count(len(further), 'more category', 'more categories')} to check"):
-            for late in further[:_MOST_SHOWN]:
+    if len(tally.unchecked) > 1:
+        _all_unchecked(project, view, tally.unchecked, ids)
+        with st.expander("One category at a time"):
+            for late in tally.unchecked[:_MOST_SHOWN]:
                 _unchecked(project, view, late, ids[late.name])
+    elif tally.unchecked:
+        _unchecked(project, view, tally.unchecked[0], ids[tally.unchecked[0].name])
+    say(tally.discovery.headline, "hint")
+    if loose := project.browse.loose_notes(view.run.name, view.split):
+        with _row(f"{formatting.count(loose, 'error has', 'errors have')} a note and no category.", "hint"):
+            session.link("browse", "Group the notes", "workspaces", section="Notes")
     if tally.disagreements:
         with _row(tally.disagreement_note()):
             session.link("tag", "Settle them", "sell", pool="disagreed")
     if tally.from_other_runs:
         with _row(tally.other_runs_note(), "hint"):
             session.link("tag", "Ask them again", "sell", pool="again")
+
+
+def _all_unchecked(project: Project, view: View, unchecked: list[Unchecked], ids: dict[str, str]) -> None:
+    names = [late.name for late in unchecked]
+    together = ",".join(ids[name] for name in names)
+    reviews = formatting.count(
+        max(late.reviews for late in unchecked), "reviewed error was", "reviewed errors were"
+    )
+    with _row(f"Up to {reviews} never checked for {formatting.quoted(names, 4)}."):
+        if st.button("Check them in one pass", key=f"check {together}"):
+            session.go("tag", catch_up=together)
+        st.button(
+            "The rest have none of them",
+            key=f"rest {together}",
+            on_click=announce_outcome,
+            args=[partial(_rest_are_no, project, view, names), "follow-ups"],
+        )
 
 
 def _unchecked(project: Project, view: View, late: Unchecked, id: str) -> None:
@@ -39,7 +61,7 @@ def _unchecked(project: Project, view: View, late: Unchecked, id: str) -> None:
             "The rest don't have it" if late.tagged else "None of them has it",
             key=f"rest {id}",
             on_click=announce_outcome,
-            args=[partial(_rest_are_no, project, view, late.name), "follow-ups"],
+            args=[partial(_rest_are_no, project, view, [late.name]), "follow-ups"],
         )
 
 
@@ -50,6 +72,6 @@ def _row(sentence: str, tone: Tone = "notice") -> "st.delta_generator.DeltaGener
     return row
 
 
-def _rest_are_no(project: Project, view: View, category: str) -> str:
-    checked = project.categories.rest_are_no(category, view.run.name, view.split)
-    return f'{formatting.count(checked, "more review counts", "more reviews count")} for "{category}".'
+def _rest_are_no(project: Project, view: View, names: list[str]) -> str:
+    checked = project.categories.rest_are_no(names, view.run.name, view.split)
+    return f"{formatting.count(checked, 'more review counts', 'more reviews count')} for {formatting.quoted(names, 4)}."

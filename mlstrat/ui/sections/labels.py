@@ -6,7 +6,7 @@ from math import ceil
 import streamlit as st
 
 from mlstrat import formatting
-from mlstrat.api.labels.corrections import Listing
+from mlstrat.api.labels.corrections import Labels, Listing
 from mlstrat.api.labels.proposals import DECIDED_FROM
 from mlstrat.api.review.pools import Source
 from mlstrat.api.view import View
@@ -23,24 +23,32 @@ _VERDICTS: dict[str, ProposalState] = {"Accept": ACCEPTED, "Reject": REJECTED, "
 
 
 def overview(project: Project, view: View) -> None:
-    impact, status = project.audit.worth(view.run.name, view.split), project.labels.check()
+    labels, noun = project.labels.of(view.run.name), view.task.words.label
+    if len(view.to_grade):
+        answer("This run came without grades, so people give them.")
+        say(view.notice)
+        say(f'To dispute one, tag the output "{view.task.words.mislabeled}" in Browse.', "hint")
+        session.link("tag", "Grade outputs", "sell")
+        downloads.table("Grades CSV", "grades.csv", labels.export)
+        return
+    impact, status = project.audit.worth(view.run.name, view.split), labels.check()
     answer(impact.headline)
     with st.container(horizontal=True):
-        pending = project.labels.counts()["pending"]
+        pending = labels.counts()["pending"]
         if pending and st.button(f"Review {formatting.count(pending, 'proposal')}", type="primary"):
             session.go("labels", section="Review")
         if (
             not pending
             and status.waiting
-            and st.button(f"Give {formatting.count(status.waiting, 'example')} a new label", type="primary")
+            and st.button(f"Give {formatting.count(status.waiting, 'example')} a new {noun}", type="primary")
         ):
             session.go("labels", section="Review")
         if st.button("Continue the audit" if status.audit_left else "Start an audit"):
             session.go("labels", section="Audit")
     if impact.cost and impact.cost.error_rate is not None and not impact.cost.fixed:
-        overall, labels, other = st.columns(3)
+        overall, from_labels, other = st.columns(3)
         overall.metric("Overall error", formatting.percent(impact.cost.error_rate))
-        labels.metric("From wrong labels", formatting.percent(impact.cost.from_labels))
+        from_labels.metric(f"From wrong {noun}s", formatting.percent(impact.cost.from_labels))
         other.metric("From other causes", formatting.percent(impact.cost.from_other_causes))
     say(Message(impact.answer_notes(), *impact.notes), "hint")
     widgets.table(impact.table())
@@ -48,48 +56,49 @@ def overview(project: Project, view: View) -> None:
     if view.is_behind_labels:
         with st.container(horizontal=True, vertical_alignment="center"):
             say(
-                "This run's tally still uses the labels from before your corrections, so that reviewed errors stay in it.",
+                f"This run's tally still uses the {noun}s from before your corrections, so that reviewed errors stay in it.",
                 "hint",
             )
-            if st.button("Use the current labels", key=f"rebase {view.run.id}"):
+            if st.button(f"Use the current {noun}s", key=f"rebase {view.run.id}"):
                 project.runs.rebase(view.run.name)
-                flash("The tally now uses the current labels.", at="rebase")
+                flash(f"The tally now uses the current {noun}s.", at="rebase")
     show_outcome("rebase")
     st.subheader("Were dev and test treated alike?", anchor=False)
     say(status.headline, "good" if status.consistent else "notice")
     widgets.table(status.table())
     with st.container(horizontal=True, vertical_alignment="center"):
-        downloads.table("Corrected labels", "labels.csv", project.labels.export)
-        downloads.table("Correction log", "corrections.csv", project.labels.log)
+        downloads.table(f"Corrected {noun}s", f"{noun}s.csv", labels.export)
+        downloads.table("Correction log", "corrections.csv", labels.log)
 
 
 def review(project: Project, view: View) -> None:
+    labels, words = project.labels.of(view.run.name), view.task.words
     with st.container(horizontal=True, vertical_alignment="center"):
         accepted = address.toggle("Show accepted", "accepted")
         st.space("stretch")
         with st.popover("Propose from a file", icon=":material/upload:"), explained():
-            file = widgets.upload("A table of id, label and, if you like, reason", "proposals")
+            file = widgets.upload(f"A table of id, {words.label} and, if you like, reason", "proposals")
             if file and st.button("Propose", type="primary"):
-                flash(f"Added {formatting.count(project.labels.propose(file), 'proposal')}.")
+                flash(f"Added {formatting.count(labels.propose(file), 'proposal')}.")
         if st.button("All at once…", shortcut="Shift+A"):
-            _in_bulk(project, project.labels.listing())
+            _in_bulk(labels, labels.listing(), has_pictures=view.has_pictures and not view.task.labels_by_run)
     components.tagger(
         project,
         Source("accepted" if accepted else "pending", view.run.name),
         noun="accepted" if accepted else "waiting for a decision",
         title="Nothing to review",
-        text='Proposals come from tagging "mislabeled", from audits and suspects, and from files.',
+        text=f'Proposals come from tagging "{words.mislabeled}", from audits, and from files.',
         link="See the overview",
         page=components.page_url("labels"),
     )
 
 
-def _decide(project: Project, verdict: ProposalState, chosen: list[Proposal], shown: int) -> str:
-    return project.labels.decide_shown(verdict, [proposal.key for proposal in chosen], shown).headline
+def _decide(labels: Labels, verdict: ProposalState, chosen: list[Proposal], shown: int) -> str:
+    return labels.decide_shown(verdict, [proposal.key for proposal in chosen], shown).headline
 
 
 @st.dialog("All at once")
-def _in_bulk(project: Project, listing: Listing) -> None:
+def _in_bulk(labels: Labels, listing: Listing, *, has_pictures: bool) -> None:
     """Acts on the proposals that there were when the dialog was opened."""
     listed, shown = listing.proposals, listing.position
     pending = [proposal for proposal in listed if proposal.state == PENDING]
@@ -97,28 +106,28 @@ def _in_bulk(project: Project, listing: Listing) -> None:
     for verb, verdict in list(_VERDICTS.items())[:2]:
         if st.button(f"{verb} all {counts[PENDING]:,} pending", disabled=not pending, width="stretch"):
             with explained(), widgets.working("Storing"):
-                flash(_decide(project, verdict, pending, shown))
+                flash(_decide(labels, verdict, pending, shown))
     if st.button(f"Revert all {counts[ACCEPTED]:,} accepted", disabled=not counts[ACCEPTED], width="stretch"):
         with explained(), widgets.working("Storing"):
-            flash(project.labels.revert_shown(shown).headline)
-    if st.button(
+            flash(labels.revert_shown(shown).headline)
+    if has_pictures and st.button(
         "Propose the same corrections for duplicate pictures",
         disabled=not counts["accepted"],
         width="stretch",
     ):
         with explained(), widgets.working("Looking for identical pictures in other splits"):
-            flash(f"Added {formatting.count(project.labels.twins(), 'proposal')}.")
+            flash(f"Added {formatting.count(labels.twins(), 'proposal')}.")
 
 
 def audit(project: Project, view: View) -> None:
-    status = project.labels.check()
+    status, noun = project.labels.of(view.run.name).check(), view.task.words.label
     if status.audit_left and not address.is_on("new"):
         components.tagger(
             project,
             Source("audit", view.run.name),
             noun="audit examples",
             title="The audit is finished",
-            text="The labels that you changed are now proposals.",
+            text=f"The {noun}s that you changed are now proposals.",
             link="Review the proposals",
             page=components.page_url("labels", section="Review"),
         )
@@ -127,25 +136,29 @@ def audit(project: Project, view: View) -> None:
         return
     if status.audit_left:
         session.link("labels", "Back to the audit that is under way", "arrow_back", section="Audit")
-    answer("Check a random part of dev and test in the same way, without seeing the predictions.")
+    if view.task.labels_by_run:
+        answer("Pass or fail some random outputs yourself, to see how often the grader errs each way.")
+    else:
+        answer("Check a random part of dev and test in the same way, without seeing the predictions.")
     say(
-        "Checking only what the model got wrong flatters it: some of what it got right has a wrong label too."
+        f"Checking only what the model got wrong flatters it: some of what it got right has a wrong {noun} too."
     )
     if status.audit_left == 0:
         say("The last audit is finished. Its answers carry over to a larger one.", "good")
     left, middle, right = st.columns(3)
-    wrong = left.number_input("Of those that the model gets wrong, %", 0, 100, 100)
-    correct = middle.number_input(
-        "Of those that it gets right, %", 0, 100, max(10, ceil(status.needed_right * 100))
-    )
-    top = right.number_input(
-        "Most doubtful labels to add, per split",
-        0,
-        10_000,
-        0,
-        help="Those where the model is surest of another class.",
-        disabled=not view.has_probabilities,
-    )
+    usual = [ceil(round(100 * fraction, 9)) for fraction in project.audit.usual(view.run.name)]
+    wrong = left.number_input("Of those that the model gets wrong, %", 0, 100, usual[0])
+    correct = middle.number_input("Of those that it gets right, %", 0, 100, usual[1])
+    top = 0
+    if view.task.classes:
+        top = right.number_input(
+            "Most doubtful labels to add, per split",
+            0,
+            10_000,
+            0,
+            help="Those where the model is surest of another class.",
+            disabled=not view.has_probabilities,
+        )
     with explained():
         say(
             f"That is up to {project.audit.size(view.run.name, wrong / 100, correct / 100, top):,} examples.",
@@ -176,15 +189,16 @@ def suspects(project: Project, view: View) -> None:
 
 
 def log(project: Project, view: View) -> None:
-    key = f"log {st.session_state.get('flashes', 0)}"
+    labels = project.labels.of(view.run.name)
+    key = f"log {view.state.run} {st.session_state.get('flashes', 0)}"
     # While rows are selected the list holds still, or other people's work would shift the selection.
     if key not in st.session_state or not st.session_state[key].selection.rows:
-        st.session_state["log"] = project.labels.listing()
+        st.session_state["log"] = labels.listing()
     listed, position = st.session_state["log"].proposals[::-1][:_LOG_ROWS], st.session_state["log"].position
-    frame = project.labels.log(listed)
+    frame = labels.log(listed)
     if frame.empty:
         answer("No correction has been proposed yet.")
-        say('Tag an error as "mislabeled", check the suspects, or start an audit.')
+        say(f'Tag an error as "{view.task.words.mislabeled}", or start an audit.')
         return
     say(
         f"The latest {len(frame):,} proposals. Select rows to act on them, or one to see its history.", "hint"
@@ -204,7 +218,7 @@ def log(project: Project, view: View) -> None:
     with st.container(horizontal=True):
         for verb, verdict in _VERDICTS.items():
             fitting = [proposal for proposal in chosen if proposal.state == DECIDED_FROM[verdict]]
-            act = partial(_decide, project, verdict, fitting, position)
+            act = partial(_decide, labels, verdict, fitting, position)
             st.button(
                 f"{verb} {len(fitting):,}",
                 disabled=not fitting,
@@ -212,7 +226,7 @@ def log(project: Project, view: View) -> None:
                 on_click=announce_outcome,
                 args=[act, "log"],
             )
-        downloads.table("Correction log", "corrections.csv", project.labels.log)
+        downloads.table("Correction log", "corrections.csv", labels.log)
     show_outcome("log")
     if len(chosen) == 1:
         widgets.table(widgets.with_local_times(project.history.of(chosen[0].example)))

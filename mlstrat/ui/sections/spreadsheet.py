@@ -7,7 +7,8 @@ from mlstrat.analysis.tally import Tally
 from mlstrat.api.review.sheet_export import touched
 from mlstrat.api.review.tags import totals_row
 from mlstrat.api.view import View
-from mlstrat.inputs.predictions.fields import READERS
+from mlstrat.inputs.sheets import EXPORT_ID, EXPORT_MARK
+from mlstrat.media.chats import in_words
 from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.project import Project
 from mlstrat.ui import components, downloads, widgets
@@ -16,6 +17,8 @@ from mlstrat.ui.text import explained, flash, say, show_outcome
 
 _PAGE = 100
 _PREVIEWED = 1000
+_LONGEST = 20_000
+_LEFT_TO_THE_FILE = [PICTURE_FIELD, "split", "confidence", "reviewer", "reviewed_at", EXPORT_MARK, EXPORT_ID]
 
 
 def show(project: Project, view: View, tally: Tally, *, assisted: bool) -> None:
@@ -39,15 +42,18 @@ def show(project: Project, view: View, tally: Tally, *, assisted: bool) -> None:
     page = st.pagination(-(-len(rows) // _PAGE)) if len(rows) > _PAGE else 1
     sheet = project.tags.sheet(view, rows[(page - 1) * _PAGE :][:_PAGE])
     ticks = {row.name: row for row in tally.rows() if row.name in sheet}
-    in_words = [name for name in READERS if name != PICTURE_FIELD]
-    shown = sheet[
-        [name for name in ("id", *in_words, "label", "prediction", *ticks, "note") if name in sheet]
-    ].copy()
+    shown = sheet.drop(columns=_LEFT_TO_THE_FILE, errors="ignore")
+    texts = [name for name in shown if name not in ticks and shown[name].dtype == "str" and name != "note"]
+    for name in texts:
+        shown[name] = shown[name].str.slice(0, _LONGEST).map(in_words, na_action="ignore")
     for name in ticks:
         shown[name] = sheet[name].map({1: "✓", 0: ""}).fillna("?")
     if view.has_pictures:
         shown.insert(0, " ", [components.picture_url(project, example, 96) for example in sheet["id"]])
     config = {name: st.column_config.TextColumn(alignment="center") for name in ticks}
+    config |= {
+        name: st.column_config.TextColumn(width=180) for name in texts if shown[name].str.len().max() > 40
+    }
     # The totals go first, where they show without scrolling.
     whole = pd.concat([pd.DataFrame([totals_row(tally, sheet)]), shown], ignore_index=True).reindex(
         columns=shown.columns

@@ -44,6 +44,12 @@ class _Picture(Struct):
     """The ETag of the copy that the browser has."""
 
 
+class _Passages(Struct):
+    id: str
+    runs: Annotated[list[str], Meta(max_length=2)]
+    blind: bool
+
+
 class _Signed(Struct):
     who: str
 
@@ -123,6 +129,7 @@ def _decisions(project: "Project", decisions: list[Any]) -> Any:
 
 def _queue(project: "Project", body: _Queue) -> Any:
     from mlstrat.api.review.pools import Source
+    from mlstrat.api.review.previews import shortened
 
     source, queue, leases = (
         _parsed(body.source, Source),
@@ -138,7 +145,12 @@ def _queue(project: "Project", body: _Queue) -> Any:
         put_off=body.put_off,
         first=body.first,
     )
-    return vars(batch) | {"earlier": queue.earlier(source) if body.earlier else []}
+    earlier = queue.earlier(source) if body.earlier else []
+    return vars(batch) | {"cards": shortened(batch.cards), "earlier": shortened(earlier)}
+
+
+def _passages(project: "Project", body: _Passages) -> Any:
+    return project.browse.passages(body.id, body.runs, blind=body.blind)
 
 
 def _release(project: "Project", body: _Tab) -> Any:
@@ -160,7 +172,10 @@ def _redo(project: "Project", body: _Turn) -> Any:
 
 
 def _page(project: "Project", body: _Page) -> Any:
-    return project.signed(body.who).browse.page(body.wanted(), body.start, min(400, body.size))
+    from mlstrat.api.review.previews import shortened
+
+    page = project.signed(body.who).browse.page(body.wanted(), body.start, min(400, body.size))
+    return vars(page) | {"cards": shortened(page.cards, body.wanted().search)}
 
 
 def _selection(project: "Project", body: _Filtered) -> Any:
@@ -175,6 +190,7 @@ def _example(project: "Project", body: _Example) -> Any:
 _POSTS: dict[str, tuple[Callable[["Project", Any], Any], Any]] = {
     "decisions": (_decisions, list),
     "queue": (_queue, _Queue),
+    "passages": (_passages, _Passages),
     "release": (_release, _Tab),
     "history": (_history, _Signed),
     "undo": (_undo, _Turn),

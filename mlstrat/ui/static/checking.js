@@ -30,8 +30,7 @@ export class Checking {
 
   /** @param {DeckCard | null} card */
   show(card) {
-    const answered = card?.answer && [h("dt", {}, "You said"), h("dd", {}, className(this.data.classes.find(({ id }) => id === card.answer.label)?.name))];
-    fill(this.head, card && h("dl.verdict", {}, targetRows(card), answered));
+    fill(this.head, card && h("dl.verdict", {}, targetRows(card), card.answer && youSaid(card, this.data)));
   }
 
   update() {}
@@ -48,3 +47,39 @@ export class Checking {
     }[key];
   }
 }
+
+/** The same for a grade. The card has the output, and lacks what the grader made of it. */
+export class CheckingGrades {
+  help = [
+    ["P", "The output passes"],
+    ["F", "It fails"],
+    ["X", "Exclude: it cannot be judged"],
+  ];
+
+  /** @param {PanelContext} context */
+  constructor({ deck, data, common }) {
+    this.deck = deck;
+    this.data = data;
+    const press = (key) => () => this.deck.card && this.keys(key)();
+    this.head = h("div");
+    this.node = h(".panel", {}, h("p.question", {}, "Does this output pass?"), h("p.hint", {}, "The grader's verdict is hidden, so that it cannot sway yours."), this.head, h(".grow"),
+      h(".row.answers", {}, action("P", "Pass", press("p"), ".passing"), action("F", "Fail", press("f"), ".failing"), action("X", "Exclude", press("x"))),
+      common);
+  }
+
+  /** @param {DeckCard | null} card */
+  show(card) {
+    fill(this.head, card?.answer && h("dl.verdict", {}, youSaid(card, this.data)));
+  }
+
+  update() {}
+
+  keys(key) {
+    const answer = (label) => this.deck.answer({ kind: "check", answer: label, source: this.deck.source.pool }, { answer: { label } });
+    const named = (grade) => this.data.classes.find(({ name }) => name === grade).id;
+    return { p: () => answer(named("pass")), f: () => answer(named("fail")), x: () => answer(null) }[key];
+  }
+}
+
+/** @param {DeckCard} card */
+const youSaid = (card, { classes }) => [h("dt", {}, "You said"), h("dd", {}, className(classes.find(({ id }) => id === card.answer.label)?.name))];

@@ -5,23 +5,25 @@ import { targetRows } from "./fields.js";
 /** @import { Card } from "./types.js" */
 
 /** @param {Card} card */
-export function verdictList(card, namesRun = false) {
-  const run = namesRun ? [h("dt", {}, "By"), h("dd.small", { title: card.run_name }, card.run_name)] : [];
-  return h("dl.verdict", {}, targetRows(card), run);
+export function verdictList(card) {
+  return h("dl.verdict", {}, targetRows(card));
 }
 
 /**
  * Why the queue asks about an example again.
  * @param {Card} card
  */
-export function askedAgain({ earlier }) {
+export function askedAgain({ earlier, outputs }) {
   if (!earlier) return null;
   if (earlier.reason === "picture found") return h("p.remark", {}, "This picture was missing when it was reviewed.");
   const answer = earlier.tags.length ? `Tagged ${earlier.tags.join(", ")}.` : "Not tagged.";
   if (earlier.reason === "input") return h("p.remark", {}, h("b", {}, "Reviewed before an import replaced its input."), ` ${answer}`);
   const label = className(earlier.label);
   const mistake = earlier.prediction === null ? `labelled ${label}` : `${label} → ${earlier.prediction}`;
-  return h("p.remark", {}, h("b", {}, earlier.run ? `Reviewed under “${earlier.run}”` : "Reviewed before"), ` as ${mistake}. ${answer}`);
+  const when = h("b", {}, earlier.run ? `Reviewed under “${earlier.run}”` : "Reviewed before");
+  if (!outputs.length) return h("p.remark", {}, when, ` as ${mistake}. ${answer}`);
+  const isSame = earlier.prediction === outputs[0].value;
+  return h("p.remark", {}, when, isSame ? `, with the grade ${label}. ${answer}` : `, with another output. ${answer}`, !isSame && h("q", { title: earlier.prediction }, earlier.prediction));
 }
 
 /**

@@ -121,7 +121,7 @@ export class Deck {
     const held = this.line.slice(0, this.front + 1);
     const taken = new Set(held.filter((card, i) => i === this.front || card.answered >= started).map(({ id }) => id));
     const ahead = new Map(this.line.slice(this.front + 1).map((card) => [card.id, card]));
-    const fresh = cards.filter(({ id }) => !taken.has(id) && !this.#passed.has(id)).map((card) => ({ ...card, ...mediaOf(ahead.get(card.id)) }));
+    const fresh = cards.filter(({ id }) => !taken.has(id) && !this.#passed.has(id)).map((card) => ({ ...card, ...mediaOf(ahead.get(card.id), card) }));
     this.line = [...held, ...fresh];
     this.#exhausted = cards.length < want;
     // Progress is counted here as keys are pressed. The server's count takes over once it has seen every answer.
@@ -161,7 +161,7 @@ export class Deck {
       this.#painted = false;
       if (card && !card.media) {
         this.#media(card).then((media) => {
-          for (const same of this.line) if (same.id === card.id) same.media ??= media;
+          for (const same of this.line) if (same.id === card.id && same.run === card.run) same.media ??= media;
           this.#present();
         });
         this.#shown = null;
@@ -223,5 +223,9 @@ export class Deck {
   }
 }
 
-/** @param {DeckCard} [card] */
-const mediaOf = (card) => (card ? { media: card.media, loading: card.loading } : {});
+/**
+ * What was loaded for an example while it waited in the line, unless it now comes with another run's output.
+ * @param {DeckCard | undefined} before
+ * @param {DeckCard} now
+ */
+const mediaOf = (before, now) => (before?.run === now.run ? { media: before.media, loading: before.loading } : {});

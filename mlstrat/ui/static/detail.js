@@ -23,7 +23,7 @@ export async function showDetail(grid, id) {
   notes.show(card);
   const disputes = grid.page.categories.map(({ id, name }) => dispute(card, id) && h("p.remark", {}, h("b", {}, `${name}: `), dispute(card, id)));
   const told = events.map(({ when, who, what }) => h("p", {}, what, h("span.hint", {}, ` · ${who}, ${localTime(when)}`)));
-  const side = h(".panel", {}, verdictList(card), askedAgain(card), disputes, turnMark(card), detailList({ id, ...card.details }), otherInputs(card).map((input) => h("p", {}, input)), notes.node,
+  const side = h(".panel", {}, verdictList(card), askedAgain(card), disputes, turnMark(card), detailList({ id, ...(card.inputs.length || card.outputs.length ? card.details : {}) }), otherInputs(card).map((input) => h("p", {}, input)), notes.node,
     h(".history", {}, told.length ? told : h("p.hint", {}, "Nothing has been said about it yet.")), h(".grow"),
     button(".action", () => (notes.save(), grid.moreLike(id)), {}, "More like this"),
     button(".action", () => dialog.close(), {}, h("kbd", {}, "Esc"), "Close"));
@@ -35,7 +35,7 @@ export async function showDetail(grid, id) {
     else if (!frame.move(event.key)) return;
     event.preventDefault();
   });
-  const dialog = modal(root, ".detail", sheet);
+  const dialog = modal(root, card.outputs.length ? ".detail.wide" : ".detail", sheet);
   noteInAddress({ example: id });
   dialog.addEventListener("close", () => {
     notes.save();

@@ -1,5 +1,6 @@
 // One renderer for each kind of field, and the places on a card where fields are shown small.
 
+import { isDocument } from "./document.js";
 import { h } from "./dom.js";
 /** @import { Card, ExampleData, Field } from "./types.js" */
 
@@ -60,18 +61,32 @@ const percent = (fraction) => `${Math.round(fraction * 100)}%`;
  * A label that was corrected has two values. Each is marked, so that neither is taken for the other.
  * @param {Card} card
  */
-const correction = (card) => (card.corrected_to !== null ? ["Label now", card.corrected_to] : card.corrected_from !== null ? ["Label was", card.corrected_from] : null);
+function correction({ targets, corrected_to, corrected_from }) {
+  const label = targets[0]?.name;
+  if (!label) return null;
+  return corrected_to !== null ? [`${label} now`, corrected_to] : corrected_from !== null ? [`${label} was`, corrected_from] : null;
+}
+
+/**
+ * The label comes first. Where two runs are compared, each one's verdict follows under its name.
+ * @param {Card} card
+ */
+function shownTargets({ targets, both }) {
+  if (!both.length) return targets;
+  const verdicts = both.flatMap(({ name, verdict }) => verdict.map((field) => ({ ...field, name })));
+  return [...targets.filter(({ owner }) => owner === "example"), ...verdicts];
+}
 
 /**
  * A card's label and output, as rows of a list.
  * @param {Card} card
  */
 export function targetRows(card) {
-  return card.targets.flatMap((field) => {
-    const other = field.owner === "example" && correction(card);
+  return shownTargets(card).flatMap((field) => {
+    const other = field === card.targets[0] && correction(card);
     const outdated = other && card.corrected_to !== null;
     return [
-      h("dt", {}, outdated ? "Label was" : field.name),
+      h("dt", { title: field.name }, outdated ? `${field.name} was` : field.name),
       h(field.wrong ? "dd.wrong" : "dd", { title: field.value }, h(outdated ? "s" : "span", {}, small(field)), field.confidence !== null && h("span.hint", {}, percent(field.confidence))),
       ...(other ? [h("dt", {}, other[0]), h(outdated ? "dd" : "dd.small", { title: other[1] }, h("span", {}, other[1]))] : []),
     ];
@@ -79,11 +94,17 @@ export function targetRows(card) {
 }
 
 /**
- * The same on one line. An output that is right needs no mention.
+ * The same on one line. An output that is right needs no mention, unless two runs are compared.
  * @param {Card} card
  */
 export function targetChip(card) {
   const label = (field) => h(card.corrected_to === null ? "span" : "s", {}, small(field));
+  if (card.both.length) {
+    const verdict = (field) => h(field.wrong ? "span.guess" : "span", { title: `${field.name}: ${field.value}` }, small(field));
+    const verdicts = shownTargets(card).filter(({ owner }) => owner === "run").map(verdict);
+    return verdicts.flatMap((node, i) => (i ? [h("span.then", {}, "then"), node] : [node]));
+  }
+  if (card.outputs.length) return card.targets.map((field) => h(field.wrong ? "span.guess" : "span", {}, label(field)));
   return card.targets.flatMap((field) => [
     field.owner === "example" ? label(field) : field.wrong && h("span.guess", {}, "→ ", small(field)),
     field.confidence !== null && h("span.hint", {}, percent(field.confidence)),
@@ -107,4 +128,4 @@ export const turnMark = (card) =>
  * The inputs that are not shown large.
  * @param {Card} card
  */
-export const otherInputs = (card) => card.inputs.slice(1).map(small).filter(Boolean);
+export const otherInputs = (card) => (isDocument(card) ? [] : card.inputs.slice(1)).map(small).filter(Boolean);

@@ -1,16 +1,17 @@
-// A page of examples as a grid, for tagging many at once.
+// A page of examples as a grid or as rows, for tagging many at once.
 
 import { showDetail } from "./detail.js";
 import { action, addressWith, button, counted, fill, fillWindow, h, kbd, newId, noteInAddress, number, showHelp, toaster } from "./dom.js";
-import { loadMedia } from "./media.js";
-import { correctionNote, targetChip, turnMark } from "./fields.js";
 import { historyButtons, historyOf, historyVerb } from "./history.js";
 import { onKeys, takeFocus } from "./keys.js";
 import { outboxOf, post, saveIndicator, signer } from "./outbox.js";
 import { pickCategory } from "./picker.js";
-/** @import { Card, GridData, Page } from "./types.js" */
+import { mark, noteOf, row, showsAll, tile, tileTitle } from "./tiles.js";
+/** @import { GridData, Page } from "./types.js" */
 
 const [TILE_WIDTH, TILE_HEIGHT, GAP] = [128, 128, 8];
+const ROW_GAP = 4;
+const NOTES_A_PAGE = 200;
 const HELP = [
   ["← ↑ → ↓", "Move; with Shift, select along the way"],
   ["Space", "Select or deselect; Shift+click selects a range"],
@@ -33,7 +34,7 @@ export function mount(root, data, signal, rerunPage) {
 
 class Grid {
   /** @type {Partial<Page>} */
-  page = { cards: [], total: 0, categories: [] };
+  page = { cards: [], total: 0, categories: [], headings: [] };
   selected = new Map(); // each selected example's tags, since it may be on another page
   start = Math.min(1e9, Math.max(0, parseInt(new URLSearchParams(location.search).get("start")) - 1 || 0)); // the address counts from 1
   cursor = 0;
@@ -59,10 +60,13 @@ class Grid {
     this.said = h("span.count");
     this.bar = h(".chips");
     this.foot = h(".foot");
+    this.late = h(".late-categories");
     this.cells = h(".cells", { role: "grid", "aria-multiselectable": true, "aria-label": "Examples" });
     const top = h(".top", {}, this.said, this.bar, saveIndicator(this.outbox, signal), action("?", "Keys", () => showHelp(root, HELP), ".quiet"));
-    this.node = h(".browser.unloaded", { tabindex: -1 }, top, this.cells, this.foot, this.toast.node);
-    this.cells.classList.toggle("pairs", data.filter.near_duplicates);
+    this.node = h(".browser.unloaded", { tabindex: -1 }, top, this.cells, this.late, this.foot, this.toast.node);
+    this.cells.classList.toggle("pairs", data.filter.near_duplicates && !data.rowHeight);
+    this.cells.classList.toggle("rows", data.rowHeight > 0);
+    this.cells.classList.toggle("scrolls", data.filter.by_notes);
     root.append(this.node);
     fillWindow(this.node, signal);
     const sizes = new ResizeObserver(() => this.#fit());
@@ -72,22 +76,23 @@ class Grid {
     onKeys(signal, (key, event) => !root.querySelector("dialog[open]") && this.#key(key, event));
     this.cells.append(h("p.empty", {}, "Looking…"));
     this.#fit();
-    // After a filter is chosen, the next keys are meant for the pictures.
+    // After a filter is chosen, the next keys are meant for the examples.
     takeFocus(this.node);
     const example = new URLSearchParams(location.search).get("example");
     if (example) showDetail(this, example);
   }
 
-  /** A page holds what fits, so that confirming it never covers a picture below the fold. */
+  /** A page holds what fits, so that confirming it never covers an example below the fold. Notes scroll instead. */
   #fit() {
-    const { clientWidth, clientHeight } = this.cells;
+    const [{ clientWidth, clientHeight }, { rowHeight, filter }] = [this.cells, this.data];
     const fitting = Math.max(2, Math.floor((clientWidth + GAP) / (TILE_WIDTH + GAP)));
-    const columns = fitting - (this.data.filter.near_duplicates ? fitting % 2 : 0);
-    const rows = Math.max(1, Math.floor((clientHeight + GAP) / (TILE_HEIGHT + GAP)));
+    const columns = rowHeight ? 1 : fitting - (filter.near_duplicates ? fitting % 2 : 0);
+    const [height, gap] = rowHeight ? [rowHeight, ROW_GAP] : [TILE_HEIGHT, GAP];
+    const rows = filter.by_notes ? NOTES_A_PAGE : Math.max(1, Math.floor((clientHeight + gap) / (height + gap)));
     if (!clientWidth || (columns === this.columns && columns * rows === this.size)) return;
     this.columns = columns;
     this.size = columns * rows;
-    this.cells.style.gridTemplate = `repeat(${rows}, minmax(0, 1fr)) / repeat(${columns}, minmax(0, 1fr))`;
+    if (!filter.by_notes) this.cells.style.gridTemplate = `repeat(${rows}, minmax(0, 1fr)) / repeat(${columns}, minmax(0, 1fr))`;
     this.load();
   }
 
@@ -113,7 +118,10 @@ class Grid {
       return fill(this.cells, h("p.empty", { role: "alert" }, error.status ? error.message : "The server is not answering."));
     }
     this.tiles = new Map(this.page.cards.map((card) => [card.id, this.#tileFor(card)]));
-    fill(this.cells, this.page.cards.length ? [...this.tiles.values()] : h("p.empty", {}, this.data.empty));
+    const scrolled = this.cells.scrollTop;
+    const headed = [...this.tiles.values()].flatMap((node, i) => [this.#heading(i), node]);
+    fill(this.cells, headed.length ? headed : h("p.empty", {}, this.data.empty));
+    this.cells.scrollTop = scrolled;
     this.cursor = Math.max(0, Math.min(this.cursor, this.page.cards.length - 1));
     this.draw();
   }
@@ -126,35 +134,66 @@ class Grid {
   /** A tile is kept, with its picture, unless its label or output now reads otherwise. */
   #tileFor(card) {
     const kept = this.tiles.get(card.id);
-    return kept?.title === tileTitle(card) ? kept : this.#tile(card);
+    const shows = JSON.stringify([tileTitle(card), card.inputs, card.both]);
+    if (kept?.dataset.shows === shows) return kept;
+    const node = (this.data.rowHeight ? row : tile)(this.data, card, this.signal);
+    node.dataset.shows = shows;
+    node.onclick = (event) => this.#click(this.page.cards.findIndex(({ id }) => id === card.id), event.shiftKey);
+    node.ondblclick = () => showDetail(this, card.id);
+    return node;
   }
 
-  /** @param {Card} card */
-  #tile(card) {
-    const frame = h(".frame");
-    const tile = h(".tile", { role: "gridcell", title: tileTitle(card) }, frame, h(".marks"), h(".chip", {}, targetChip(card)));
-    tile.onclick = (event) => this.#click(this.page.cards.findIndex(({ id }) => id === card.id), event.shiftKey);
-    tile.ondblclick = () => showDetail(this, card.id);
-    loadMedia(this.data, card, 256, this.signal).then((media) => frame.append(media));
-    return tile;
+  /** The group of like notes that the example at this position of the page is in. */
+  #groupAt(position) {
+    return this.page.headings.find(({ start, size }) => start <= this.start + position && this.start + position < start + size);
+  }
+
+  #heading(position) {
+    const group = this.#groupAt(position);
+    if (!group || (position > 0 && group === this.#groupAt(position - 1))) return null;
+    if (!group.name) return h(".heading", {}, h("b", {}, "Like no other"), h("span.hint", {}, counted(group.size, "note")));
+    const select = () => {
+      this.page.cards.forEach(({ id, tags }, i) => this.#groupAt(i) === group && this.selected.set(id, tags));
+      this.node.focus({ preventScroll: true });
+      this.draw();
+    };
+    return h(".heading", {}, h("b", {}, group.name), h("span.hint", {}, counted(group.size, "note")),
+      button(".action", select, {}, "Select"),
+      button(".action", () => (this.selected.clear(), select(), this.#other()), {}, "Make a category"));
+  }
+
+  /** After notes have become categories, one more click gives the tally its shares. */
+  #drawLate() {
+    const late = this.page.categories.filter(({ behind }) => behind);
+    if (!this.data.filter.by_notes || !late.length) return fill(this.late);
+    const [ids, one] = [late.map(({ id }) => id), late.length === 1];
+    const none = () => {
+      this.send({ kind: "rest", categories: ids, split: this.data.filter.split });
+      this.toast.say("Done. The tally has their shares now.");
+      this.load();
+    };
+    const catchUp = new URL(this.data.tagPage, location.href);
+    catchUp.searchParams.set("catch_up", ids.join(","));
+    const names = late.length > 3 ? `${late.length} categories` : late.map(({ name }) => `“${name}”`).join(", ");
+    fill(this.late, h("p", {}, `The other errors that you reviewed were never checked for ${names}, so there is no share yet.`),
+      button(".action.primary", none, {}, one ? "The rest don't have it" : "The rest have none of them"), h("a", { href: catchUp }, "Check them"));
   }
 
   draw() {
     const { cards, total, categories } = this.page;
     const names = new Map(categories.map(({ id, name }) => [id, name]));
     cards.forEach((card, i) => {
-      const tile = this.tiles.get(card.id);
-      tile.setAttribute("aria-selected", this.selected.has(card.id));
-      tile.classList.toggle("cursor", this.steering === true && i === this.cursor);
-      const marks = card.tags.filter((id) => names.has(id)).map((id) => h("span", {}, names.get(id)));
-      const note = noteOf(card);
-      fill(tile.children[1], card.split && h("span", {}, `in ${card.split}`), turnMark(card), correctionNote(card) && h("span.corrected", {}, correctionNote(card)), marks, note && h("span.noted", {}, `✎ ${note}`), card.reviewed && !marks.length && h("span", {}, "reviewed"));
+      const node = this.tiles.get(card.id);
+      node.setAttribute("aria-selected", this.selected.has(card.id));
+      node.classList.toggle("cursor", this.steering === true && i === this.cursor);
+      mark(node, card, names);
     });
+    this.#drawLate();
     const chosen = this.selected.size;
-    fill(this.said, h("b", {}, chosen ? `${number(chosen)} selected` : counted(total, "example")));
+    fill(this.said, h("b", {}, chosen ? `${number(chosen)} selected` : counted(total, this.data.filter.by_notes ? "note" : "example")));
     const disabled = chosen ? null : "";
     const chip = ({ id, name }, i) => button(".action", () => this.#tag(id), { disabled, title: name }, kbd(String(i + 1)), h("span", {}, name));
-    fill(this.bar, h(".digits", {}, categories.slice(0, 9).map(chip)), button(".action", () => this.#other(), { disabled }, kbd("A"), "Other"));
+    fill(this.bar, h(".digits", {}, categories.slice(0, 9).map(chip)), button(".action", () => this.#other(), { disabled }, kbd("A"), this.data.filter.by_notes ? "New category" : "Other"));
     const turn = (text, by, label) => button(".action", () => this.#turn(by), { repeats: true, disabled: this.#canTurn(by) ? null : "", "aria-label": label }, text);
     fill(this.foot,
       total > chosen && action("Ctrl+A", `Select all ${number(total)}`, () => this.#selectAll(), ".quiet"),
@@ -162,7 +201,7 @@ class Grid {
       chosen === 1 && action("M", "More like this", () => this.moreLike([...this.selected.keys()][0]), ".quiet"),
       this.turns,
       h(".grow"),
-      this.page.is_queue && total > 0 && !chosen && action("Shift+Enter", "Confirm page as reviewed", () => this.#confirm()),
+      this.page.is_queue && !cards[0]?.outputs.length && total > 0 && !chosen && action("Shift+Enter", "Confirm page as reviewed", () => this.#confirm()),
       total > 0 && h("span.hint", {}, `${number(this.start + 1)}–${number(this.start + cards.length)} of ${number(total)}`),
       turn("‹", -1, "Previous page"), turn("›", 1, "Next page"));
   }
@@ -192,6 +231,7 @@ class Grid {
     const to = this.steering || selecting ? this.cursor + step : this.cursor;
     this.steering = true;
     if (!this.page.cards[to]) return this.draw();
+    this.tiles.get(this.page.cards[to].id).scrollIntoView({ block: "nearest" });
     if (selecting) return this.#click(to, true);
     this.cursor = this.anchor = to;
     this.draw();
@@ -240,7 +280,7 @@ class Grid {
   }
 
   moreLike(id) {
-    location.assign(addressWith({ like: id, suggest: null, example: null, start: null }));
+    location.assign(addressWith({ like: id, suggest: null, example: null, start: null, section: null }));
   }
 
   send(decision) {
@@ -250,7 +290,7 @@ class Grid {
 
   /** `made` has the name of a category that is new, and what it is about. */
   #tag(category, made = {}) {
-    if (!this.selected.size) return this.toast.say("Select some pictures first");
+    if (!this.selected.size) return this.toast.say("Select some examples first");
     const shown = this.page.cards.filter(({ id }) => this.selected.has(id));
     const yes = ![...this.selected.values()].every((tags) => tags.includes(category));
     this.send({ kind: "tag", ids: [...this.selected.keys()], answers: { [category]: yes }, ...made });
@@ -263,15 +303,15 @@ class Grid {
     this.load();
   }
 
-  /** The selection's commonest note is offered as the name of a new category. */
+  /** The selection's group of notes, or else its commonest note, is offered as the name of a new category. */
   #other() {
-    if (!this.selected.size) return this.toast.say("Select some pictures first");
-    const notes = this.page.cards.filter(({ id }) => this.selected.has(id)).map((card) => noteOf(card).slice(0, this.data.rules.nameLength)).filter(Boolean);
+    if (!this.selected.size) return this.toast.say("Select some examples first");
+    const notes = this.page.cards.map((card, i) => this.selected.has(card.id) && (this.#groupAt(i)?.name || noteOf(card).slice(0, this.data.rules.nameLength))).filter(Boolean);
     const times = (note) => notes.filter((other) => other === note).length;
     pickCategory(this.root, this.page.categories, this.data.rules, (choice) => {
       if (!choice) return;
       const id = choice.id ?? newId();
-      if (choice.name) this.page.categories.push({ id, name: choice.name });
+      if (choice.name) this.page.categories.push({ id, name: choice.name, behind: 0 });
       this.#tag(id, choice.name ? choice : {});
     }, notes.sort((a, b) => times(b) - times(a))[0]);
   }
@@ -279,7 +319,8 @@ class Grid {
   #confirm() {
     const { cards, categories, is_queue } = this.page;
     if (!is_queue) return this.toast.say("To count a page as reviewed, clear the filters and the sorting first: the tally needs examples in random order.");
-    if (this.confirming || !cards.length || ![...this.tiles.values()].every((tile) => tile.firstChild.firstChild)) return;
+    if (this.confirming || !cards.length || this.cells.querySelector(".frame:empty")) return;
+    if (cards[0].outputs.length || ![...this.tiles.values()].every(showsAll)) return this.toast.say("Some of these are cut short here, so review them on the Tag page.");
     const missing = (card) => (this.tiles.get(card.id).querySelector(".missing") ? [this.data.rules.imageMissing] : []);
     const tags = Object.fromEntries(cards.map((card) => [card.id, [...card.tags, ...missing(card)]]));
     this.send({ kind: "confirm", tags, categories: categories.map(({ id }) => id) });
@@ -295,9 +336,3 @@ class Grid {
     if (done) this.load();
   }
 }
-
-/** @param {Card} card */
-const tileTitle = (card) => [card.id, ...card.targets.map(({ name, value }) => `${name}: ${value}`), correctionNote(card) ?? []].flat().join("\n");
-
-/** @param {Card} card */
-const noteOf = (card) => card.note || (card.other_notes[0]?.[1] ?? "");

@@ -1,23 +1,28 @@
 // What stands for an example on the stage or in a tile: its first input, or failing that its other columns.
 
+import { applyRaw, documentKey, isDocument, loadDocument } from "./document.js";
 import { h } from "./dom.js";
 import { pictureUrl, RENDERERS } from "./fields.js";
 /** @import { Card, ExampleData } from "./types.js" */
 
-export function detailList(details) {
-  return h("dl.details", {}, Object.entries(details).flatMap(([k, v]) => [h("dt", {}, k), h("dd", {}, v)]));
+/** `unusual` says, for some of the details, how few examples share them. */
+export function detailList(details, unusual = {}) {
+  // An object lists keys that are numbers first, whatever the server's order.
+  const names = Object.keys(details).sort((a, b) => Number(b in unusual) - Number(a in unusual));
+  return h("dl.details", {}, names.map((name) => h(name in unusual ? ".unusual" : "div", {}, h("dt", {}, name), h("dd", {}, details[name], unusual[name] && h("span.hint", {}, ` ${unusual[name]}`)))));
 }
 
 /**
- * Resolves once it can be painted at once.
+ * Resolves once it can be painted at once. A `brief` one has only the first input.
  * @param {ExampleData} data
  * @param {Card} card
  */
-export async function loadMedia(data, card, side, signal) {
+export async function loadMedia(data, card, side, signal, { brief = false } = {}) {
   const [field] = card.inputs;
-  const node = field
-    ? await RENDERERS[field.kind].large(field, { data, id: card.id, side, signal })
-    : h(".media.words", {}, detailList({ id: card.id, ...card.details }));
+  const first = () => RENDERERS[field.kind].large(field, { data, id: card.id, side, signal });
+  const node = await (!brief && isDocument(card) ? loadDocument(data, card, field?.kind === "picture" ? first() : undefined, signal)
+    : field ? first()
+    : h(".media.words.features", {}, detailList(card.details, card.unusual), !Object.keys(card.details).length && h("p", {}, card.id)));
   node.dataset.exampleId = card.id;
   return node;
 }
@@ -26,7 +31,7 @@ export async function loadMedia(data, card, side, signal) {
 export function stage(data) {
   const node = h(".stage");
   let scale = 1;
-  const picture = () => node.querySelector("img");
+  const picture = () => node.querySelector(":scope > img");
   const zoom = (to) => {
     const image = picture();
     if (!image) return;
@@ -66,7 +71,9 @@ export function stage(data) {
   };
   const show = (media) => {
     if (scale > 1) zoom(1);
+    if (media.classList.contains("document")) applyRaw(media);
     node.replaceChildren(media);
   };
-  return { node, show, toggle, move: (key) => pan(key) || scroll(key) };
+  const read = (key) => node.firstElementChild?.classList.contains("document") && documentKey(node.firstElementChild, key);
+  return { node, show, toggle, move: (key) => pan(key) || scroll(key) || read(key) };
 }

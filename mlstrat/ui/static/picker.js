@@ -64,13 +64,14 @@ export function pickClass(parent, classes, card, dismiss, chosen) {
   const names = new Map(classes.map(({ id, name }) => [id, name]));
   const ordered = [...new Set([...card.likely, ...names.keys()])].filter((id) => names.has(id));
   ordered.sort((a, b) => Number(a === card.label_id) - Number(b === card.label_id));
-  const hint = (id) => (id === card.label_id ? "the label now" : id === card.output_id && "predicted");
+  const hint = (id) => (id === card.label_id ? "as it is now" : id === card.output_id && "predicted");
   const options = ordered.map((id) => ({ text: names.get(id), hint: hint(id), value: { label: id } }));
   // A typo leaves only this option, which Enter must not then take.
+  const isGrade = card.outputs.length > 0;
   const extra = (typed) => [
-    { text: "Exclude: no class fits, or ambiguous", value: { label: null }, deliberate: !/^excl/i.test(typed) },
+    { text: isGrade ? "Exclude: it cannot be judged" : "Exclude: no class fits, or ambiguous", value: { label: null }, deliberate: !/^excl/i.test(typed) },
   ];
-  pick(parent, { title: "The right label is…", placeholder: "Type a class", options, extra, dismiss }, chosen);
+  pick(parent, { title: `The right ${isGrade ? "grade" : "label"} is…`, placeholder: isGrade ? "Type pass, fail or exclude" : "Type a class", options, extra, dismiss }, chosen);
 }
 
 /** Pick a category, or name a new one. The value is {id} or {name, about}. */
@@ -83,8 +84,8 @@ export function pickCategory(parent, categories, rules, chosen, typed = "") {
     const name = isColumn(typed) ? `${typed} (cause)` : typed;
     if (!typed || taken(name)) return [];
     return [
-      { text: `Add “${name}”`, hint: "about the model's output", detail: "Such as “taken for a dog”: asked again if a later run errs differently", value: { name, about: "output" } },
-      { text: `Add “${name}”`, hint: "about the input", detail: "Such as “blurry”: the answer holds for every later run", value: { name, about: "input" } },
+      { text: `Add “${name}”`, hint: "about the model's output", detail: `Such as “${rules.aboutOutput}”: asked again if a later run errs differently`, value: { name, about: "output" } },
+      { text: `Add “${name}”`, hint: "about the input", detail: `Such as “${rules.aboutInput}”: the answer holds for every later run`, value: { name, about: "input" } },
     ];
   };
   pick(parent, { title: "Find or add a category", placeholder: "Type a name", options, extra, typed, longest: rules.nameLength, extraBeforeInner: true }, chosen);

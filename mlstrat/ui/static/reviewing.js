@@ -41,17 +41,17 @@ export class Reviewing {
       h(".option", {},
         button(".category", this.press(String(i + 1)), {}, this.pending && kbd(String(i + 1)), h("span.name", {}, `→ ${className(name)}`)),
         proposals.map(why));
-    const stillTagged = card.turned_down.length ? `Still tagged as mislabeled, but the change to ${card.turned_down.join(" or ")} was turned down` : "Tagged as mislabeled, with no new label yet";
+    const stillTagged = card.turned_down.length ? `Still tagged as wrong, but the change to ${card.turned_down.join(" or ")} was turned down` : `Tagged as wrong, with no new ${this.data.labelWord} yet`;
     const hint = this.#waiting ? `${stillTagged}. “Leave it” takes the tag off.`
       : this.options.length > 1 && "The proposals disagree. Choose one by its number.";
     fill(this.body,
-      h("dl.verdict", {}, h("dt", {}, this.pending ? "Label" : "Was"), h("dd", {}, className(this.pending ? card.label : card.reverts_to)),
+      h("dl.verdict", {}, h("dt", {}, this.pending ? card.targets[0].name : "Was"), h("dd", {}, className(this.pending ? card.label : card.reverts_to)),
         card.verdict && [h("dt", {}, "Now"), h("dd", {}, card.verdict)]),
       hint && h("p.hint", {}, hint),
       this.options.map(option));
     const [yes, no] = !this.pending ? ["Keep", "Revert"] : this.#waiting ? ["Change it", "Leave it"] : ["Accept", "Reject"];
     fill(this.buttons,
-      this.pending && action("L", this.#waiting ? "Find a class, or exclude" : "Propose another class", this.press("l"), ".quiet"),
+      this.pending && action("L", this.data.labelWord === "grade" ? "Exclude it instead" : this.#waiting ? "Find a class, or exclude" : "Propose another class", this.press("l"), ".quiet"),
       this.pending && action("S", "Decide later", this.press("s"), ".quiet"),
       h(".row", {}, action("Enter", yes, this.press("Enter"), ".primary"), action("X", no, this.press("x"))));
   }

@@ -1,6 +1,6 @@
 // One example at a time: the picture, the progress and the keys that every kind of queue shares.
 
-import { Checking } from "./checking.js";
+import { Checking, CheckingGrades } from "./checking.js";
 import { Deck } from "./deck.js";
 import { action, button, fill, fillWindow, h, kbd, noteInAddress, number, refill, showHelp, toaster } from "./dom.js";
 import { otherInputs, turnMark } from "./fields.js";
@@ -19,6 +19,8 @@ const SHARED_KEYS = [
   ["Shift+U", "Redo it"],
   ["Z", "Zoom, or click the picture; the arrows then pan"],
   ["↑ ↓ PgUp PgDn", "Scroll a long text"],
+  ["E", "Unfold a long input, or fold it again"],
+  ["R", "Switch between formatted and raw text"],
   ["?", "This help"],
 ];
 
@@ -37,7 +39,7 @@ export function mount(root, data, signal, rerunPage) {
   fillWindow(shell, signal);
   /** @type {Deck} */
   let deck;
-  /** @type {Tagging | Checking | Reviewing} */
+  /** @type {Tagging | Checking | CheckingGrades | Reviewing} */
   let panel;
   let running;
   let wasRefused = false;
@@ -63,7 +65,8 @@ export function mount(root, data, signal, rerunPage) {
     const life = AbortSignal.any([signal, running.signal]);
     deck = new Deck(data, source, { show, update }, life);
     const common = h(".row.back", {}, button(".action", back, { repeats: true, "aria-label": "Back", title: "Back to the previous answer" }, kbd("←")), turns);
-    panel = new (PANELS[source.pool] ?? Tagging)({ root, shell, deck, data, common, start, signal: life, say: toast.say });
+    const Panel = source.pool === "audit" && data.labelWord === "grade" ? CheckingGrades : (PANELS[source.pool] ?? Tagging);
+    panel = new Panel({ root, shell, deck, data, common, start, signal: life, say: toast.say });
     fill(side, panel.node);
   }
 
@@ -74,7 +77,7 @@ export function mount(root, data, signal, rerunPage) {
     panel.show(card);
     if (card) {
       frame.show(media);
-      const details = Object.entries(card.details).map(([name, value]) => `${name}: ${value}`);
+      const details = Object.entries(media.classList.contains("features") ? {} : card.details).map(([name, value]) => `${name}: ${value}`);
       fill(caption, deck.at < deck.front && h("b", {}, `${deck.front - deck.at} back · `), card.id, [turnMark(card), ...otherInputs(card), ...details].filter(Boolean).flatMap((part) => [" · ", part]));
     } else {
       frame.show(h(".media.words.end", {}, deck.finished ? ending() : h("p", { role: deck.error ? "alert" : null }, deck.error ? `The examples could not be loaded. ${deck.error}` : "Loading…")));
@@ -103,15 +106,16 @@ export function mount(root, data, signal, rerunPage) {
     shell.classList.toggle("unloaded", !deck.batch);
     if (!deck.batch) return;
     const { category } = deck.source;
-    if (category && !deck.batch.categories.some(({ id }) => id === category)) return start({ ...deck.source, category: null });
+    if (category && !deck.batch.categories.some(({ id }) => category.split(",").includes(id))) return start({ ...deck.source, category: null });
     const { done, goal, total } = deck.batch;
     const max = done < goal ? goal : total || 1;
     if (bar.max !== max || bar.value !== done) Object.assign(bar, { max, value: done });
+    const isGrading = deck.source.pool === "ungraded";
     const whole = `${number(total)} ${data.noun}`;
     if (!data.counted) refill(said, h("b", {}, number(total)), ` ${data.noun}`);
     else if (deck.source.category) refill(said, h("b", {}, `${number(done)} of ${number(total)}`), " earlier reviews");
-    else if (done < goal && goal < total) refill(said, h("b", {}, `${number(done)} of ${number(goal)}`), ` suggested reviews · ${whole}`);
-    else refill(said, h("b", {}, number(done)), ` of ${whole} reviewed`, done >= goal && done > 0 && " · ", done >= goal && done > 0 && onward());
+    else if (done < goal && goal < total) refill(said, h("b", {}, `${number(done)} of ${number(goal)}`), ` suggested ${isGrading ? "grades" : "reviews"} · ${whole}`);
+    else refill(said, h("b", {}, number(done)), ` of ${whole} ${isGrading ? "graded" : "reviewed"}`, done >= goal && done > 0 && " · ", done >= goal && done > 0 && onward());
     panel.update();
   }
 
@@ -120,6 +124,7 @@ export function mount(root, data, signal, rerunPage) {
     const shared = { "?": help, z: frame.toggle, ArrowLeft: back, Backspace: back, ArrowRight: () => deck.step(1) };
     const verb = historyVerb(key, event);
     if (verb) return event.repeat || turn(verb), true;
+    if (event.repeat && (key === "e" || key === "r")) return true;
     if (frame.move(key)) return true;
     if (event.repeat && !key.startsWith("Arrow")) return key in shared || /^(\d|Enter| )$/.test(key); // a held key answers once
     if (key in shared) return shared[key](), true;

@@ -1,4 +1,4 @@
-// The panel for tagging an example with its causes.
+// The panel for tagging an example with its causes, and for passing or failing an output that has no grade.
 
 import { askedAgain, dispute, verdictList } from "./context.js";
 import { action, button, counted, fill, h, kbd, newId, number, refill } from "./dom.js";
@@ -7,18 +7,28 @@ import { pickCategory, pickClass } from "./picker.js";
 /** @import { DeckCard, PanelContext } from "./types.js" */
 
 const FEW = 6; // categories that always fit on the screen
+const REVIEWING_KEYS = [
+  ["Enter Space", "Save the review and go on"],
+  ["Shift+1 … 9", "Tag and go on, in one stroke"],
+  ["L", "Say what is right, where the label or the grade is wrong"],
+];
+const GRADING_KEYS = [
+  ["P", "The output passes"],
+  ["F", "It fails, for the reasons that you ticked"],
+  ["Shift+1 … 9", "Tag it, fail it and go on, in one stroke"],
+];
+const OTHER_KEYS = [
+  ["X", "Can't tell"],
+  ["N", "Write a note; Enter ends it, and Shift+Enter starts a new line"],
+  ["A", "Find a category, or add one"],
+  ["G", "Go through earlier reviews for the categories added later"],
+];
 
 export class Tagging {
-  help = [
-    ["1 … 9", "Toggle a category"],
-    ["Enter Space", "Save the review and go on"],
-    ["Shift+1 … 9", "Tag and go on, in one stroke"],
-    ["X", "Can't tell"],
-    ["N", "Write a note; Enter ends it, and Shift+Enter starts a new line"],
-    ["A", "Find a category, or add one"],
-    ["L", "Choose the right label for a mislabeled example"],
-    ["G", "Go through earlier reviews for a category added later"],
-  ];
+  get help() {
+    return [["1 … 9", "Toggle a category"], ...(this.grading ? GRADING_KEYS : REVIEWING_KEYS), ...OTHER_KEYS];
+  }
+
   /** @type {DeckCard | null} */
   #card = null;
   #tags = new Set();
@@ -28,13 +38,15 @@ export class Tagging {
   #layout = "";
 
   /** @param {PanelContext} context */
-  constructor({ root, shell, deck, data, start, signal, common }) {
+  constructor({ root, shell, deck, data, start, signal, common, say }) {
     this.root = root;
     this.shell = shell;
     this.deck = deck;
     this.data = data;
     this.start = start;
+    this.say = say;
     this.rules = this.data.rules;
+    this.grading = deck.source.pool === "ungraded" && !deck.source.category;
     this.draftKey = `mlstrat:draft:${this.data.api}`;
     this.head = h(".head");
     this.list = h(".categories", { role: "group", "aria-label": "Categories" });
@@ -47,7 +59,9 @@ export class Tagging {
       !this.deck.source.category && action("A", "Add or find a category", press("a"), ".quiet"),
       this.proposal, this.late, h(".grow"),
       this.notes.node,
-      h(".row.answers", {}, action("Enter", "Save and next", press("Enter"), ".primary"), action("X", "Can't tell", press("x"))),
+      h(".row.answers", {},
+        this.grading ? [action("P", "Pass", press("p"), ".passing"), action("F", "Fail", press("f"), ".failing")] : action("Enter", "Save and next", press("Enter"), ".primary"),
+        action("X", "Can't tell", press("x"))),
       common);
   }
 
@@ -61,7 +75,8 @@ export class Tagging {
 
   /** The categories that this review answers. */
   get asked() {
-    return this.categories.filter(({ id }) => !this.deck.source.category || id === this.deck.source.category);
+    const late = this.deck.source.category?.split(",");
+    return this.categories.filter(({ id }) => !late || late.includes(id));
   }
 
   /** Whether the card on show is one that was gone back to. */
@@ -79,7 +94,8 @@ export class Tagging {
     this.#tags = new Set(start.tags);
     this.#fix = start.fix;
     this.notes.show(card);
-    fill(this.head, card && verdictList(card, this.deck.source.pool === "changed"), card && askedAgain(card));
+    const question = this.grading && !this.#answered;
+    fill(this.head, card && (question ? h("p.question", {}, "Does this output pass?") : [verdictList(card), askedAgain(card)]));
     this.update();
   }
 
@@ -104,15 +120,18 @@ export class Tagging {
     refill(this.ticked, ticked.length > 0 && [h("b", {}, "Ticked: "), ticked.join(", ")]);
     const relabel = () => this.deck.card && this.#chooseLabel();
     const proposing = this.#tags.has(this.rules.mislabeled) && this.#rows.has(this.rules.mislabeled);
-    const what = !this.#fix ? "Right label: decide later" : this.#fix.label === null ? "Proposes to exclude it" : `Proposes: ${this.data.classes.find(({ id }) => id === this.#fix.label)?.name}`;
+    const what = !this.#fix ? `Right ${this.data.labelWord}: decide later` : this.#fix.label === null ? "Proposes to exclude it" : `Proposes: ${this.data.classes.find(({ id }) => id === this.#fix.label)?.name}`;
     refill(this.proposal, proposing && action("L", what, relabel, ".quiet"), unknown.length > 0 && h("p.hint", {}, "? stands for can't tell. X takes that back."));
-    const behind = this.#behind();
-    if (this.deck.source.category) refill(this.late, action("Esc", "Back to the queue", () => this.#catchUp(null), ".quiet"));
-    else refill(this.late, behind && action("G", `Check ${counted(behind.behind, "earlier review")} for “${behind.name}”`, () => this.#catchUp(behind.id), ".quiet"));
+    if (this.deck.source.category) return refill(this.late, action("Esc", "Back to the queue", () => this.#catchUp(null), ".quiet"));
+    const late = this.#late();
+    const reviews = counted(Math.max(0, ...late.map(({ behind }) => behind)), "earlier review");
+    const names = late.length > 1 ? `${late.length} categories` : `“${late[0]?.name}”`;
+    refill(this.late, late.length > 0 && action("G", `Check ${reviews} for ${names}`, () => this.keys("g", {})(), ".quiet"));
   }
 
-  #behind() {
-    return this.categories.find(({ behind }) => behind);
+  /** The categories that some earlier reviews were never checked for. */
+  #late() {
+    return this.categories.filter(({ behind }) => behind);
   }
 
   #catchUp(category) {
@@ -130,14 +149,16 @@ export class Tagging {
       const category = this.categories[key - 1];
       return () => this.#rows.has(category?.id) && this.#toggle(category.id, event.shiftKey);
     }
+    const next = () => (!this.grading || this.#tags.size ? this.#save() : this.say("Press P if it passes, or F if it fails"));
     return {
-      Enter: () => this.#save(),
-      " ": () => this.#save(),
-      x: () => this.#save({ cantTell: !this.#unknown().length, unknown: [] }),
+      Enter: next,
+      " ": next,
+      ...(this.grading && { p: () => this.#save({ passes: true, unknown: [] }), f: () => this.#save({ unknown: [] }) }),
+      x: () => this.#save({ cantTell: this.grading || !this.#unknown().length, unknown: [] }),
       n: () => this.notes.input.focus(),
       a: () => !this.deck.source.category && this.#findCategory(),
       l: () => this.#rows.has(this.rules.mislabeled) && this.#chooseLabel(),
-      g: () => this.#behind() && this.#catchUp(this.#behind().id),
+      g: () => this.#late().length && this.#catchUp(this.#late().map(({ id }) => id).join(",")),
     }[key];
   }
 
@@ -181,7 +202,7 @@ export class Tagging {
 
   /** A change to an earlier review is stored at once. The ticks on a new one wait in this tab until it is saved. */
   #changed() {
-    if (this.#answered) return this.#save({ stay: true });
+    if (this.#answered) return this.#save({ stay: true, passes: this.#card.label === "pass" });
     const card = this.#card;
     card.draft = { id: card.id, run: card.run, tags: [...this.#tags], fix: this.#fix };
     sessionStorage.setItem(this.draftKey, JSON.stringify(card.draft));
@@ -196,7 +217,7 @@ export class Tagging {
     return judgedNow ? [] : open.filter((id) => unknown.includes(id));
   }
 
-  #save({ cantTell = false, unknown = this.#unknown(), stay = false } = {}) {
+  #save({ cantTell = false, unknown = this.#unknown(), stay = false, passes = false } = {}) {
     const [card, asked] = [this.#card, this.asked.map(({ id }) => id)];
     this.notes.save();
     const answers = Object.fromEntries(asked.map((id) => [id, this.#tags.has(id)]));
@@ -208,11 +229,13 @@ export class Tagging {
       proposals: fix ? [{ who: this.data.who, new: fix.label }] : [],
       draft: undefined,
     };
+    const grade = this.grading ? (cantTell ? null : passes ? "pass" : "fail") : undefined;
+    if (this.grading) Object.assign(onCard, { label: grade, targets: [{ ...card.targets[0], value: grade ?? "can't tell", wrong: grade === "fail" }] });
     answers[this.rules.cantTell] = cantTell;
     answers[this.rules.imageMissing] = card.media.classList.contains("missing");
     if (!this.#answered) sessionStorage.removeItem(this.draftKey);
     if (this.notes.input.matches(":focus")) this.shell.focus({ preventScroll: true });
     const catchUp = Boolean(this.deck.source.category);
-    this.deck.answer({ kind: "review", answers, unknown, seen_label: card.label_id, fix: fix?.label, catch_up: catchUp }, onCard, stay);
+    this.deck.answer({ kind: "review", answers, unknown, seen_label: card.label_id, fix: fix?.label, catch_up: catchUp, grade }, onCard, stay);
   }
 }

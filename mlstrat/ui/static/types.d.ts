@@ -14,6 +14,20 @@ export interface Field {
   owner: "example" | "run";
   wrong: boolean;
   confidence: number | null;
+  is_cut: boolean;
+}
+
+/** mlstrat/media/rich_text.py: a text, or a tag with its children. */
+export type TreeNode = string | [tag: string, children: TreeNode[]];
+
+/** mlstrat/api/review/passages.py */
+export interface Passage {
+  name: string;
+  place: "input" | "output" | "reference" | "remark";
+  raw: string;
+  tree: TreeNode[];
+  run: string | null;
+  is_chat: boolean;
 }
 
 /** ProposalCard in mlstrat/api/review/cards.py. One that was just made in this tab has only `who` and `new`. */
@@ -37,6 +51,8 @@ export interface Card {
   shown: number;
   run: string | null;
   run_name: string | null;
+  outputs: Field[];
+  both: { run: string; name: string; verdict: Field[]; outputs: Field[] }[];
   prediction: string | null;
   output_id: Label;
   confidence: number | null;
@@ -50,6 +66,7 @@ export interface Card {
   earlier: EarlierMistake | null;
   reviewed: boolean;
   details: Record<string, string>;
+  unusual: Record<string, string>;
   proposals: Proposal[];
   corrected_to: string | null;
   corrected_from: string | null;
@@ -116,7 +133,8 @@ export interface Page {
   cards: Card[];
   total: number;
   is_queue: boolean;
-  categories: { id: string; name: string }[];
+  categories: { id: string; name: string; behind: number }[];
+  headings: { start: number; size: number; name: string }[];
   shown: number;
   run: string;
   current: boolean;
@@ -152,12 +170,16 @@ export interface ExampleData extends ComponentData {
     mislabeled: string;
     cantTell: string;
     imageMissing: string;
+    aboutInput: string;
+    aboutOutput: string;
   };
 }
 
 export interface TaggerData extends ExampleData {
   source: Source;
   classes: { id: number; name: string }[];
+  /** "label" or "grade". */
+  labelWord: string;
   noun: string;
   epoch: number;
   counted: boolean;
@@ -165,8 +187,11 @@ export interface TaggerData extends ExampleData {
 }
 
 export interface GridData extends ExampleData {
-  /** The grid reads these two parts, and sends the whole filter back as it came. */
-  filter: { near_duplicates: boolean; reviewed: boolean | null };
+  /** The grid reads these parts, and sends the whole filter back as it came. */
+  filter: { near_duplicates: boolean; reviewed: boolean | null; search: string; by_notes: boolean; split: string };
+  /** The least height of a row, or 0 for tiles. */
+  rowHeight: number;
+  tagPage: string;
   empty: string;
 }
 

@@ -1,0 +1,136 @@
+"""Markdown, code, JSON and conversations, as a tree that the browser turns into elements.
+
+The tree holds only text and the few tags named here. It has no links, pictures or attributes, so nothing in a model's
+output can run or fetch anything: such markup stays as it was typed.
+"""
+
+import functools
+import re
+from typing import TYPE_CHECKING, NamedTuple, Union
+
+import msgspec
+
+from mlstrat.media.chats import Turn, turns_in
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.tree import SyntaxTreeNode
+
+_LONGEST_MARKDOWN = 100_000
+_BLOCK = 1500
+"""Characters. A browser lays out only the blocks in view, so a long text is cut into some at its line ends."""
+_MARKDOWN = re.compile(r"^\s{0,3}(```|~~~|#{1,6} |[-*+] |\d+[.)] |> |\|.*\|)|\*\*\S|`[^`\n]+`", re.MULTILINE)
+_CODE_LINE = re.compile(
+    r"^(\s*((async )?def \w+\(|class \w+.*[:{]\s*$|import [\w.]+|from [\w.]+ import |#include\b|return\b)"
+    r"|.*[;{}]\s*$|( {4}|\t)+[^\s*+-])",
+    re.MULTILINE,
+)
+_TAGS = {"paragraph": "p", "heading": "h4", "blockquote": "blockquote", "hr": "hr"}
+_TAGS |= {tag: tag for tag in ("table", "thead", "tbody", "tr", "th", "td")}
+
+
+class Element(NamedTuple):
+    tag: str
+    """With classes, as in "div.turn"."""
+    children: list[Union["Element", str]]
+
+
+Node = Element | str
+
+
+def plain(text: str, tag: str = "p") -> list[Node]:
+    blocks, start = [], 0
+    while (end := text.find("\n", start + _BLOCK)) >= 0:
+        blocks.append(text[start : end + 1])
+        start = end + 1
+    return [Element(tag, [Element("span.block", [block]) for block in (*blocks, text[start:])])]
+
+
+def rich(text: str) -> list[Node]:
+    """
+    >>> rich("**2*3*4** is <b>24</b>")
+    [Element(tag='p', children=[Element(tag='strong', children=['2', '*', '3', '*', '4']), ' is <b>24</b>'])]
+    """
+    if (turns := turns_in(text)) is not None:
+        return [_turn(turn) for turn in turns]
+    return _body(text)
+
+
+def _body(text: str) -> list[Node]:
+    if (formatted := _as_json(text)) is not None:
+        return plain(formatted, "pre")
+    if "```" not in text and _is_code(text):
+        return plain(text, "pre")
+    if len(text) > _LONGEST_MARKDOWN or not _MARKDOWN.search(text):
+        return plain(text)
+    from markdown_it.tree import SyntaxTreeNode
+
+    return _children(SyntaxTreeNode(_parser().parse(text)))
+
+
+def _turn(turn: Turn) -> Element:
+    parts: list[Node] = [Element("div.role", [" ".join(filter(None, [turn.role, turn.name]))])]
+    if turn.reasoning:
+        parts.append(Element("div.reasoning", _body(turn.reasoning)))
+    if turn.content:
+        parts += _body(turn.content)
+    for call in turn.tool_calls:
+        parts.append(Element("div.call", ["Calls ", Element("code", [call.name])]))
+        parts += _body(call.arguments) if call.arguments else []
+    return Element("div.turn.by-model" if turn.role == "assistant" else "div.turn", parts)
+
+
+def _as_json(text: str) -> str | None:
+    """Indented, with its numbers and keys as they were written."""
+    if not text.startswith(("{", "[")):
+        return None
+    try:
+        formatted = msgspec.json.format(text, indent=2)
+    except (msgspec.DecodeError, RecursionError):
+        return None
+    return (
+        formatted if len(formatted) < 5 * len(text) + 200 else text
+    )  # deep nesting is nearly all indentation
+
+
+def _is_code(text: str) -> bool:
+    lines = [line[:300] for line in text[:5000].splitlines() if line.strip()]
+    return len(lines) > 1 and sum(bool(_CODE_LINE.match(line)) for line in lines) > len(lines) / 2
+
+
+@functools.cache
+def _parser() -> "MarkdownIt":
+    """Without the rules that would drop characters, such as the backslashes of LaTeX."""
+    from markdown_it import MarkdownIt
+
+    rules = ["fence", "heading", "list", "blockquote", "hr", "table", "backticks", "emphasis"]
+    return MarkdownIt("zero", {"maxNesting": 100}).enable(rules)
+
+
+def _children(node: "SyntaxTreeNode") -> list[Node]:
+    return [part for child in node.children for part in _nodes(child) if part != ""]
+
+
+def _nodes(node: "SyntaxTreeNode") -> list[Node]:
+    match node.type:
+        case "text":
+            return [node.content]
+        case "code_inline":
+            return [Element("code", [node.content])]
+        case "fence":
+            code = node.content.removesuffix("\n")
+            return plain(_as_json(code) or code, "pre")
+        case "list_item":  # with the number that the model wrote, right or wrong
+            marker = Element("span.marker", [node.info + node.markup])
+            return [Element("div.item", [marker, Element("div", _children(node))])]
+        case "strong" | "em" if _is_emphasis(node):
+            return [Element(node.type, _children(node))]
+        case "strong" | "em":
+            return [node.markup, *_children(node), node.markup]
+    return [Element(_TAGS[node.type], _children(node))] if node.type in _TAGS else _children(node)
+
+
+def _is_emphasis(node: "SyntaxTreeNode") -> bool:
+    """Markdown would also take the signs in 2*3*4 and in __init__ for emphasis, and hide them."""
+    before = node.previous_sibling.content[-1:] if node.previous_sibling else ""
+    return "*" in node.markup and (not before or before.isspace() or before in "(\"'")
