@@ -8,7 +8,7 @@ import pandas as pd
 from PIL import Image
 
 from mlstrat import Project
-from mlstrat.examples.demo import FILES
+from mlstrat.examples.drawings.demo_project import FILES
 from mlstrat.store.events import Answered, Step
 from mlstrat.store.ledger import REVIEWED
 from mlstrat.store.log import Log

@@ -9,7 +9,18 @@ _PACKAGE = Path(__file__).resolve().parent
 APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 STATIC = _PACKAGE / "ui" / "static"
 DEMO_PROJECT = "mlstrat-demo"
+USUAL_DEMO = "class"
+"""The task of the demo that opens unless another is asked for."""
 OWN_PROJECT = "mlstrat-project"
+
+
+def demo_project(task: str) -> Path:
+    """Each demo has a folder of its own.
+
+    >>> demo_project("class").name, demo_project("graded").name
+    ('mlstrat-demo', 'mlstrat-demo-graded')
+    """
+    return Path(DEMO_PROJECT if task == USUAL_DEMO else f"{DEMO_PROJECT}-{task}")
 
 
 def default_project() -> Path:

@@ -9,7 +9,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from benchmarks import assisted as study
 from mlstrat import Filter, MlstratError, Source
 from mlstrat.analysis import assisted
-from mlstrat.examples.demo import FILES
+from mlstrat.examples.drawings.demo_project import FILES
 from tests.helpers import animals, review, row, sheet, with_pictures
 
 TRUTH = pd.read_csv(FILES / "truth.csv", index_col="id")

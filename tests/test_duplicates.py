@@ -12,7 +12,7 @@ from mlstrat.analysis import duplicates
 from mlstrat.analysis.similar import directions
 from mlstrat.api.browse import duplicates as searching
 from mlstrat.api.browse.suggestions import in_pairs
-from mlstrat.examples.demo import FILES
+from mlstrat.examples.drawings.demo_project import FILES
 from tests.helpers import animals, with_pictures
 
 DRAWINGS = sorted((FILES / "images").iterdir())

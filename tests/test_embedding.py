@@ -14,7 +14,7 @@ from PIL import Image
 from mlstrat import Filter, MlstratError, Project
 from mlstrat.api.browse import suggestions
 from mlstrat.api.browse.vectors import embedding_pieces, embeddings
-from mlstrat.examples.demo import FILES
+from mlstrat.examples.drawings.demo_project import FILES
 from mlstrat.media.vision import Embedder
 from mlstrat.store import log
 from tests.helpers import ROOT, animals, with_pictures

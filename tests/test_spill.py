@@ -161,7 +161,7 @@ def test_without_a_test_split_part_of_dev_is_held_out():
 
 
 def test_a_cascade_of_runs(demo, cli):
-    from mlstrat.examples.demo import FILES
+    from mlstrat.examples.drawings.demo_project import FILES
 
     result = cli(
         "spill", "--runs", "large,small", "--costs", "30,2", "--budget", 15, "--json", "--project", demo.path

@@ -8,7 +8,7 @@ import click
 from mlstrat.cli.common import Command, echo, folder_option, indented, main
 from mlstrat.cli.importing import import_options, run_import
 from mlstrat.errors import MlstratError
-from mlstrat.locations import DEMO_PROJECT, default_project
+from mlstrat.locations import DEMO_PROJECT, USUAL_DEMO, default_project, demo_project
 
 
 def server_options(command: Command) -> Command:
@@ -33,21 +33,29 @@ def server_options(command: Command) -> Command:
 
 @main.command()
 @click.option(
+    "--task",
+    default=USUAL_DEMO,
+    metavar="NAME",
+    show_default=True,
+    help="Which demo: class, a cat classifier on drawings, or graded, a language model's answers at a help desk.",
+)
+@click.option(
     "--project",
     "folder",
     type=Path,
-    default=DEMO_PROJECT,
     metavar="DIR",
-    show_default=True,
-    help="Where to keep the demo.",
+    help=f"Where to keep the demo. [default: {DEMO_PROJECT}, or {DEMO_PROJECT}-TASK for another task]",
 )
 @server_options
-def demo(folder: Path, port: int | None, no_browser: bool, host: str, proxies: tuple[str, ...]) -> None:
-    """Open a ready project: a cat classifier on drawings."""
+def demo(
+    task: str, folder: Path | None, port: int | None, no_browser: bool, host: str, proxies: tuple[str, ...]
+) -> None:
+    """Open a ready project, with some errors already reviewed."""
     from mlstrat.examples.demo import ensure_demo
     from mlstrat.ui.server.launch import serve
 
-    ensure_demo(folder)
+    folder = folder or demo_project(task)
+    ensure_demo(folder, task)
     serve(folder, host=host, port=port, browser=not no_browser, proxies=proxies)
 
 

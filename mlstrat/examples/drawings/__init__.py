@@ -2,5 +2,5 @@
 
 ``python -m mlstrat.examples.drawings`` regenerates ``demo_images/``. `dataset` plans the examples,
 `picture` draws one (from `scenes`, `bodies`, `heads` and `breeds`, with a `pen`), `features` and
-`classifiers` learn from the pixels, and `build` writes the files.
+`classifiers` learn from the pixels, and `build` writes the files. `demo_project` makes a project of them.
 """
