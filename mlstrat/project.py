@@ -36,7 +36,7 @@ from mlstrat.api.view import View
 from mlstrat.inputs.predictions.file import PredictionFile
 from mlstrat.inputs.predictions.options import Column, ImportOptions
 from mlstrat.locations import default_project
-from mlstrat.media.vision import DEFAULT_MODEL
+from mlstrat.media.pretrained import DEFAULT_MODELS
 from mlstrat.paths import user_path
 from mlstrat.public import public
 from mlstrat.store.events import DemoMarked
@@ -278,16 +278,20 @@ class Project:
         return self.diagnostics.diagnose(run, human, typed, without)
 
     def embed(self, model: str | None = None) -> Embedded:
-        """Embed the pictures with a Hugging Face model or a local one, for suggestions and the assisted tally."""
-        return self.embeddings.compute(model or DEFAULT_MODEL)
+        """Embed the pictures, or in a project without any the input texts, for suggestions and the assisted tally.
+
+        `model` is a Hugging Face name or a local folder. The default suits what the project has.
+        """
+        return self.embeddings.compute(model)
 
     def baseline(
         self, folder: str | Path, run: str = "baseline", *, model: str | None = None, seed: int = 0
     ) -> Imported:
         """Fit a linear classifier to the embeddings of a folder of class folders, and import its predictions."""
-        first = first_model(user_path(folder), model or DEFAULT_MODEL, seed)
+        model = model or DEFAULT_MODELS["picture"]
+        first = first_model(user_path(folder), model, seed)
         imported = self.import_run(first.predictions, run, images=folder)
-        self.embeddings.add(first.vectors, first.predictions["id"], model=model or DEFAULT_MODEL)
+        self.embeddings.add(first.vectors, first.predictions["id"], model=model)
         self.diagnostics.save_curve(first.curve)
         return changed(imported, notes=first.notes)
 

@@ -13,27 +13,29 @@ from mlstrat.cli.common import Output, indented, main, with_output, with_project
 if TYPE_CHECKING:
     from mlstrat.project import Project
 
-_model_option = click.option(
-    "--model",
-    help="The pretrained model that embeds the pictures: a Hugging Face name or a local folder. [default: facebook/dinov2-small]",
-)
-
 
 @main.command()
-@_model_option
+@click.option(
+    "--model",
+    help="A pretrained model: a Hugging Face name or a local folder. "
+    "[default: facebook/dinov2-small for pictures, sentence-transformers/all-MiniLM-L6-v2 for texts]",
+)
 @with_project
 @with_output
 def embed(project: Project, model: str | None, out: Output) -> None:
-    """Compute picture embeddings, for better suggestions.
+    """Embed the pictures, or else the texts, for better suggestions.
 
-    Run it again to resume, or after pictures were replaced: it computes only what is missing or out of date.
+    Run it again to resume, or after inputs were replaced: it computes only what is missing or out of date.
     """
     out.show(project.embed(model))
 
 
 @main.command()
 @click.argument("source", type=Path, metavar="FOLDER")
-@_model_option
+@click.option(
+    "--model",
+    help="The pretrained model that embeds the pictures: a Hugging Face name or a local folder. [default: facebook/dinov2-small]",
+)
 @click.option(
     "--run", default="baseline", show_default=True, metavar="NAME", help="What to call the new run."
 )

@@ -1,1 +1,1 @@
-"""Examples' inputs: the kinds of field, and finding, decoding and embedding pictures."""
+"""Examples' inputs: the kinds of field, finding and decoding pictures, and embedding pictures and texts."""

@@ -10,21 +10,11 @@ from PIL import Image
 from mlstrat.arrays import Floats, Ints
 from mlstrat.errors import MlstratError
 from mlstrat.media import pictures
-from mlstrat.messages import UseOption
-from mlstrat.paths import user_path
+from mlstrat.media.pretrained import DEFAULT_MODELS, Checkpoint
 from mlstrat.progress import track
 
-DEFAULT_MODEL = "facebook/dinov2-small"
 _LARGEST = 640
 """Pictures are decoded at no more than this, which is still above what models take in."""
-
-
-def _poison(network: Any, names: list[str]) -> None:
-    """Set these weights to NaN. Transformers fills them at random, and whatever rests on them must not pass for a result."""
-    weights = network.state_dict()
-    for name in names:
-        if name in weights and weights[name].is_floating_point():
-            weights[name].fill_(float("nan"))
 
 
 def _pooler(output: Any) -> Any:
@@ -43,58 +33,35 @@ def _mean(output: Any) -> Any:
 
 
 class Embedder:
-    def __init__(self, model: str = DEFAULT_MODEL) -> None:
-        try:
-            import torch
-            import transformers
-        except ImportError as error:
-            raise MlstratError(
-                f'Embedding pictures needs {error.name}. In mlstrat\'s source folder, run: pip install ".[vision]"'
-            ) from error
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        source = str(user_path(model)) if model.startswith("~") else model
-        try:
-            self.processor = transformers.AutoImageProcessor.from_pretrained(source)
-            network, loading = transformers.AutoModel.from_pretrained(source, output_loading_info=True)
-        except ImportError as error:
-            cause = " ".join(str(error).split()).partition(" Please note")[0]
-            raise MlstratError(
-                f'The model "{model}" needs a package that is not installed. {cause}'
-            ) from error
-        except Exception as error:  # the hub, the loader and each format of weights have errors of their own
-            cause = str(error).strip().partition("\n")[0].partition(" If you were")[0]
-            raise MlstratError(
-                f'The model "{model}" could not be loaded: {cause}\n'
-                "Without a network, download it elsewhere with: hf download NAME --local-dir DIR",
-                UseOption("Name that folder, or another model,", {"model": None}),
-            ) from error
-        lacking = sorted(loading["missing_keys"])
-        _poison(network, lacking)
+    def __init__(self, model: str = DEFAULT_MODELS["picture"]) -> None:
+        checkpoint = Checkpoint(model, "picture")
+        network = checkpoint.network()
+        with checkpoint.loading():
+            from transformers import AutoImageProcessor
+
+            self.processor = AutoImageProcessor.from_pretrained(checkpoint.source)
         if hasattr(
             network.config, "mask_ratio"
         ):  # a masked autoencoder would hide random parts of each picture
             network.config.mask_ratio = 0.0
-        self.device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+        self.device = checkpoint.device
         self.network = getattr(network, "vision_model", network).to(self.device).eval()
         self.batch = 16 if self.device.type == "cpu" else 128
-        self._pool = self._trained_pooling(model, lacking)
+        self._pool = self._trained_pooling(checkpoint)
 
-    def _trained_pooling(self, model: str, lacking: list[str]) -> Callable[[Any], Any]:
+    def _trained_pooling(self, checkpoint: Checkpoint) -> Callable[[Any], Any]:
         """The first way to a vector that passes through none of the weights that the checkpoint lacks."""
-        another = UseOption("Choose another model", {"model": DEFAULT_MODEL})
         try:
             output = self._run(self._pixels([Image.linear_gradient("L").convert("RGB")]))
         except (TypeError, ValueError, RuntimeError, AttributeError) as error:
-            raise MlstratError(f'The model "{model}" does not run on a picture alone.', another) from error
+            raise checkpoint.refusal("does not run on a picture alone") from error
         has_pooler = getattr(output, "pooler_output", None) is not None
         if not has_pooler and getattr(output, "last_hidden_state", None) is None:
-            raise MlstratError(f'The model "{model}" gives no features of a picture.', another)
+            raise checkpoint.refusal("gives no features of a picture")
         for pool in (_pooler, _first_token) if has_pooler else (_mean,):
             if pool(output).isfinite().all():
                 return pool
-        cause = f"lacks weights that it needs, such as {lacking[0]}" if lacking else "gives NaN for a picture"
-        raise MlstratError(f'The model "{model}" {cause}.', another)
+        raise checkpoint.refusal_of_nan()
 
     def _pixels(self, images: list[Image.Image]) -> Any:
         return self.processor(images, return_tensors="pt")["pixel_values"]

@@ -15,7 +15,7 @@ MENU = {
         "tally": Page("bar_chart", "See each cause's share of the errors, and so what to fix first."),
         "labels": Page("fact_check", "Find wrong labels, and correct them alike in dev and test."),
         "models": Page("compare_arrows", "Choose among your runs, and see what a new one fixed and broke."),
-        "data": Page("database", "Import predictions, manage runs and pictures, and split a data set."),
+        "data": Page("database", "Import predictions, manage runs and inputs, and split a data set."),
     },
     "Other analyses": {
         "diagnose": Page(

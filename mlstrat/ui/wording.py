@@ -40,8 +40,8 @@ _PLACES: dict[Operation, str] = {
     "attach figures": "under Models → Add a measurement",
     "start audit": "under Labels → Audit",
     "offer twins": "under Labels → Review → All at once",
-    "embed": "under Data → Pictures",
-    "baseline": "under Data → Pictures",
+    "embed": "under Data → Embeddings",
+    "baseline": "under Data → Pictures or, if this project is of texts, with the command mlstrat baseline",
     "synthesize": "under Data → Pictures",
 }
 

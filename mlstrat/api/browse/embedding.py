@@ -4,30 +4,29 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mlstrat import formatting
 from mlstrat.api.base import Capability, id_list, rows_of
+from mlstrat.api.browse.embeddable import Batch, Pictures, Texts, medium_of
 from mlstrat.api.browse.vectors import (
     IMPORTED,
     Pieces,
     embedding_pieces,
     embeddings,
-    fingerprint,
     new_piece,
-    outdated,
     set_aside,
     stored,
 )
-from mlstrat.arrays import Bools, Floats, Ints
+from mlstrat.arrays import Bools, Floats
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.embeddings import read_embeddings
 from mlstrat.media.folders import read_folder
-from mlstrat.media.stamps import file_stamp
-from mlstrat.media.vision import DEFAULT_MODEL, Embedder
+from mlstrat.media.pretrained import DEFAULT_MODELS, Medium
+from mlstrat.media.vision import Embedder
 from mlstrat.messages import DoFirst
 from mlstrat.store.dataset import Dataset
 
@@ -45,28 +44,23 @@ class Embedded:
     already_there: int
     unreadable: int
     changed: int = 0
-    """Pictures that had been replaced on disk since they were embedded."""
+    """Pictures that had been replaced on disk, or texts that had been added to, since they were embedded."""
     started_over: bool = False
     """Whether the embeddings that were stored under this model's name were not what it gives."""
+    medium: Medium = "picture"
 
     @property
     def headline(self) -> str:
-        said = [f"Embedded {formatting.count(self.computed, 'picture')} with {self.model}."]
+        said = [f"Embedded {formatting.count(self.computed, self.medium)} with {self.model}."]
         if self.started_over:
             said.append("They replace the stored embeddings, which were not what this model gives.")
         if self.changed:
-            said.append(f"{self.changed:,} had changed on disk.")
+            said.append(f"{self.changed:,} had changed{' on disk' if self.medium == 'picture' else ''}.")
         if self.already_there:
             said.append(f"Already done: {self.already_there:,}.")
         if self.unreadable:
             said.append(f"Missing or unreadable: {self.unreadable:,}.")
         return " ".join(said)
-
-
-class _Batch(NamedTuple):
-    rows: Ints
-    vectors: Floats
-    fingerprints: Ints
 
 
 class Embeddings(Capability):
@@ -80,31 +74,38 @@ class Embeddings(Capability):
         with self._action("adding of embeddings") as action:
             action.add(new_piece(self._store.snapshots, rows, matrix, model))
 
-    def compute(self, model: str = DEFAULT_MODEL) -> Embedded:
-        """Embed the pictures that are new to this model or have changed. It stores as it goes, so it can be resumed."""
+    def medium(self) -> Medium | None:
+        """What `compute` embeds: "picture", or "text" in a project without pictures. None if it has neither."""
+        return medium_of(self._state().dataset)
+
+    def compute(self, model: str | None = None) -> Embedded:
+        """Embed what is new to this model or has changed. It stores as it goes, so it can be resumed."""
         state = self._state()
-        dataset, everything = state.dataset, np.arange(state.dataset.size)
-        files = [file or "" for file in dataset.picture_files(everything)]
-        if not any(files):
+        dataset, medium = state.dataset, medium_of(state.dataset)
+        if medium is None or (
+            medium == "picture" and not any(dataset.picture_files(np.arange(dataset.size)))
+        ):
             raise MlstratError(
-                "This project has no pictures to embed.", DoFirst("Say where they are", "point at pictures")
+                f"This project has no {'pictures' if medium else 'pictures or texts'} to embed.",
+                DoFirst("Say where the pictures are", "point at pictures"),
             )
-        embedder = Embedder(model)
+        model = model or DEFAULT_MODELS[medium]
+        inputs = Pictures(dataset, model) if medium == "picture" else Texts(dataset, model)
         pieces = tuple(piece for piece in embedding_pieces(state) if piece.event.model == model)
-        changed = outdated(dataset, pieces, everything)
+        changed = inputs.changed(pieces)
         done = stored(dataset, pieces) & ~changed
-        started_over = set_aside(state) == model or not _reproduces(embedder, dataset, pieces, done)
+        started_over = set_aside(state) == model or not _reproduces(inputs, dataset, pieces, done)
         if started_over:
             done[:] = changed[:] = False
-        rows = np.flatnonzero(~done & np.array([bool(file) for file in files]))
-        computed = self._keep(_batches(embedder, rows, files), model, replaces=not done.any())
+        rows = np.flatnonzero(~done & inputs.present)
+        computed = self._keep(inputs.batches(rows), model, replaces=not done.any())
         return Embedded(
-            model, computed, int(done.sum()), len(rows) - computed, int(changed.sum()), started_over
+            model, computed, int(done.sum()), len(rows) - computed, int(changed.sum()), started_over, medium
         )
 
-    def _keep(self, batches: Iterator[_Batch], model: str, *, replaces: bool) -> int:
+    def _keep(self, batches: Iterator[Batch], model: str, *, replaces: bool) -> int:
         """Store batches as they come, also when interrupted. Gives the number of embeddings."""
-        waiting: list[_Batch] = []
+        waiting: list[Batch] = []
         kept, last = 0, time.monotonic()
 
         def flush() -> None:
@@ -129,20 +130,12 @@ class Embeddings(Capability):
         return kept
 
 
-def _batches(embedder: Embedder, rows: Ints, files: list[str]) -> Iterator[_Batch]:
-    chosen = [files[row] for row in rows]
-    stamps = [file_stamp(file) for file in chosen]
-    for positions, vectors in embedder.batches(chosen):
-        fingerprints = [fingerprint(chosen[position], stamps[position]) for position in positions]
-        yield _Batch(rows[positions], vectors, np.array(fingerprints, np.int64))
-
-
-def _reproduces(embedder: Embedder, dataset: Dataset, pieces: Pieces, done: Bools) -> bool:
-    """Whether the model still gives the stored embeddings, for a few pictures. Its name cannot tell: weights change."""
+def _reproduces(inputs: Pictures | Texts, dataset: Dataset, pieces: Pieces, done: Bools) -> bool:
+    """Whether the model still gives the stored embeddings, for a few examples. Its name cannot tell: weights change."""
     rows = np.flatnonzero(done)
     rows = rows[np.unique(np.linspace(0, len(rows) - 1, min(len(rows), _PROBES)).astype(int))]
-    for positions, fresh in embedder.batches([file or "" for file in dataset.picture_files(rows)]):
-        old = embeddings(dataset, pieces, rows[positions])
+    for embedded, fresh, _ in inputs.batches(rows):
+        old = embeddings(dataset, pieces, embedded)
         if old.shape != fresh.shape:
             return False
         if (np.linalg.norm(fresh - old, axis=1) > _ROUNDING * np.linalg.norm(old, axis=1)).any():

@@ -2,7 +2,7 @@
 
 Embeddings are stored in pieces: a matrix, and a table with the `row` of each of its lines. The table may also have
 `replaces`, which is true if the earlier pieces of that model no longer count, and the `stamp` and `digest` that each
-picture's file had when it was embedded.
+picture's file had when it was embedded. A text has only a digest.
 """
 
 import numpy as np
@@ -121,6 +121,17 @@ def outdated(dataset: Dataset, pieces: Pieces, rows: Ints) -> Bools:
             found[here] = _content_differs(dataset, rows[here], table.iloc[line[here]])
         elif here.any():
             found[here] = _written_since(dataset, rows[here], part)
+    return found
+
+
+def other_digest(dataset: Dataset, pieces: Pieces, digests: Ints) -> Bools:
+    """Which examples have an embedding that was stored with another digest than these, which are one an example."""
+    found = np.zeros(dataset.size, bool)
+    which, line = _places(dataset, pieces)
+    for number, (_, part) in enumerate(pieces):
+        here, table = which == number, _table(dataset, part)
+        if "digest" in table:
+            found[here] = table["digest"].to_numpy()[line[here]] != digests[here]
     return found
 
 

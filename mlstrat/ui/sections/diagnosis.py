@@ -125,9 +125,10 @@ def _mismatch(project: Project, run: str | None) -> None:
                 components.gallery(
                     project, project.browse.page(Filter(run, split, "all"), 0, _SIDE_BY_SIDE).cards
                 )
-    session.link(
-        "data", "Is dev blurrier, darker or noisier? Make training pictures like it", section="Pictures"
-    )
+    if not session.has_runs() or project.embeddings.medium() != "text":
+        session.link(
+            "data", "Is dev blurrier, darker or noisier? Make training pictures like it", section="Pictures"
+        )
 
 
 def _assumption(project: Project, name: Assumption, label: str) -> None:
