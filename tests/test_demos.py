@@ -38,20 +38,21 @@ def test_the_reviews_describe_the_outputs_that_are_there():
     for review in reviews():
         row = runs[review.run][review.id]
         assert ("needs arithmetic" in review.categories) == (row["topic"] in ("sum", "date"))
-        if review.should_pass:
+        if review.should_pass and row["topic"] == "JSON":
             assert json.loads(row["output"].lower()) == json.loads(row["reference"].lower())
 
 
-def test_the_graded_demo_starts_with_a_random_sample_of_each_runs_failures(cli, served):
+def test_the_graded_demo_starts_with_a_tally_and_a_comparison_by_category(cli, served):
     cli("demo", "--task", "graded")
     assert served == [Path("mlstrat-demo-graded")]
     project = Project(served[0])
     assert (project.task, project.is_demo, project.runs.names()) == ("graded", True, list(RUNS))
     for run in RUNS:
-        view, reviewed = project.view(run), [review.id for review in reviews() if review.run == run]
-        assert len(view.errors) == sum(not row["correct"] for row in answers(run).values())
-        assert view.state.dataset.ids(view.errors[: len(reviewed)]) == reviewed
-    newest = [review for review in reviews() if review.run == RUNS[-1]]
+        assert len(project.view(run).errors) == sum(not row["correct"] for row in answers(run).values())
+    front = project.view().state.dataset.ids(project.view().errors[:28])
+    newest = [review for review in reviews() if review.run == RUNS[-1] and review.id in front]
+    assert len(newest) == 28
+    assert "needs " not in cli("compare", *RUNS, "--project", served[0]).replace("needs arithmetic", "")
     counts = {
         row["name"]: row["count"] for row in cli("tally", "--project", served[0], "--json")["categories"]
     }

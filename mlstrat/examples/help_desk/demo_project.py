@@ -29,7 +29,7 @@ class Review(msgspec.Struct, frozen=True):
 
 
 def reviews() -> list[Review]:
-    """Of the first failures in each run's queue, so that they are a random sample."""
+    """Of the first failures in each run's queue, which are a random sample, and of all that only one run fails."""
     return msgspec.json.Decoder(Review).decode_lines((ANSWERED / "reviews.jsonl").read_bytes())
 
 
