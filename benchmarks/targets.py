@@ -38,13 +38,13 @@ class _Quiet(SimpleHTTPRequestHandler):
         pass
 
 
-def _fresh(scratch, name="fresh"):
+def fresh(scratch, name="fresh"):
     shutil.rmtree(scratch / name, ignore_errors=True)
     return scratch / name
 
 
 def _imported(scratch, rows):
-    project = Project(_fresh(scratch))
+    project = Project(fresh(scratch))
     project.import_run(data.predictions_file(scratch, rows))
     for name in data.CATEGORIES:
         project.categories.add(name)
@@ -70,9 +70,10 @@ def starting(scratch):
     yield "Start to first picture, 100,000 rows", f"{statistics.median(taken):.2f} s", "1.8 s"
 
 
-def tagging(scratch):
+def bare_latency(scratch, html=_BARE_PAGE):
+    """Of a page that does nothing but swap what is on its stage."""
     data.pictures(scratch, 1000)
-    (scratch / "bare.html").write_text(_BARE_PAGE)
+    (scratch / "bare.html").write_text(html)
     with (
         ThreadingHTTPServer(("127.0.0.1", free_port()), partial(_Quiet, directory=scratch)) as files,
         new_page() as page,
@@ -81,6 +82,11 @@ def tagging(scratch):
         page.goto(f"http://127.0.0.1:{files.server_port}/bare.html")
         bare = key_latency(page, "Shift+Digit2")
         files.shutdown()
+    return bare
+
+
+def tagging(scratch):
+    bare = bare_latency(scratch)
     yield "Bare page that swaps a picture, p50 / p95", f"{bare[0]:.0f} / {bare[1]:.0f} ms", ""
 
     def told(ours):
@@ -113,16 +119,14 @@ def importing(scratch):
         bare = statistics.median(
             process("-c", f"import pandas; pandas.read_csv({str(file)!r})")[0] for _ in range(3)
         )
-        taken[rows], peak = sorted(command("import", file, "--project", _fresh(scratch)) for _ in range(3))[1]
+        taken[rows], peak = sorted(command("import", file, "--project", fresh(scratch)) for _ in range(3))[1]
         figure = f"{taken[rows]:.2f} s, {taken[rows] / bare:.1f}× `read_csv`, {peak:.0f} MB"
         yield f"Import {rows:,} rows", figure, "1.5 s" if rows == 100_000 else "10×, 1,500 MB"
     frame = data.predictions(50_000, 10)
     (scratch / "run.xlsx").write_bytes(export.to_xlsx(frame))
     frame.to_json(scratch / "run.jsonl", orient="records", lines=True)
     for name in ("run.xlsx", "run.jsonl"):
-        figure = "{:.2f} s, {:.0f} MB".format(
-            *command("import", scratch / name, "--project", _fresh(scratch))
-        )
+        figure = "{:.2f} s, {:.0f} MB".format(*command("import", scratch / name, "--project", fresh(scratch)))
         yield f"Import 50,000 rows of {name.partition('.')[2]}", figure, ""
     wide = scratch / "wide.csv"
     if not wide.exists():
@@ -131,7 +135,7 @@ def importing(scratch):
         )
     yield (
         "Import 50,000 × 1,000 probabilities",
-        "{:.1f} s, {:.0f} MB".format(*command("import", wide, "--project", _fresh(scratch))),
+        "{:.1f} s, {:.0f} MB".format(*command("import", wide, "--project", fresh(scratch))),
         "10 s",
     )
 
@@ -139,7 +143,7 @@ def importing(scratch):
 def correcting(scratch):
     project, frame = _imported(scratch, 100_000), data.predictions(100_000, 10)
     project.labels.propose(frame.head(10_000)[["id"]].assign(label="exclude"))
-    project.backup(_fresh(scratch, "copy"))
+    project.backup(fresh(scratch, "copy"))
     whole = command("labels", "accept", "--all", "--project", scratch / "copy")[0]
     yield (
         "Accept 10,000 corrections",

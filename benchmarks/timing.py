@@ -87,7 +87,7 @@ _KEY_CLOCK = """stage => {
 
 def key_latency(page, key, presses=150):
     """Milliseconds at the median and the 95th percentile, at about eight keys a second."""
-    page.locator(".stage img").wait_for()
+    page.locator(".stage > :not(.end)").wait_for()
     page.wait_for_timeout(1500)
     page.locator(".stage").evaluate(_KEY_CLOCK)
     for number in range(presses):

@@ -54,3 +54,28 @@ def row(tally, name):
 
 def sheet(project, **options):
     return project.tags.export(**options).set_index("id")
+
+
+def answers(
+    count=200,
+    fails=lambda i: i % 2 == 0,
+    output=lambda i: f"I think that the answer must be {i}.",
+    graded=True,
+):
+    """A language model's answers to questions, for the graded task."""
+    frame = pd.DataFrame(
+        {
+            "id": [f"q{i:04}" for i in range(count)],
+            "question": [f"What is the number on parcel {i}?" for i in range(count)],
+            "reference": [
+                f"If you look at the label of the parcel, you can see that its number is {i}."
+                for i in range(count)
+            ],
+            "output": [output(i) for i in range(count)],
+        }
+    )
+    return frame.assign(correct=[not fails(i) for i in range(count)]) if graded else frame
+
+
+def number_of(example):
+    return int(example[1:])

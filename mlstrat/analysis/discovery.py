@@ -34,7 +34,7 @@ class Discovery:
     @property
     def largest_unseen(self) -> float:
         """The share of errors from which a cause would have been among these reviews, nineteen times in twenty."""
-        return 1 - ALPHA ** (1 / self.reviews)
+        return 1 - ALPHA ** (1 / self.reviews) if self.reviews else 1.0
 
     @property
     def headline(self) -> str:

@@ -6,6 +6,7 @@ output can run or fetch anything: such markup stays as it was typed.
 
 import functools
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple, Union
 
 import msgspec
@@ -25,6 +26,7 @@ _CODE_LINE = re.compile(
     r"|.*[;{}]\s*$|( {4}|\t)+[^\s*+-])",
     re.MULTILINE,
 )
+_SIGNS = re.compile(r"[\W_]+")
 _TAGS = {"paragraph": "p", "heading": "h4", "blockquote": "blockquote", "hr": "hr"}
 _TAGS |= {tag: tag for tag in ("table", "thead", "tbody", "tr", "th", "td")}
 
@@ -65,7 +67,14 @@ def _body(text: str) -> list[Node]:
         return plain(text)
     from markdown_it.tree import SyntaxTreeNode
 
-    return _children(SyntaxTreeNode(_parser().parse(text)))
+    tree = _children(SyntaxTreeNode(_parser().parse(text)))
+    # Markdown drops some text, such as the cells of a row that is wider than its table's header.
+    return tree if _SIGNS.sub("", "".join(texts_in(tree))) == _SIGNS.sub("", text) else plain(text)
+
+
+def texts_in(nodes: list[Node]) -> Iterator[str]:
+    for node in nodes:
+        yield from [node] if isinstance(node, str) else texts_in(node.children)
 
 
 def _turn(turn: Turn) -> Element:
@@ -119,7 +128,8 @@ def _nodes(node: "SyntaxTreeNode") -> list[Node]:
             return [Element("code", [node.content])]
         case "fence":
             code = node.content.removesuffix("\n")
-            return plain(_as_json(code) or code, "pre")
+            language: list[Node] = [Element("div.role", [node.info])] if node.info else []
+            return language + plain(_as_json(code) or code, "pre")
         case "list_item":  # with the number that the model wrote, right or wrong
             marker = Element("span.marker", [node.info + node.markup])
             return [Element("div.item", [marker, Element("div", _children(node))])]

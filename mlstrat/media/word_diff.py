@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from mlstrat.media.rich_text import Element, Node
+from mlstrat.media.rich_text import Element, Node, texts_in
 
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|[^\w\s]")
 """In scripts that are written without spaces, each character counts as a word."""
@@ -20,7 +20,7 @@ def with_differences(first: list[Node], second: list[Node]) -> tuple[list[Node],
     """
     from rapidfuzz.distance import Indel
 
-    ours, theirs = list(_words(first)), list(_words(second))
+    ours, theirs = _words(first), _words(second)
     if ours == theirs or max(len(ours), len(theirs)) > _MOST_WORDS:
         return None
     if not Indel.normalized_similarity(ours, theirs, score_cutoff=_CLOSE):
@@ -34,9 +34,8 @@ def with_differences(first: list[Node], second: list[Node]) -> tuple[list[Node],
     return _marked(first, iter(only_ours)), _marked(second, iter(only_theirs))
 
 
-def _words(nodes: list[Node]) -> Iterator[str]:
-    for node in nodes:
-        yield from _WORD.findall(node) if isinstance(node, str) else _words(node.children)
+def _words(nodes: list[Node]) -> list[str]:
+    return _WORD.findall(" ".join(texts_in(nodes)))
 
 
 def _marked(nodes: list[Node], differs: Iterator[bool]) -> list[Node]:

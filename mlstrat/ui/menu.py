@@ -6,6 +6,8 @@ from typing import NamedTuple
 class Page(NamedTuple):
     icon: str
     purpose: str
+    title: str = ""
+    """If it is not its name."""
 
 
 MENU = {
@@ -31,3 +33,11 @@ MENU = {
     },
 }
 PAGES = {name: page for group in MENU.values() for name, page in group.items()}
+_FOR_GRADES = {
+    "labels": Page("fact_check", "See how often the grader errs, and correct its grades.", "Grades")
+}
+
+
+def page_named(name: str, *, has_grades: bool) -> Page:
+    page = (PAGES | _FOR_GRADES if has_grades else PAGES)[name]
+    return page._replace(title=page.title or name.title())

@@ -9,7 +9,7 @@ from mlstrat.errors import MlstratError
 from mlstrat.locations import STATIC
 from mlstrat.paths import confined_to
 from mlstrat.ui import components, downloads, session, sidebar
-from mlstrat.ui.menu import PAGES
+from mlstrat.ui.menu import PAGES, page_named
 from mlstrat.ui.server import workspace
 from mlstrat.ui.text import explained, messages_at_top, say
 
@@ -26,13 +26,16 @@ def show() -> None:
     st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state=200)
     page = st.navigation(pages, position="hidden")
     name = page.title.lower()
-    st.set_page_config(f"{page.title} · mlstrat")
     st.logo(_LOGO, icon_image=_ICON)
     st.html(_STYLE)
     components.find_root(page.url_path)
-    st.html(f'<p class="mlstrat purpose"><b>{page.title}</b> {escape(PAGES[name].purpose)}</p>')
+    heading = st.container()
     with confined_to(None if session.is_owner() else workspace.STARTED_IN), messages_at_top(), explained():
-        if _has_project(name):
+        has_project = _has_project(name)
+        _, purpose, title = page_named(name, has_grades=has_project and session.has_grades())
+        st.set_page_config(f"{title} · mlstrat")
+        heading.html(f'<p class="mlstrat purpose"><b>{title}</b> {escape(purpose)}</p>')
+        if has_project:
             with st.sidebar:
                 sidebar.show()
             with suppress(session.PageEnded), explained():

@@ -14,6 +14,7 @@ from mlstrat.inputs.tables.table import tidy
 from mlstrat.locations import APP_ROOT
 from mlstrat.paths import user_path
 from mlstrat.project import Project
+from mlstrat.tasks import DEFAULT_TASK, task_named
 from mlstrat.ui import address
 from mlstrat.ui.server import access, workspace
 from mlstrat.ui.text import answer, say, say_at_top
@@ -148,6 +149,11 @@ def name_box() -> dict[str, Any]:
 
 def has_runs() -> bool:
     return "run in view" in st.session_state
+
+
+def has_grades() -> bool:
+    """Whether the project's labels are the grades of outputs."""
+    return task_named(project().task or DEFAULT_TASK).labels_by_run
 
 
 def view() -> View:

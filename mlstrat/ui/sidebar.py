@@ -7,7 +7,7 @@ from mlstrat.api.view import default_split, open_splits
 from mlstrat.paths import is_allowed
 from mlstrat.project import Project
 from mlstrat.ui import address, components, downloads, session
-from mlstrat.ui.menu import MENU
+from mlstrat.ui.menu import MENU, page_named
 from mlstrat.ui.server import workspace
 from mlstrat.ui.text import say
 
@@ -42,11 +42,12 @@ def _menu() -> None:
     """Streamlit's own menu would drop the project and the run from the address."""
     for group, pages in MENU.items():
         say(group, "hint")
-        for name, page in pages.items():
+        for name in pages:
+            page = page_named(name, has_grades=session.has_grades())
             icon = f":material/{page.icon}:"
             st.page_link(
                 session.page_file(name),
-                label=name.title(),
+                label=page.title,
                 icon=icon,
                 query_params=session.carried({}),
                 width="stretch",

@@ -7,7 +7,7 @@ import { Deck } from "../../mlstrat/ui/static/deck.js";
 const REVIEW = { kind: "review" };
 const STORED = { refused: [], notices: [] };
 const ids = (cards) => cards.map(({ id }) => id);
-const card = (id) => ({ id, run: `run of ${id}`, shown: 7, inputs: [{ kind: "picture" }] });
+const card = (id) => ({ id, run: `run of ${id}`, shown: 7, inputs: [{ kind: "picture" }], outputs: [] });
 
 /** The server's reply. Examples have ids of one letter, so "abc" is three cards. */
 function batch(cards, { earlier = "", done = 0 } = {}) {

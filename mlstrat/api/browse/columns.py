@@ -21,7 +21,7 @@ def _of_texts(view: View, title: str) -> dict[str, Text]:
 
 
 def _lengths(view: View) -> dict[str, Text]:
-    return _of_texts(view, "length of {}, in words")
+    return _of_texts(view, "length of {} (words)")
 
 
 def _words(view: View) -> dict[str, Text]:

@@ -14,8 +14,9 @@ from mlstrat.analysis import similar
 from mlstrat.analysis.assisted import ridge
 from mlstrat.analysis.like_notes import NoteGroup, like_notes
 from mlstrat.api.base import rows_of
-from mlstrat.api.browse import guessing, texts
+from mlstrat.api.browse import guessing
 from mlstrat.api.browse.duplicates import MOST_OVERLAID, find_duplicates
+from mlstrat.api.browse.embeddable import medium_of
 from mlstrat.api.browse.features import content, directions, facts, most_described
 from mlstrat.api.browse.vectors import Pieces, current, embedding_pieces, outdated, set_aside, stored
 from mlstrat.api.view import View
@@ -209,7 +210,7 @@ def _features(view: View, rows: Ints) -> Floats:
 
 
 def _remedy(view: View) -> DoFirst:
-    if view.has_pictures or texts.texts_of(view):
+    if medium_of(view.state.dataset):
         return DoFirst("Compute the embeddings", "embed")
     return DoFirst("Import the run with embeddings", "import")
 

@@ -190,7 +190,7 @@ def suspects(project: Project, view: View) -> None:
 
 def log(project: Project, view: View) -> None:
     labels = project.labels.of(view.run.name)
-    key = f"log {view.state.run} {st.session_state.get('flashes', 0)}"
+    key = f"log {view.run.id} {st.session_state.get('flashes', 0)}"
     # While rows are selected the list holds still, or other people's work would shift the selection.
     if key not in st.session_state or not st.session_state[key].selection.rows:
         st.session_state["log"] = labels.listing()

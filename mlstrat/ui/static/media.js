@@ -31,7 +31,7 @@ export async function loadMedia(data, card, side, signal, { brief = false } = {}
 export function stage(data) {
   const node = h(".stage");
   let scale = 1;
-  const picture = () => node.querySelector(":scope > img");
+  const picture = () => (node.firstChild instanceof HTMLImageElement ? node.firstChild : null);
   const zoom = (to) => {
     const image = picture();
     if (!image) return;
