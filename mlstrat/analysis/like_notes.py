@@ -1,6 +1,7 @@
 """Groups of notes that say much the same, as a start for making categories."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from mlstrat.arrays import Ints
 
-_APART = 0.8
+_APART = 0.88
 """The mean cosine distance from which two groups stay apart."""
 _NAME_WORDS = 6
 _SAY_NOTHING = re.compile(
@@ -20,7 +21,7 @@ class NoteGroup(NamedTuple):
     members: Ints
     """Positions among the notes, the most typical first."""
     name: str
-    """The start of the most typical one. "" for the notes that are like no other."""
+    """Words that most of them share. "" for the notes that are like no other."""
 
 
 def like_notes(notes: Sequence[str]) -> list[NoteGroup]:
@@ -51,11 +52,25 @@ def like_notes(notes: Sequence[str]) -> list[NoteGroup]:
     ):
         members = np.flatnonzero(found == group)
         members = members[np.argsort(-likeness[np.ix_(members, members)].sum(axis=1).round(9), kind="stable")]
-        groups.append(NoteGroup(members, _as_name(notes[members[0]])))
+        groups.append(NoteGroup(members, _name([notes[member] for member in members])))
     alone = np.flatnonzero(sizes[found] == 1)
     return [*groups, NoteGroup(alone, "")] if len(alone) else groups
 
 
-def _as_name(note: str) -> str:
-    first_clause = re.split(r"[\n;:(]|[.,] ", note.strip())[0] or note
-    return " ".join(first_clause.split()[:_NAME_WORDS]).rstrip(".")[:60]
+def _name(notes: list[str]) -> str:
+    """The stretch of the first note that has the words which most of the others have too.
+
+    >>> _name(["hour taken as a minute, unit conversion", "wrong unit conversion", "no unit conversion"])
+    'unit conversion'
+    """
+
+    def stems(text: str) -> set[str]:
+        return {word[:5] for word in re.findall(r"[^\W\d]+", _SAY_NOTHING.sub(" ", text.casefold()))}
+
+    having = Counter(stem for note in notes for stem in stems(note[:500]))
+    words = notes[0].split()
+    shared = [
+        at for at, word in enumerate(words) if any(having[stem] > len(notes) / 2 for stem in stems(word))
+    ]
+    chosen = words[shared[0] : shared[-1] + 1] if shared else words
+    return " ".join(chosen[:_NAME_WORDS]).strip(".,;:")[:60] or notes[0][:60]

@@ -34,6 +34,10 @@ def with_differences(first: list[Node], second: list[Node]) -> tuple[list[Node],
     return _marked(first, iter(only_ours)), _marked(second, iter(only_theirs))
 
 
+def have_same_words(first: list[Node], second: list[Node]) -> bool:
+    return _words(first) == _words(second)
+
+
 def _words(nodes: list[Node]) -> list[str]:
     return _WORD.findall(" ".join(texts_in(nodes)))
 

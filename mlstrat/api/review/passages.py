@@ -10,7 +10,7 @@ from mlstrat.errors import MlstratError
 from mlstrat.media.chats import turns_in
 from mlstrat.media.fields import OUTPUT, PICTURE_FIELD, REASON, REFERENCE
 from mlstrat.media.rich_text import Node, plain, rich
-from mlstrat.media.word_diff import with_differences
+from mlstrat.media.word_diff import have_same_words, with_differences
 from mlstrat.store.catalog import Run
 from mlstrat.store.state import State
 
@@ -27,6 +27,7 @@ class Passage:
     run: str | None = None
     """The id of the run whose text it is."""
     is_chat: bool = False
+    remark: str = ""
 
 
 def passages(state: State, example: str, runs: Sequence[str], *, blind: bool) -> list[Passage]:
@@ -58,6 +59,14 @@ def passages(state: State, example: str, runs: Sequence[str], *, blind: bool) ->
                 found.append(passage(name, "input", text, run))
     found.sort(key=lambda each: not each.name.startswith(_SYSTEM_PROMPT))
     compared = [*outputs, *([passage(REFERENCE, "reference", reference)] if reference else [])]
-    if len(compared) > 1 and (marked := with_differences(compared[0].tree, compared[1].tree)):
-        compared[:2] = (replace(each, tree=tree) for each, tree in zip(compared[:2], marked, strict=True))
+    if len(compared) > 1:
+        compared[:2] = _side_by_side(*compared[:2])
     return [*found, *compared, *remarks]
+
+
+def _side_by_side(first: Passage, second: Passage) -> tuple[Passage, Passage]:
+    if marked := with_differences(first.tree, second.tree):
+        return replace(first, tree=marked[0]), replace(second, tree=marked[1])
+    if first.raw != second.raw and have_same_words(first.tree, second.tree):
+        return first, replace(second, remark="differs only in its raw text")
+    return first, second

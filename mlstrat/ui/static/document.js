@@ -47,7 +47,7 @@ function layOut(passages, card, picture) {
     inputs.map((passage) => section(passage, card, mayFold && isLong(passage.raw))),
     compared.length > 0 && h(".compared", {}, compared.map((passage) => section(passage, card, false))),
     at("remark").map((passage) => section(passage, card, false)));
-  if (compared.length) node.prepend(button(".action.quiet.raw-switch", () => toggleRaw(node), {}, kbd("R"), h("span.formatted", {}, "Raw text"), h("span.raw", {}, "Formatted")));
+  if (compared.length) node.prepend(button(".action.quiet.raw-switch", () => toggleRaw(node), {}, kbd("R"), h("span.to-raw", {}, "Raw text"), h("span.raw", {}, "Formatted")));
   return node;
 }
 
@@ -57,13 +57,14 @@ const isLong = (text) => text.length > FOLDS_FROM.characters || text.split("\n")
  * @param {Passage} passage
  * @param {Card} card
  */
-function section({ name, place, raw, tree, run, is_chat }, card, folds) {
+function section({ name, place, raw, tree, run, is_chat, remark }, card, folds) {
   const isAsked = place === "output" && card.both.length > 0 && run === card.run;
   const body = raw ? [h(".formatted", { dir: "auto" }, tree.map(element)), h("pre.raw", { dir: "auto" }, raw)] : h("p.hint", {}, "(empty)");
   const words = folds && counted(raw.split(/\s+/).length, "word");
   const unfold = folds && button(".action.quiet.unfold", () => node.classList.toggle("folded"), { repeats: true }, kbd("E"), h("span.more", {}, `Show all ${words}`), h("span.less", {}, "Fold"));
-  const node = h(`section.passage.is-${place}`, {}, h("h3", {}, name, isAsked && h("span.asked", {}, "your tags are about this one"), unfold), h(".body", {}, body));
+  const node = h(`section.passage.is-${place}`, {}, h("h3", {}, name, isAsked && h("span.asked", {}, "your tags are about this one"), remark && h("span.asked", {}, remark), unfold), h(".body", {}, body));
   node.classList.toggle("folded", folds);
+  node.classList.toggle("is-asked", isAsked);
   node.classList.toggle("chat", is_chat);
   return node;
 }

@@ -28,6 +28,7 @@ export interface Passage {
   tree: TreeNode[];
   run: string | null;
   is_chat: boolean;
+  remark: string;
 }
 
 /** ProposalCard in mlstrat/api/review/cards.py. One that was just made in this tab has only `who` and `new`. */
