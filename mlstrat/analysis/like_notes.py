@@ -52,7 +52,7 @@ def like_notes(notes: Sequence[str]) -> list[NoteGroup]:
     ):
         members = np.flatnonzero(found == group)
         members = members[np.argsort(-likeness[np.ix_(members, members)].sum(axis=1).round(9), kind="stable")]
-        groups.append(NoteGroup(members, _name([notes[member] for member in members])))
+        groups.append(NoteGroup(members, _name([notes[member] for member in members.tolist()])))
     alone = np.flatnonzero(sizes[found] == 1)
     return [*groups, NoteGroup(alone, "")] if len(alone) else groups
 
