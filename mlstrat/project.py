@@ -127,10 +127,11 @@ class Project:
         task: str | None = None,
         id: Column | Sequence[Column] | None = None,
         image: Column | None = None,
-        text: Column | None = None,
+        text: Column | Sequence[Column] | None = None,
         label: Column | None = None,
         prediction: Column | Sequence[Column] | None = None,
         score: Column | Sequence[Column] | None = None,
+        correct: Column | Sequence[Column] | None = None,
         split: str | None = None,
         positive: str | None = None,
         threshold: float | None = None,
@@ -148,12 +149,15 @@ class Project:
         total: the number of examples, for a file of errors only.
         embeddings: a vector for each row, as an array or a .npy file.
         replace: replace a different run of that name, and take the file's inputs where they differ.
-        task: what the labels and outputs are; by default the project's task, else "class".
+        task: "class" or "graded"; by default the project's task, else the one that the file shows.
         id, image, text, label, prediction, score: that column, by name or by position from 1, if it is not found.
             Several ids make one together. Several predictions, or scores, are several models: each becomes a run,
-            and the result is the last one's, with the rest as its `others`.
+            and the result is the last one's, with the rest as its `others`. Several texts are several named inputs.
+            For graded outputs, the label is the reference and the prediction is the output.
+        correct: the column that grades generated outputs, or "none" to go without. It implies the task "graded".
         split: the file's split, or the only one to take from it.
         positive, threshold: the class that a lone score is the probability of, and the score from which it is predicted.
+            For graded outputs, the threshold is the lowest score that passes, on any scale.
         classes: names for the classes 0, 1, 2 and so on.
         labels: a second table with the labels, joined by id, picture, text or index, or else row by row.
         sheet: the sheet of a workbook.
@@ -171,6 +175,7 @@ class Project:
                 label=label,
                 prediction=prediction,
                 score=score,
+                correct=correct,
                 split=split,
                 positive=positive,
                 threshold=threshold,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mlstrat.cli.common import Command, Rate
+from mlstrat.cli.common import Command
 
 if TYPE_CHECKING:
     from mlstrat.api.runs.importing import Imported
@@ -15,6 +15,15 @@ if TYPE_CHECKING:
 
 def _column(option: str, about: str, *, multiple: bool = False) -> Callable[[Command], Command]:
     return click.option(f"--{option}", metavar="COLUMN", help=about, multiple=multiple)
+
+
+def _threshold(typed: str) -> float:
+    """A number on any scale, or a percentage."""
+    try:
+        number = float(typed.strip().replace(",", ".").removesuffix("%"))
+    except ValueError:
+        raise ValueError(f"{typed} is not a number. Write it as 0.7, 70% or 4.") from None
+    return number / 100 if typed.strip().endswith("%") else number
 
 
 _OPTIONS = [
@@ -38,15 +47,22 @@ _OPTIONS = [
     ),
     _column(
         "label",
-        "The true class. A COLUMN is a header or a position from 1, and is needed only if the import asks.",
+        "The true class, or the reference for a generated output. A COLUMN is a header or a position from 1, and is needed only if the import asks.",
     ),
     _column(
-        "prediction", "The model's answer. Repeat it to import several models, each as a run.", multiple=True
+        "prediction",
+        "The model's answer or output. Repeat it to import several models, each as a run.",
+        multiple=True,
     ),
     _column("score", "The model's confidence or probability. Repeat it for several models.", multiple=True),
     _column("id", "What identifies an example. Repeat it if that takes several columns.", multiple=True),
     _column("image", "The path of each picture."),
-    _column("text", "The text that the model was given."),
+    _column("text", "The text that the model was given. Repeat it for several inputs.", multiple=True),
+    _column(
+        "correct",
+        "The grade of a generated output: a tick, pass or fail, or a score. Or none.",
+        multiple=True,
+    ),
     _column("split-column", "The split of each row: train, dev, test or a name of your own."),
     _column("run-column", "The model's name, if several models' rows are stacked. Each becomes a run."),
     click.option(
@@ -56,9 +72,10 @@ _OPTIONS = [
     ),
     click.option(
         "--threshold",
-        type=Rate(),
-        metavar="P",
-        help="Predict that class when its probability is at least P. [default: 0.5]",
+        type=_threshold,
+        metavar="X",
+        help="Predict that class when its probability is at least X, or pass an output whose score is. "
+        "[default: 0.5 for a class]",
     ),
     click.option(
         "--classes",
@@ -74,7 +91,7 @@ _OPTIONS = [
     click.option(
         "--task",
         metavar="NAME",
-        help="The kind of problem: class, for classification. [default: the project's]",
+        help="The kind of problem: class, or graded for generated outputs. [default: the project's, else recognised]",
     ),
     click.option("--sheet", metavar="NAME", help="Which sheet of a workbook to read."),
     click.option(

@@ -21,12 +21,12 @@ _PLACEHOLDERS = {
     "labels": "FILE",
     "positive": "CLASS",
     "classes": "NAME,NAME",
-    "threshold": "P",
+    "threshold": "X",
     "total": "N",
     "port": "N",
     "target": "VALUE",
 }
-_REPEATED = ("id", "prediction", "score")
+_REPEATED = ("id", "text", "prediction", "score", "correct")
 
 
 def as_flags(remedy: Remedy) -> str:

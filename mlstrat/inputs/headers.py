@@ -191,7 +191,16 @@ def model_name(name: str, classes: Iterable[str] = ()) -> str:
     ('vgg16', 'gpt-4o', 'pred_2')
     """
     role_word = "|".join(
-        [*_SCORE, *_GUESS, "class", "label", "y", *(re.escape(c) for c in classes if not c.isdecimal())]
+        [
+            *_SCORE,
+            *_GUESS,
+            "class",
+            "label",
+            "y",
+            "response",
+            "completion",
+            *(re.escape(c) for c in classes if not c.isdecimal()),
+        ]
     )
     rest = re.sub(rf"(?i)(?<![^\W_])({role_word})(?![^\W_])", "", name).strip(" _.-:()[]")
     return rest if re.search(r"[^\W\d]", rest) else name

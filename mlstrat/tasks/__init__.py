@@ -1,5 +1,7 @@
 """Tasks: what a project's labels and outputs are, and what makes an output wrong. Each is one module or package."""
 
+from mlstrat.inputs.predictions.options import ImportOptions
+from mlstrat.inputs.tables.table import Table
 from mlstrat.public import require_choice
 from mlstrat.tasks.base import Task
 from mlstrat.tasks.classification import Classification
@@ -12,3 +14,9 @@ TASKS: dict[str, Task] = {task.name: task for task in [Classification(), Graded(
 def task_named(name: str) -> Task:
     require_choice("The task", name, TASKS)
     return TASKS[name]
+
+
+def task_for(table: Table, options: ImportOptions) -> Task:
+    """The task that was named, else the one that recognises the table, else classification."""
+    recognised = (name for name, task in TASKS.items() if task.recognises(table, options))
+    return task_named(options.task or next(recognised, DEFAULT_TASK))

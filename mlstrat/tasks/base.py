@@ -12,6 +12,8 @@ from mlstrat.arrays import Bools, Floats, Ints
 from mlstrat.inputs.predictions.examples import Examples
 from mlstrat.inputs.predictions.file import Targets
 from mlstrat.inputs.predictions.options import ImportOptions
+from mlstrat.inputs.predictions.roles import Roles
+from mlstrat.inputs.tables.table import Table
 from mlstrat.media.fields import Field
 
 
@@ -84,6 +86,14 @@ class Task(ABC):
     Outputs are then free text, kept as a field of the run. Their codes only tell whether two are the same.
     """
     words = Words()
+
+    def recognises(self, table: Table, options: ImportOptions) -> bool:
+        """Whether a table is plainly for this task, where nobody has named one. It must be quick on any table."""
+        return False
+
+    def claim(self, roles: Roles, options: ImportOptions) -> Roles:
+        """Take the columns that this task knows better, before ids, splits and inputs are sought among the rest."""
+        return roles
 
     @abstractmethod
     def read(self, examples: Examples, options: ImportOptions) -> Targets:

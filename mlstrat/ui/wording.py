@@ -9,6 +9,7 @@ CONTROLS = {
     "label": "Label",
     "prediction": "Prediction",
     "score": "Score",
+    "correct": "Correct",
     "sheet": "Sheet",
     "positive": "The score is the probability of",
     "classes": "Names of classes 0, 1, 2…",

@@ -17,6 +17,7 @@ from mlstrat.api.browse.vectors import IMPORTED, new_piece
 from mlstrat.api.labels.proposals import drop_corrections
 from mlstrat.api.runs.join import Join, class_names, join
 from mlstrat.api.runs.other_inputs import OtherInputs, other_inputs, replacement
+from mlstrat.api.runs.same_fields import with_known_fields
 from mlstrat.api.runs.stored_run import is_same_run, write_predictions
 from mlstrat.arrays import Bools, Floats, Ints
 from mlstrat.errors import MlstratError
@@ -184,6 +185,7 @@ def _add_run(
 ) -> Imported:
     state, wrong = action.state, file.wrong
     _check_project(store, state, file)
+    file = with_known_fields(state.dataset, file)
     joined, existing, same_run = _joined_run(state, file, name, replace=replace)
     pictures = with_known_pictures(state.dataset, located, joined.rows, located.lacking)
     if not names_folder and (file.images == "").all():
@@ -260,7 +262,7 @@ def _other_inputs_refusal(
         new, old = located.root / located.files.iloc[first], dataset.picture_files(rows[[first]])[0]
     else:
         field = next(name for name, differs in other.differs.items() if differs[first])
-        kind = f"{field}s"
+        kind = f"{field.removesuffix('s')}s"
         new, old = file.input(field).iloc[first][:80], dataset.input(field).iloc[rows[first]][:80]
     examples = formatting.count(int(other.any.sum()), "example")
     return file.table.error(

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from mlstrat import formatting
-from mlstrat.api.runs.without_ids import rows_without_ids
+from mlstrat.api.runs.same_fields import text_fields
+from mlstrat.api.runs.without_ids import rows_without_ids, shared_texts
 from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.predictions.file import PredictionFile
-from mlstrat.inputs.tables.table import as_text
+from mlstrat.inputs.tables.table import as_text, tidy
 from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.media.locate import stems
 from mlstrat.messages import UseOption
@@ -80,6 +81,17 @@ def join(state: State, file: PredictionFile, *, same_run: bool, replace: bool) -
         and not replace
     ):
         raise refuse("it has no ids, and its examples have other texts than they do in this project")
+    if (
+        dataset.labels_by_run
+        and len(shared) > 1
+        and not replace
+        and _share_no_input(state, file, rows, shared)
+    ):
+        raise file.table.error(
+            "looks like another data set: its ids are in this project, but with other inputs, every one.",
+            _OWN_FOLDER,
+            UseOption("Or, if the examples were rewritten, take the new inputs", {"replace": True}),
+        )
     if len(shared) > 1 and differs.all() and (order := _order_of_classes(state, file, rows, shared)):
         raise file.table.error(
             "its classes go by number, and the project's by name.",
@@ -99,8 +111,22 @@ def join(state: State, file: PredictionFile, *, same_run: bool, replace: bool) -
 
 
 def _other_texts(state: State, file: PredictionFile, rows: Ints, shared: Ints) -> Bools:
-    mine, theirs = file.input("text").array.take(shared), state.dataset.input("text").array.take(rows[shared])
+    in_file, in_project = shared_texts(state, file)
+    mine, theirs = in_file.array.take(shared), in_project.array.take(rows[shared])
     return (mine != theirs) & (mine != "") & (theirs != "")
+
+
+def _share_no_input(state: State, file: PredictionFile, rows: Ints, shared: Ints) -> bool:
+    """Without labels to compare, only the inputs show that ids such as 1, 2, 3 match by chance."""
+    names = [name for name in text_fields(file.inputs) if name in state.dataset.fields]
+    probes = shared[:: max(1, len(shared) // 1000)]
+    return bool(names) and not any(
+        mine and tidy(mine) == tidy(theirs)
+        for name in names
+        for mine, theirs in zip(
+            file.input(name).iloc[probes], state.dataset.input(name).iloc[rows[probes]], strict=True
+        )
+    )
 
 
 def _rows(state: State, file: PredictionFile) -> Ints:

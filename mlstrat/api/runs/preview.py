@@ -7,6 +7,7 @@ import pandas as pd
 
 from mlstrat.api.runs.importing import find_pictures, split_sizes, with_known_pictures
 from mlstrat.api.runs.join import join
+from mlstrat.api.runs.same_fields import with_known_fields
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.predictions.file import PredictionFile
 from mlstrat.media.locate import Located
@@ -31,6 +32,8 @@ class Preview:
 
 def preview(state: State | None, file: PredictionFile, images: str | Path | None) -> Preview:
     pictures, sizes = find_pictures(file, images), pd.Series(file.splits).value_counts()
+    if state is not None:
+        file = with_known_fields(state.dataset, file)
     known, problem, notes = 0, None, list(file.said)
     if state is not None:
         try:

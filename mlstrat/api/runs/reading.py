@@ -10,14 +10,15 @@ import pandas as pd
 
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.headers import model_name
+from mlstrat.inputs.logs.log import RUN
 from mlstrat.inputs.predictions.examples import read_examples
 from mlstrat.inputs.predictions.file import PredictionFile, assemble
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.questions import SeveralModels, asking_all
 from mlstrat.inputs.tables.formats import read_table
 from mlstrat.inputs.tables.table import Table
-from mlstrat.tasks import DEFAULT_TASK, task_named
-from mlstrat.tasks.base import Values
+from mlstrat.tasks import task_for, task_named
+from mlstrat.tasks.base import Task, Values
 
 _MOST_RUNS = 50
 
@@ -32,23 +33,27 @@ def read_runs(
     """The predictions of each model that the options name.
 
     A file that seems to hold several is a question, unless `every_model` is wanted. With `evident_models` it is one
-    only where the columns could also be one model's: that is, unless each has its own scores or its own rows.
+    only where the columns could also be one model's: that is, unless each has its own scores, grades or rows.
     """
     options = options or ImportOptions()
-    task_named(options.task or DEFAULT_TASK)
+    if options.task:
+        task_named(options.task)
     table = read_table(source, options.layout())
+    task = task_for(table, options)
+    if table.log and RUN in table.frame and options.run_column is None:
+        options = replace(options, run_column=RUN)
 
     def read(options: ImportOptions) -> list[PredictionFile]:
         try:
-            return _read_each(table, options)
+            return _read_each(task, table, options)
         except SeveralModels as several:
             each = replace(options, **several.each)
             if every_model or (evident_models and "run_column" in several.each):
-                return _read_each(table, each)
+                return _read_each(task, table, each)
             if evident_models and "prediction" in several.each and not options.choices("score"):
                 with suppress(MlstratError):
-                    files = _read_each(table, each)
-                    if _have_own_scores(files):
+                    files = _read_each(task, table, each)
+                    if _have_own_scores(files) or _have_own_grades(files):
                         return files
             raise
 
@@ -61,12 +66,19 @@ def _have_own_scores(files: list[PredictionFile]) -> bool:
     return not np.isnan(scores).all(axis=0).any() and bool((is_first_ones.mean(axis=0) < 0.5).all())
 
 
-def _read_each(table: Table, options: ImportOptions) -> list[PredictionFile]:
+def _have_own_grades(files: list[PredictionFile]) -> bool:
+    return len({file.columns["correct"] for file in files if "correct" in file.columns}) == len(files)
+
+
+def _read_each(task: Task, table: Table, options: ImportOptions) -> list[PredictionFile]:
     if options.run_column is not None:
-        return _read_stacked(table, options)
+        return _read_stacked(task, table, options)
     predictions, scores = options.choices("prediction"), options.choices("score")
+    grades = options.choices("correct")
+    if len(grades) > 1 and len(grades) != len(predictions):
+        raise table.error("give one column of grades for each prediction, in the same order.")
     if max(len(predictions), len(scores)) <= 1:
-        return [_read_one(table, options)]
+        return [_read_one(task, table, options)]
     if predictions and scores and len(predictions) != len(scores):
         raise table.error("give one score for each prediction, in the same order, or leave the scores out.")
     role = "prediction" if predictions else "score"
@@ -74,8 +86,12 @@ def _read_each(table: Table, options: ImportOptions) -> list[PredictionFile]:
     if len(set(headers)) < len(headers):
         raise table.error(f"the same column is given twice as a {role}.")
     files = [
-        _read_one(table, replace(options, prediction=prediction, score=score))
-        for prediction, score in zip_longest(predictions, scores)
+        _read_one(
+            task,
+            table,
+            replace(options, prediction=prediction, score=score, correct=grade or options.correct),
+        )
+        for prediction, score, grade in zip_longest(predictions, scores, grades)
     ]
     names = [
         model_name(header, file.probability_classes) for header, file in zip(headers, files, strict=True)
@@ -84,7 +100,7 @@ def _read_each(table: Table, options: ImportOptions) -> list[PredictionFile]:
     return [replace(file, model=name) for file, name in zip(files, names, strict=True)]
 
 
-def _read_stacked(table: Table, options: ImportOptions) -> list[PredictionFile]:
+def _read_stacked(task: Task, table: Table, options: ImportOptions) -> list[PredictionFile]:
     """Several models' rows, one model under the other."""
     column = table.chosen(options.choices("run_column")[0], "run_column")
     models = table.filled(column, "run")
@@ -96,7 +112,9 @@ def _read_stacked(table: Table, options: ImportOptions) -> list[PredictionFile]:
         raise table.error(
             "runs can come from a column of their names or from several predictions, but not both."
         )
-    files = [replace(_read_one(table.keep(models == name), options), model=name) for name in models.unique()]
+    files = [
+        replace(_read_one(task, table.keep(models == name), options), model=name) for name in models.unique()
+    ]
     for file in files[1:]:
         if (pd.Index(files[0].ids).get_indexer(file.ids) < 0).all():
             raise table.error(
@@ -105,9 +123,8 @@ def _read_stacked(table: Table, options: ImportOptions) -> list[PredictionFile]:
     return files
 
 
-def _read_one(table: Table, options: ImportOptions) -> PredictionFile:
-    task = task_named(options.task or DEFAULT_TASK)
-    examples = read_examples(table, options)
+def _read_one(task: Task, table: Table, options: ImportOptions) -> PredictionFile:
+    examples = read_examples(table, options, task.claim)
     targets = task.read(examples, options)
     texts = targets.labels.categories.union(targets.outputs.categories, sort=False)
     labels, outputs = (

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mlstrat import formatting
+from mlstrat.api.runs.same_fields import text_fields
 from mlstrat.arrays import Ints
 from mlstrat.inputs.predictions.file import PredictionFile
 from mlstrat.inputs.tables.table import as_text
@@ -16,14 +17,25 @@ _MOST_COLUMNS = 30
 
 def rows_without_ids(state: State, file: PredictionFile) -> tuple[Ints, list[str]]:
     """The project's row for each of the file's, or -1; and what to tell the user about it."""
-    texts, mine = state.dataset.input("text"), file.input("text")
+    mine, texts = shared_texts(state, file)
     if (mine != "").all() and texts.is_unique and mine.is_unique:
         found = pd.Index(texts).get_indexer(mine)
         # A few may be new, where an earlier run lacked a prediction for them.
         if (found >= 0).all() or (_has_gaps(state) and (found >= 0).mean() > 0.5):
             return found, []
     rows = _by_position(state, file)
+    if state.dataset.labels_by_run:  # the other columns are about the run, and the join checks the inputs
+        return rows, ["joined by row number"]
     return _by_other_columns(state, file, rows) if (rows >= 0).any() else (rows, [])
+
+
+def shared_texts(state: State, file: PredictionFile) -> tuple[pd.Series, pd.Series]:
+    """For the file's rows and for the project's, the inputs that both have, as one text. It is empty if they have none."""
+    names = [name for name in text_fields(file.inputs) if name in state.dataset.fields] or ["text"]
+    mine, theirs = file.input(names[0]), state.dataset.input(names[0])
+    for name in names[1:]:
+        mine, theirs = mine + "\n" + file.input(name), theirs + "\n" + state.dataset.input(name)
+    return mine, theirs
 
 
 def _has_gaps(state: State) -> bool:

@@ -1,5 +1,6 @@
 """What a table says about its examples whatever the task: their ids, inputs and splits."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,12 +9,14 @@ import pandas as pd
 from mlstrat import formatting
 from mlstrat.arrays import Bools, Ints
 from mlstrat.inputs.headers import Claim, label_claim, prediction_claim, role_of
+from mlstrat.inputs.predictions.field_names import field_names
 from mlstrat.inputs.predictions.fields import READERS, with_fields
 from mlstrat.inputs.predictions.ids import group_columns, joined, with_id
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.roles import Roles, from_first_filled
 from mlstrat.inputs.spellings import renamed
 from mlstrat.inputs.tables.table import Table, key
+from mlstrat.inputs.texts import readable
 from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.messages import UseOption
 from mlstrat.split_names import SPLITS, split_name
@@ -48,8 +51,18 @@ class Examples:
         )
 
 
-def read_examples(table: Table, options: ImportOptions) -> Examples:
-    if not table.headed and options.label is None and options.labels is None:
+def read_examples(
+    table: Table,
+    options: ImportOptions,
+    claim: Callable[[Roles, ImportOptions], Roles] = lambda roles, _: roles,
+) -> Examples:
+    """`claim` lets the task take its columns first."""
+    if (
+        not table.headed
+        and options.label is None
+        and options.labels is None
+        and not options.choices("correct")
+    ):
         first_row = formatting.quoted(table.text(name).iloc[0] for name in table.columns)
         raise table.error(
             f"no header, so which column is the label? The first row is {first_row}.",
@@ -57,14 +70,27 @@ def read_examples(table: Table, options: ImportOptions) -> Examples:
                 "Name the columns by position, counting from 1,", {"label": 2, "prediction": 3}, table.columns
             ),
         )
-    roles = with_fields(Roles.chosen(table, options))
+    roles = Roles.chosen(table, options)
+    if len(texts := options.choices("text")) > 1:
+        columns = dict.fromkeys(table.chosen(choice, "text") for choice in texts)
+        roles = replace(roles, fields=field_names(columns))
+    roles = with_fields(claim(roles, options))
     id_columns = [table.chosen(choice, "id") for choice in options.choices("id")]
     roles = _without_footer(_with_split(roles if id_columns else with_id(roles)))
     table = roles.table
     inputs = {name: table.text(roles.taken[name]) for name in READERS if name in roles.taken}
+    inputs |= {name: readable(table, column) for name, column in roles.fields.items()}
     splits = _splits(roles, options)
     name = id_columns[-1] if id_columns else roles.taken.get("id", roles.taken.get(PICTURE_FIELD))
-    if name is None:
+    # Several questions may be asked about one picture.
+    is_shared = (
+        roles.fields
+        and not id_columns
+        and "id" not in roles.taken
+        and name
+        and not table.text(name).is_unique
+    )
+    if name is None or is_shared:
         roles = roles.saying("no id column, so examples go by row number")
         return Examples(roles, _row_numbers(table, splits), "row", inputs, splits, [])
     by_picture = not id_columns and "id" not in roles.taken
@@ -96,6 +122,8 @@ def _with_split(roles: Roles) -> Roles:
             return False
         return all(are_splits(column, roles.table))
 
+    if roles.table.log:  # the split that a benchmark's questions came from is not one of the user's
+        return roles
     named = roles.free("split")
     candidates = (
         [name for name in named if key(name) == "split"]
@@ -108,6 +136,8 @@ def _with_split(roles: Roles) -> Roles:
 def _without_footer(roles: Roles) -> Roles:
     """Leave out last rows such as "Total" or "accuracy: 0.93", which have neither label nor prediction."""
     table = roles.table
+    if table.log:
+        return roles
     tail = replace(table, frame=table.frame.tail(_LONGEST_FOOTER + 1))
     footer = np.logical_and.accumulate(_are_no_examples(roles, tail)[::-1])[::-1]
     if not footer.any() or footer.all():
@@ -134,6 +164,12 @@ def _are_no_examples(roles: Roles, tail: Table) -> Bools:
     like_the_others = np.full(len(tail), bool(targets))
     for name in targets:
         like_the_others &= tail.text(name).isin(above).to_numpy()
+    if (
+        roles.fields and "prediction" in roles.taken
+    ):  # generated outputs are unlike each other, and may be empty
+        has_input = tail.text(next(iter(roles.fields.values()))).to_numpy() != ""
+        has_target = has_target | has_input
+        like_the_others |= has_input & (tail.text(roles.taken["prediction"]) != "").to_numpy()
     starts = tail.text(first)
     is_total = starts.str.fullmatch(r"(?i)(?:grand )?totals?:?|sum").to_numpy()
     sums_up = (

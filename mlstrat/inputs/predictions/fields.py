@@ -28,7 +28,11 @@ def _picture_columns(roles: Roles) -> list[str]:
         for name in roles.free("image")
         if not holds_lists(roles.table, name) and first_cells(roles.table, name)
     ]
-    candidates = [name for name in by_content if name in by_header] or by_content or by_header
+    candidates = [name for name in by_content if name in by_header] or by_content
+    if (
+        not candidates and not roles.fields
+    ):  # beside named texts, a "file" is more likely where they came from
+        candidates = by_header
     file_names = {
         tuple(roles.sample(name).text(name).str.replace(r".*[\\/]", "", regex=True)) for name in candidates
     }
@@ -38,7 +42,7 @@ def _picture_columns(roles: Roles) -> list[str]:
 
 
 def _text_columns(roles: Roles) -> list[str]:
-    candidates = roles.free("text")
+    candidates = [] if roles.fields else roles.free("text")
     return [name for name in candidates if key(name) == "text"] or candidates
 
 

@@ -42,6 +42,8 @@ class Targets:
     """Texts that belong to the run, besides its outputs."""
     grader: str = ""
     """Where labels are grades: where they came from, in a few words. A file with none has no label in any row."""
+    role_names: Mapping[str, str] = field(default_factory=dict)
+    """What the task calls a role, where it has a word of its own."""
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,8 @@ def assemble(
     }
     examples = replace(examples, inputs=examples.inputs | later | dict(targets.inputs))
     too_long = [name for name in roles.free() if _holds_long_lists(table, name)]
-    metadata = pd.DataFrame({name: _metadata(table, name) for name in roles.spending(too_long).free()})
+    left_over = [*roles.spending(too_long).free(), *roles.also_metadata]
+    metadata = pd.DataFrame({name: _metadata(table, name) for name in left_over})
     if too_long:
         roles = roles.saying(
             f"left out, as lists of over {_LONGEST_LIST} items: {formatting.quoted(too_long)}"
@@ -133,10 +136,6 @@ def assemble(
         return values if is_whole or values is None else values[kept]
 
     unknown = np.full(len(table), np.nan, np.float32)
-    shown_roles = [
-        role for role in ("id", *READERS, "split_column", "label", "prediction") if role in roles.taken
-    ]
-    taken = "; ".join(f'{role.removesuffix("_column")}: "{roles.taken[role]}"' for role in shown_roles)
     return PredictionFile(
         task=task,
         table=table if is_whole else replace(table, frame=table.frame.iloc[kept]),
@@ -155,10 +154,22 @@ def assemble(
         probabilities=cut(targets.probabilities),
         probability_classes=list(targets.probability_classes),
         metadata=cut(metadata),
-        columns=dict(roles.taken),
-        said=[line for line in (taken, *targets.summary, *table.remarks, *roles.said) if line],
+        columns={**roles.taken, **({"text": ", ".join(roles.fields.values())} if roles.fields else {})},
+        said=[line for line in (_roles_said(targets), *targets.summary, *table.remarks, *roles.said) if line],
         run_fields={name: cut(cells) for name, cells in targets.run_fields.items()},
         grader=targets.grader,
+    )
+
+
+def _roles_said(targets: Targets) -> str:
+    roles, names = targets.roles, {"split_column": "split", **targets.role_names}
+    columns = {role: [column] for role, column in roles.taken.items()} | {
+        "input": list(roles.fields.values())
+    }
+    return "; ".join(
+        f"{names.get(role, role)}: {formatting.quoted(columns[role])}"
+        for role in ("id", *READERS, "input", "split_column", "label", "prediction")
+        if columns.get(role)
     )
 
 

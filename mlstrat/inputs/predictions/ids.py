@@ -47,6 +47,10 @@ _OF_EXAMPLES = {
 _OF_EXAMPLES |= {"scene", "sequence", "session", "site", "split", "station", "subject", "subset", "video"}
 
 
+def names_models(column: str) -> bool:
+    return bool(words_of(column) & (_OF_MODELS | {"provider", "generator", "variant", "version"}))
+
+
 def index_columns(table: Table) -> list[str]:
     """Those named like a row index."""
     first = table.columns[0]

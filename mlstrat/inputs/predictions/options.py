@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from mlstrat.inputs.generation_headers import part_of
 from mlstrat.inputs.headers import role_of
 from mlstrat.inputs.tables.layout import Layout
-from mlstrat.inputs.tables.table import key
+from mlstrat.inputs.tables.table import Table, key
 
-ROLES = ("id", "image", "text", "label", "prediction", "score")
+ROLES = ("id", "image", "text", "label", "prediction", "score", "correct")
 COLUMN_OPTIONS = (*ROLES, "split_column", "run_column")
 """The options that name a column."""
+NO_GRADES = "none"
 
 Column = str | int
 """A column, by its header or by its position from 1."""
@@ -23,11 +25,14 @@ class ImportOptions:
     id: Column | Sequence[Column] | None = None
     """Several columns make one id together."""
     image: Column | None = None
-    text: Column | None = None
+    text: Column | Sequence[Column] | None = None
+    """Several columns are several inputs, each under its own name."""
     label: Column | None = None
     prediction: Column | Sequence[Column] | None = None
     """Several columns are several models, each of which becomes a run. The same goes for `score`."""
     score: Column | Sequence[Column] | None = None
+    correct: Column | Sequence[Column] | None = None
+    """The grade of generated outputs, one for each prediction; or "none" to go without."""
     split: str | None = None
     """The split of a file that has no split column, or the only one to take from a file that has."""
     positive: str | None = None
@@ -53,12 +58,21 @@ class ImportOptions:
             return []
         return list(given) if isinstance(given, list | tuple) else [given]
 
+    def ignores_grades(self, table: Table) -> bool:
+        return self.choices("correct") == [NO_GRADES] and NO_GRADES not in table.frame
+
     def layout(self) -> Layout:
         named = {key(str(choice)) for option in COLUMN_OPTIONS for choice in self.choices(option)}
+
+        def is_header(cell: str) -> bool:
+            is_named = key(cell) in named and not cell.strip().isdecimal()
+            return is_named or role_of(cell) is not None or (" " not in cell and part_of(cell) is not None)
+
         return Layout(
-            lambda cell: role_of(cell) is not None or (key(cell) in named and not cell.strip().isdecimal()),
+            is_header,
             self.sheet,
             offers_sheet=True,
             encoding=self.encoding,
             offers_encoding=True,
+            reads_logs=True,
         )

@@ -37,6 +37,10 @@ class Roles:
     """What the import should tell its user about this reading."""
     rivals: tuple[str, ...] = ()
     """The columns of other models' predictions."""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    """The column of each input that has a name of its own, the main one first."""
+    also_metadata: tuple[str, ...] = ()
+    """Columns that have a role, and are worth filtering by as well."""
 
     @classmethod
     def chosen(cls, table: Table, options: ImportOptions) -> "Roles":
@@ -44,6 +48,8 @@ class Roles:
         choices = {role: options.choices(role) for role in COLUMN_OPTIONS}
         if options.labels is not None:
             del choices["label"]  # it names a column of the second table
+        if options.ignores_grades(table):
+            del choices["correct"]
         taken = {role: table.chosen(given[0], role) for role, given in choices.items() if len(given) == 1}
         if "label" in taken and taken["label"] == taken.get("prediction"):
             raise table.error("the label and the prediction are given the same column. Change one.")
@@ -67,7 +73,7 @@ class Roles:
 
     def free(self, *suggested: str | None) -> list[str]:
         """The columns without a role: all, or those whose header suggests one of these."""
-        used = self.spent.union(self.taken.values())
+        used = self.spent.union(self.taken.values(), self.fields.values())
         unused = [name for name in self.table.columns if name not in used]
         return [name for name in unused if role_of(name) in suggested] if suggested else unused
 

@@ -12,6 +12,7 @@ import pandas as pd
 from mlstrat import limits
 from mlstrat.errors import MlstratError
 from mlstrat.formatting import quoted
+from mlstrat.inputs.logs import inspect_ai
 from mlstrat.inputs.tables import records, workbooks
 from mlstrat.inputs.tables.delimited import read_delimited
 from mlstrat.inputs.tables.encodings import encoding_remarks, find_encoding, to_utf8
@@ -85,6 +86,8 @@ def _from_bytes(content: bytes, name: str, layout: Layout) -> Table:
     ending = Path(name).suffix.lower()
     if ending in (".parquet", ".pq") or content.startswith(b"PAR1"):
         return read_parquet(content, name, layout)
+    if ending == inspect_ai.ENDING and layout.reads_logs:
+        return records.read_inspect_archive(content, name)
     if ending in workbooks.ENDINGS:
         return workbooks.read_workbook(content, name, layout)
     is_json = ending in records.ENDINGS or bool(records.START.match(content))

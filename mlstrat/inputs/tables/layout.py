@@ -34,6 +34,8 @@ class Layout:
     """The header for the values of a JSON object that has one for each id, where such a file makes sense."""
     keeps_original: bool = False
     """Whether the table will be handed back to the user, and so needs `Table.original`."""
+    reads_logs: bool = False
+    """Whether the log of an evaluation tool is read as a row for each output."""
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,14 @@
 import json
 import re
 from itertools import chain
+from types import ModuleType
 from typing import Any
 
 import pandas as pd
 
 from mlstrat import limits
 from mlstrat.errors import MlstratError
+from mlstrat.inputs.logs import harness, inspect_ai, promptfoo
 from mlstrat.inputs.tables.layout import SAMPLE_ROWS, Layout, find_top
 from mlstrat.inputs.tables.objects import to_frame
 from mlstrat.inputs.tables.table import Table
@@ -16,6 +18,7 @@ from mlstrat.inputs.tables.table import Table
 ENDINGS = {".json", ".jsonl", ".ndjson"}
 START = re.compile(rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 """How records begin, whatever their file is called."""
+_LOGS = (harness, inspect_ai, promptfoo)
 _VALUE = re.compile(r"[^\s\ufeff]")
 _EXACT_DIGITS = 15
 """A whole number with more may lose some as a float, which it becomes beside a missing value."""
@@ -24,11 +27,43 @@ _SURROGATE = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", r
 
 def read_json(text: str, name: str, layout: Layout) -> Table:
     values = _decode(text, name)
+    if layout.reads_logs and values and (tool := next((tool for tool in _LOGS if tool.is_log(values)), None)):
+        return _from_log(tool, values, name)
     try:
         frame = _frame(values[0], layout) if len(values) == 1 else to_frame(values)
     except MlstratError as error:
         raise MlstratError(f"{name}: {error}") from error
     return Table(frame, name, lambda record: f"record {record + 1}")
+
+
+def read_inspect_archive(content: bytes, name: str) -> Table:
+    log: dict[str, Any] = {"samples": []}
+    for kind, member in inspect_ai.archived(content, name):
+        for value in _decode(member.decode(errors="replace"), name):
+            if not isinstance(value, dict):
+                continue
+            if kind == "sample":
+                value.pop("events", None)  # most of a log's bulk
+                log["samples"].append(value)
+            else:
+                log["eval"] = value.get("eval")
+    return _from_log(inspect_ai, [log], name)
+
+
+def _from_log(tool: ModuleType, values: list[Any], name: str) -> Table:
+    try:
+        records, log = tool.read(values)
+        frame = to_frame(records)
+    except MlstratError as error:
+        raise MlstratError(f"{name}: {error}") from error
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        raise MlstratError(
+            f"{name}: starts like a log of {tool.TOOL}, but part of it is missing or has another form ({error!r}). "
+            "Import the file as the tool wrote it, or a table of inputs, outputs and grades."
+        ) from error
+    ids = frame["id"]
+    remarks = (f"read as a log of {tool.TOOL}", *log.remarks)
+    return Table(frame, name, lambda record: f"sample {ids[record]}", remarks=remarks, log=log)
 
 
 def _decode(text: str, name: str) -> list[Any]:

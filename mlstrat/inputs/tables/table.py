@@ -14,6 +14,7 @@ from mlstrat.arrays import Bools, Floats
 from mlstrat.errors import MlstratError
 from mlstrat.export import unguard
 from mlstrat.formatting import quoted
+from mlstrat.inputs.logs.log import Log
 from mlstrat.inputs.tables.layout import NO_NUMBER
 from mlstrat.messages import Remedy, UseOption
 
@@ -98,6 +99,8 @@ class Table:
     """For a column of class numbers, the names that the file itself gives them, from class 0 on."""
     original: pd.DataFrame | None = None
     """The columns and cells as they came, with the same index as `frame`, if the layout asked for them."""
+    log: Log | None = None
+    """What the columns are, where the file is an evaluation tool's log."""
 
     def __len__(self) -> int:
         return len(self.frame)

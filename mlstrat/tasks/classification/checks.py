@@ -121,9 +121,10 @@ def are_no_free_text(
     if are_texts and options.label is None and agreement(labels, predicted).share < 0.05:
         column = roles.taken["label"]
         raise roles.table.error(
-            f'"{column}" holds long texts, and not classes. Grading free text is not supported yet.',
+            f'"{column}" holds long texts, and not classes.',
+            UseOption("If they are references for generated outputs, say so", {"task": "graded"}),
             UseOption(
-                "Name a column with short answers, which must match exactly,",
+                "Or name a column with short answers, which must match exactly,",
                 {"label": None},
                 roles.table.columns,
             ),

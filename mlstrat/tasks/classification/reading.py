@@ -32,6 +32,11 @@ from mlstrat.tasks.classification.unnamed import with_unnamed_prediction
 
 def read_targets(examples: Examples, options: ImportOptions) -> Targets:
     roles = examples.roles
+    if options.choices("correct"):
+        raise roles.table.error(
+            "a column of grades is for generated outputs, and a class is right if it is the label. Leave it out.",
+            UseOption("Or give graded outputs a folder of their own", {"project": None}),
+        )
     if options.threshold is not None and not 0 <= options.threshold <= 1:
         raise roles.table.error(f"a threshold is a probability between 0 and 1, not {options.threshold:g}.")
     if options.labels is not None:

@@ -3,15 +3,25 @@
 from mlstrat.inputs.predictions.examples import Examples
 from mlstrat.inputs.predictions.file import Targets
 from mlstrat.inputs.predictions.options import ImportOptions
+from mlstrat.inputs.predictions.roles import Roles
+from mlstrat.inputs.tables.table import Table
 from mlstrat.media.fields import Field
 from mlstrat.tasks.base import Outcomes, Task, Values, Words
+from mlstrat.tasks.graded.columns import with_columns
 from mlstrat.tasks.graded.reading import FAIL, read_targets
+from mlstrat.tasks.graded.recognition import holds_generated_outputs
 
 
 class Graded(Task):
     name = "graded"
     labels_by_run = True
     words = Words(label="grade", output="output", mislabeled="wrong grade")
+
+    def recognises(self, table: Table, options: ImportOptions) -> bool:
+        return holds_generated_outputs(table, options)
+
+    def claim(self, roles: Roles, options: ImportOptions) -> Roles:
+        return with_columns(roles, options)
 
     def read(self, examples: Examples, options: ImportOptions) -> Targets:
         return read_targets(examples, options)

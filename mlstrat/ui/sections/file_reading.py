@@ -9,23 +9,30 @@ import streamlit as st
 from mlstrat.api.runs.reading import read_runs
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.predictions.file import PredictionFile
-from mlstrat.inputs.predictions.options import COLUMN_OPTIONS, ImportOptions
+from mlstrat.inputs.predictions.options import COLUMN_OPTIONS, NO_GRADES, ImportOptions
 from mlstrat.inputs.tables.formats import Upload, read_names, read_table
 from mlstrat.media.stamps import file_stamp
 from mlstrat.messages import UseOption
+from mlstrat.tasks import TASKS
 from mlstrat.ui import widgets
 from mlstrat.ui.text import say
 from mlstrat.ui.wording import CONTROLS
 
 _FURTHER = ("classes", "labels", "split", "threshold", "encoding", "total")
 """The options that are folded away until one is needed."""
-_IN_A_ROW = 4
+_IN_A_ROW = 5
 _SEVERAL = {
     "id": "Choose several columns if only together they tell the examples apart.",
-    "prediction": "Each column that you choose becomes a run.",
+    "text": "What the model was given. Choose several columns for several inputs, the main one first.",
+    "prediction": "The model's answer or output. Each column that you choose becomes a run.",
+    "correct": "The grade of a generated output: a tick, pass or fail, or a score. Choose one for each prediction.",
     "score": "The model's confidence, or its probability of one class. Choose one for each prediction.",
 }
-_ASKED_ONLY = ("sheet", "positive", "task")
+_TASK_HELP = (
+    "class: each example has one true class. graded: generated outputs pass or fail, and Label is their reference. "
+    "A project has one task."
+)
+_ASKED_ONLY = ("sheet", "positive")
 """The options that have a box only once the reader has asked for them, and listed their choices."""
 
 
@@ -46,12 +53,12 @@ def read_and_ask(source: Upload | str, task: str | None) -> Reading:
     name = source.name if isinstance(source, Upload) else source
     typed = {
         option: st.session_state.get(f"{name} {option}")
-        for option in (*COLUMN_OPTIONS, *_FURTHER, *_ASKED_ONLY)
+        for option in (*COLUMN_OPTIONS, *_FURTHER, *_ASKED_ONLY, "task")
     }
     total = typed.pop("total")
-    typed |= {"task": typed["task"] or task, "errors_only": total is not None}
+    typed |= {"task": task or typed["task"], "errors_only": total is not None}
     reading = _read(source, {option: value for option, value in typed.items() if value not in (None, "", [])})
-    _questions(name, reading)
+    _questions(name, reading, task)
     return replace(reading, total=total)
 
 
@@ -88,7 +95,7 @@ def _read(source: Upload | str, options: dict[str, Any]) -> Reading:
     return st.session_state["reading"][1]
 
 
-def _questions(name: str, reading: Reading) -> None:
+def _questions(name: str, reading: Reading, task: str | None) -> None:
     remedies = reading.problem.remedies if reading.problem else []
     asked = {remedy.option: remedy for remedy in remedies if isinstance(remedy, UseOption)}
     if reading.problem:
@@ -114,14 +121,25 @@ def _questions(name: str, reading: Reading) -> None:
             st.session_state[choices] = list(asked[option].choices or [str(asked[option].options[option])])
         if st.session_state.get(f"{name} {option}") or option in asked:
             st.selectbox(label(option), st.session_state[choices], None, key=f"{name} {option}", width=420)
-    for start in range(0, len(COLUMN_OPTIONS) if reading.columns else 0, _IN_A_ROW):
-        for role, place in zip(COLUMN_OPTIONS[start:], st.columns(_IN_A_ROW), strict=False):
+    boxes = ("task", *COLUMN_OPTIONS) if reading.columns else ()
+    for start in range(0, len(boxes), _IN_A_ROW):
+        for role, place in zip(boxes[start:], st.columns(_IN_A_ROW), strict=False):
             placeholder = "Choose" if role in asked else _found(reading, role)
             columns = reading.label_columns if role == "label" and reading.label_columns else reading.columns
-            if role in _SEVERAL:
+            if role == "task":
+                place.selectbox(
+                    label(role),
+                    list(TASKS),
+                    None,
+                    placeholder=task or placeholder,
+                    key=f"{name} task",
+                    help=_TASK_HELP,
+                    disabled=task is not None,
+                )
+            elif role in _SEVERAL:
                 place.multiselect(
                     label(role),
-                    columns,
+                    list(dict.fromkeys([*columns, NO_GRADES])) if role == "correct" else columns,
                     placeholder=placeholder,
                     key=f"{name} {role}",
                     help=_SEVERAL[role],
@@ -138,7 +156,12 @@ def _questions(name: str, reading: Reading) -> None:
             "The split of a file that has no split column, or the only one to take from a file that has."
         )
         second[0].text_input(label("split"), placeholder="dev", key=f"{name} split", help=split_help)
-        second[1].number_input(label("threshold"), 0.0, 1.0, None, placeholder="0.5", key=f"{name} threshold")
+        threshold_help = (
+            "The lowest score that passes, on any scale. For two classes: a probability, 0.5 by default."
+        )
+        second[1].number_input(
+            label("threshold"), value=None, format="%g", key=f"{name} threshold", help=threshold_help
+        )
         second[2].text_input(
             label("encoding"), placeholder="automatic", key=f"{name} encoding", help="Such as cp1252."
         )
@@ -150,6 +173,8 @@ def _found(reading: Reading, role: str) -> str:
     """The columns that were taken for a role, in words."""
     if not reading.files:
         return "automatic"
+    if role == "task":
+        return reading.files[0].task
     if (
         role == "score"
         and reading.files[0].probabilities is not None

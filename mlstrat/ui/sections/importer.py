@@ -13,21 +13,27 @@ from mlstrat.inputs.predictions.file import PredictionFile
 from mlstrat.inputs.tables.formats import Upload
 from mlstrat.locations import OWN_PROJECT, default_project
 from mlstrat.media import pictures
+from mlstrat.media.chats import in_words
+from mlstrat.media.fields import OUTPUT
 from mlstrat.messages import worded
 from mlstrat.project import Project
+from mlstrat.tasks import task_named
 from mlstrat.ui import session, widgets
 from mlstrat.ui.sections import file_reading
 from mlstrat.ui.text import announce, answer, explained, say
 from mlstrat.ui.wording import CONTROLS, as_control
 
 _PREVIEW = 6
+_TEXT_PREVIEW = 2
+_PREVIEW_LENGTH = 240
 
 
 def show(project: Project) -> None:
     answer("Bring your own predictions." if project.is_demo or not session.has_runs() else "Add a run.")
     say(
         "A run is one model's predictions: a table with one row for each example, "
-        "holding its label, the prediction or scores, and its picture's path or its text.",
+        "holding its label, the prediction or scores, and its picture's path or its text. "
+        "For generated outputs it holds the input, the output and any grade, or it is an evaluation tool's log.",
         "hint",
     )
     left, right = st.columns(2)
@@ -80,13 +86,33 @@ def _previewed(target: Project, file: PredictionFile, images: str | None) -> Pre
     return st.session_state["preview"][2]
 
 
+def _errors(file: PredictionFile) -> str:
+    return "no grades yet" if file.labels.isna().all() else formatting.count(int(file.wrong.sum()), "error")
+
+
+def _show_outputs(file: PredictionFile) -> None:
+    """The first examples, with their texts side by side. A table would show only a line of each."""
+    for position in range(min(_TEXT_PREVIEW, len(file.ids))):
+        grade = "" if pd.isna(file.labels[position]) else f": {file.labels[position]}"
+        texts = {name: cells.iloc[position] for name, cells in file.inputs.items()}
+        texts = dict(list(texts.items())[:3])
+        texts[f"{OUTPUT}{grade}"] = file.outputs[position]
+        with st.container(border=True):
+            for (name, text), column in zip(texts.items(), st.columns(len(texts)), strict=True):
+                with column:
+                    say(name, "hint")
+                    words = in_words(text)
+                    say(f"{words[:_PREVIEW_LENGTH]}…" if len(words) > _PREVIEW_LENGTH else words or "(empty)")
+
+
 def _show_preview(file: PredictionFile, preview: Preview) -> None:
     sizes = ", ".join(f"{size:,} {split}" for split, size in preview.splits.items())
     known = f" The project has {preview.known:,} of them already." if preview.known else ""
-    say(
-        f"{formatting.count(preview.examples, 'example')}, {formatting.count(preview.errors, 'error')}. Splits: {sizes}.{known}"
-    )
+    say(f"{formatting.count(preview.examples, 'example')}, {_errors(file)}. Splits: {sizes}.{known}")
     say("\n".join(worded(line, as_control) for line in preview.notes), "hint")
+    if task_named(file.task).labels_by_run:
+        _show_outputs(file)
+        return
     located = preview.pictures
     shown = located.found.nonzero()[0][:_PREVIEW]
     for position, column in zip(shown, st.columns(_PREVIEW) if len(shown) else [], strict=False):
@@ -145,7 +171,7 @@ def _import(project: Project, files: list[PredictionFile], images: str | None, t
     if preview.problem and not (refusal or importing):
         say(preview.problem.message, "notice")
     if several:
-        each = (f'"{one.model}" with {formatting.count(int(one.wrong.sum()), "error")}' for one in files)
+        each = (f'"{one.model}" with {_errors(one)}' for one in files)
         say(f"The file holds {len(files)} runs: {', '.join(each)}. This is the last:")
     elif file.wrong.all() and total is None:
         say(

@@ -1,0 +1,53 @@
+"""Taking a column of conversations apart, into the system prompt, the input and the output."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from mlstrat.inputs.chats import chat_text, exchange, read_turns
+from mlstrat.inputs.predictions.roles import Roles, first_cells
+from mlstrat.inputs.tables.table import Table
+from mlstrat.inputs.texts import overwritten, readable, structured_cells, unpacked
+from mlstrat.media.chats import Turn, turns_in
+
+SYSTEM_PROMPT = "system prompt"
+
+
+def holds_chats(table: Table, column: str, *, answered: bool = False) -> bool:
+    """With `answered`, only if they go on after the user's last turn."""
+    chats = (read_turns(unpacked(cell)) for cell in first_cells(table, column))
+    return any(turns and (not answered or exchange(turns).answered) for turns in chats)
+
+
+def with_chat_taken_apart(roles: Roles, column: str, *, has_reference: bool) -> Roles:
+    """The column keeps the conversation through the user's last turn. The rest goes into new columns."""
+    table = roles.table
+    chats = {row: read_turns(value) for row, value in structured_cells(table, column).items()}
+    parts = {row: exchange(turns) for row, turns in chats.items() if turns}
+    empty = pd.Series("", table.frame.index, dtype="str")
+    frame = table.frame.copy(deep=False)
+    is_plain = ~frame.index.isin(list(parts))
+    plain = empty.mask(is_plain, table.keep(is_plain).text(column)) if is_plain.any() else empty
+    frame[column] = overwritten(plain, {row: chat_text(part.asked) for row, part in parts.items()})
+    answers = {row: part.answered for row, part in parts.items() if part.answered}
+    references: dict[object, str] = {}
+    if output := roles.taken.get("prediction"):
+        texts = readable(table, output, lists=False)
+        # What the model did on its way belongs to its output. A last turn that says something else is not its own.
+        for row, turns in answers.items():
+            if turns[-1].role == "assistant" and not turns[-1].tool_calls:
+                *turns, last = turns
+                references[row] = last.content
+            answers[row] = [*turns, *(turns_in(texts[row]) or [Turn("assistant", texts[row])])]
+        frame[output] = overwritten(texts, {row: chat_text(turns) for row, turns in answers.items()})
+        if has_reference or all(text == texts[row] for row, text in references.items()):
+            references = {}
+    roles = replace(roles, table=replace(table, frame=frame))
+    if answers and not output:
+        cells = overwritten(empty, {row: chat_text(turns) for row, turns in answers.items()})
+        roles = roles.deriving("prediction", f"{column}, after the user's last turn", cells)
+    if references:
+        roles = roles.deriving("label", f"{column}, the last turn", overwritten(empty, references))
+    if systems := {row: part.system for row, part in parts.items() if part.system}:
+        roles = roles.deriving(SYSTEM_PROMPT, f"{column}, the system's turns", overwritten(empty, systems))
+    return roles

@@ -1,0 +1,89 @@
+"""Telling a table of generated outputs from one of classes. In doubt, it is one of classes."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from mlstrat.inputs.generation_headers import Part, part_of
+from mlstrat.inputs.headers import words_of
+from mlstrat.inputs.predictions.options import ImportOptions
+from mlstrat.inputs.predictions.roles import Roles, holds_fractions, holds_vectors, sample_rows
+from mlstrat.inputs.spellings import class_key
+from mlstrat.inputs.tables.table import Table
+from mlstrat.tasks.graded import columns
+from mlstrat.tasks.graded.conversations import holds_chats
+from mlstrat.tasks.graded.grades import candidates
+from mlstrat.tasks.graded.matching import LONGEST_ANSWER
+
+_OF_CLASSES = {"label", "labels", "class", "classes", "category", "intent", "sentiment", "y"}
+_MOST_COLUMNS = 50
+
+
+def holds_generated_outputs(table: Table, options: ImportOptions) -> bool:
+    if table.log or options.choices("correct"):
+        return True
+    if any(option is not None for option in (options.labels, options.classes, options.positive)):
+        return False
+    if not options.choices("text") and not any(
+        part_of(name) in (Part.QUESTION, Part.PROMPT, Part.CONTEXT) for name in table.columns
+    ):
+        return False
+    roles = Roles.chosen(replace(table, frame=table.frame.iloc[sample_rows(len(table))]), options)
+    given = [table.chosen(choice, "text") for choice in options.choices("text")] or columns.inputs(roles)
+    chosen = [table.chosen(choice, "prediction") for choice in options.choices("prediction")]
+    found = chosen or columns.outputs(roles)
+    if any(holds_chats(roles.table, name, answered=True) for name in table.columns if part_of(name)):
+        # A classifier's answers about conversations have a column of their own, or scores.
+        if not found:
+            return not (roles.free("label") and (roles.free("score") or roles.free("class", "prediction")))
+        if part_of(found[0]) is Part.ANSWER:
+            return True
+    if not given or not found:
+        return False
+    roles = replace(roles, taken={**roles.taken, "prediction": found[0]}, rivals=tuple(found[1:]))
+    references = columns.references(roles)
+    is_asked = any(part_of(name) is not Part.CONTEXT or "." in name for name in given)
+    is_graded = bool(candidates(roles, None))
+    # A text beside a prediction, and nothing else, could be a transcript.
+    if not (is_asked or references or is_graded):
+        return False
+    return not _could_be_classes(roles.spending([*given, *found]), references, is_asked, is_graded)
+
+
+def _could_be_classes(roles: Roles, references: list[str], is_asked: bool, is_graded: bool) -> bool:
+    table, output = roles.table, roles.taken["prediction"]
+    texts = table.text(output)
+    is_long = texts.str.len().median() > LONGEST_ANSWER
+    named_so = any(words_of(name) & _OF_CLASSES for name in (output, *references))
+    is_predicted = bool(words_of(output) & {"pred", "preds", "predicted", "prediction", "predictions"})
+    if holds_fractions(table, output) and not is_graded:
+        return True
+    if (holds_vectors(table, output) and (named_so or is_predicted)) or (named_so and is_predicted):
+        return True
+    outputs = _keys(texts)
+    others = references or [name for name in roles.free()[:_MOST_COLUMNS] if not holds_fractions(table, name)]
+    if any(_share_classes(_keys(table.text(name)), outputs) for name in others):
+        return True
+    if _repeats(outputs) and not is_long:
+        return bool(references) or not is_graded
+    is_sentences = texts.str.count(" ").median() >= 4
+    return not is_long and not is_sentences and (named_so or not is_asked)
+
+
+def _keys(texts: pd.Series) -> pd.Series:
+    short = texts.str.slice(0, 4 * LONGEST_ANSWER)
+    return short.map({text: class_key(text) for text in short.unique()})
+
+
+def _repeats(cells: pd.Series) -> bool:
+    filled = cells[cells != ""]
+    return filled.nunique() <= len(filled) / 2
+
+
+def _share_classes(labels: pd.Series, outputs: pd.Series) -> bool:
+    """A classifier that errs names another class, while a generated answer that is wrong is seldom another row's."""
+    classes = set(labels) - {""}
+    wrong = outputs[(labels != outputs) & (outputs != "")]
+    if _repeats(labels) and outputs.isin(classes).mean() > 0.5:
+        return True
+    return bool(len(wrong)) and wrong.isin(classes).mean() > 0.5
