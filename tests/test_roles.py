@@ -227,7 +227,7 @@ def test_no_order_is_suggested_where_the_data_shows_none():
         ({"annotation": np.arange(48) // 2, "pred": THREE.p}, "it is no label"),
         (
             {"reference": [text * 4 for text in THREE.texts], "output": [f"So {t}!" for t in THREE.texts]},
-            "free text",
+            "--task graded",
         ),
         ({"label": THREE.noise(5), "score": THREE.noise(5)}, "Regression"),
         ({"y": np.arange(200), "y_pred": np.arange(200) // 3 + np.arange(200) * 37 % 90}, "Regression"),
@@ -545,7 +545,7 @@ def test_the_sampled_tools(shared, cli):
     folder = shared / "inputs/tools"
     for number, case in pd.read_csv(folder / "expected.csv", dtype=str).fillna("").iterrows():
         options = [folder / word if word.endswith(".csv") else word for word in shlex.split(case.options)]
-        is_read = case.outcome.startswith("read") and "graded" not in case.note
+        is_read = case.outcome.startswith("read")
         result = cli(
             "import", folder / case.file, *options, "--project", number, "--json", code=0 if is_read else 2
         )

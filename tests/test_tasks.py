@@ -64,6 +64,6 @@ def test_what_needs_classes_is_refused(near, ability):
 def test_a_project_has_one_task(near, cli):
     with pytest.raises(MlstratError, match='the project is for "near"'):
         near.import_run(animals(), "other", task="class")
-    with pytest.raises(MlstratError, match='"class" or "near", but not "boxes"'):
+    with pytest.raises(MlstratError, match='"class", "graded" or "near", but not "boxes"'):
         near.import_run(animals(), "other", task="boxes")
     assert near.runs.names() == ["rough", "fine"]

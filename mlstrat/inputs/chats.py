@@ -13,6 +13,7 @@ _ROLES = {
     **dict.fromkeys(["assistant", "gpt", "ai", "model", "bot", "chatgpt", "function_call"], "assistant"),
     **dict.fromkeys(["tool", "function", "observation", "ipython", "function_call_output"], "tool"),
 }
+_CONTENT = ("content", "value", "text", "parts", "output", "refusal")
 _DATA_URL = re.compile(r"data:(\w+)/[\w.+-]+;base64,[\w+/=-]*")
 
 Message = Mapping[str, Any]
@@ -34,7 +35,9 @@ def read_turns(value: object) -> list[Turn] | None:
     """
     if not isinstance(value, list) or not all(isinstance(message, Mapping) for message in value):
         return None
-    if not any(_speaker(message) in _ROLES for message in value):
+    if not any(
+        _speaker(message) in _ROLES and message.keys() & {*_CONTENT, "tool_calls"} for message in value
+    ):
         return None
     tools: dict[str, str] = {}
     return [turn for message in value for turn in _turns(message, tools)]
@@ -77,7 +80,7 @@ def _speaker(message: Message) -> str:
 def _turns(message: Message, tools: dict[str, str]) -> list[Turn]:
     """Mostly one, but Anthropic puts the results of tools into the user's turn. `tools` names the calls so far."""
     speaker = _speaker(message)
-    content = _first(message, "content", "value", "text", "parts", "output", "refusal")
+    content = _first(message, *_CONTENT)
     if speaker == "function_call":
         return [Turn("assistant", tool_calls=(_call(message if content is None else content, tools),))]
     calls = [_call(call, tools) for call in _listed(_first(message, "tool_calls", "function_call"))]

@@ -11,7 +11,10 @@ from mlstrat.inputs.logs.log import Log, Record
 from mlstrat.inputs.texts import unpacked
 
 TOOL = "lm-evaluation-harness"
-_BY_LENGTH: dict[str, Callable[[str], int]] = {"acc_norm": len, "acc_bytes": lambda option: len(option.encode())}
+_BY_LENGTH: dict[str, Callable[[str], int]] = {
+    "acc_norm": len,
+    "acc_bytes": lambda option: len(option.encode()),
+}
 """The metrics that choose by likelihood for each character or byte, and so may grade another option than "acc"."""
 _SHORTEST_INPUT = 12
 """A shorter field of a document, such as its answer's letter, turns up in a prompt by chance."""

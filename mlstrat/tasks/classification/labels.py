@@ -9,6 +9,7 @@ import pandas as pd
 
 from mlstrat import formatting
 from mlstrat.errors import MlstratError
+from mlstrat.inputs.generation_headers import Part, part_of
 from mlstrat.inputs.headers import Claim, around_class, label_claim, prediction_claim, score_claim
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.roles import Roles
@@ -84,8 +85,11 @@ def with_folder_labels(roles: Roles, columns: Candidates, options: ImportOptions
 
 
 def no_labels(roles: Roles, cause: str) -> MlstratError:
-    return roles.table.error(
-        cause,
+    remedies = [
         UseOption("Name the column with the true classes", {"label": None}, roles.free()),
         UseOption("Or take them from a second file", {"labels": None}),
-    )
+    ]
+    columns = [name for name in roles.table.columns[:200] if part_of(name) in (Part.OUTPUT, Part.ANSWER)]
+    if any(roles.sample(name).text(name).str.count(" ").median() >= 3 for name in columns):
+        remedies.append(UseOption("Or, if the outputs are generated text, say so", {"task": "graded"}))
+    return roles.table.error(cause, *remedies)

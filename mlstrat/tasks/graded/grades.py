@@ -100,9 +100,11 @@ def could_grade(roles: Roles) -> list[str]:
 def candidates(roles: Roles, threshold: float | None) -> list[Marks]:
     """The columns with the best claim to be the overall grade."""
     table, log = roles.table, roles.table.log
-    if log and log.verdict and log.verdict in table.frame and threshold is None:
-        return [read_marks(table, log.verdict)]
-    named = {name: 0 for name in log.grades if name in table.frame} if log else _claims(roles)
+    named = (
+        {name: int(name != log.verdict) for name in log.grades if name in table.frame}
+        if log
+        else _claims(roles)
+    )
     if threshold is not None:
         named = dict.fromkeys(could_grade(roles), 4) | named
     found = [marks for marks in (read_marks(table, name) for name in named) if marks.is_usable]

@@ -93,8 +93,7 @@ def _without_grades(
 
 def _with_run_fields(roles: Roles) -> tuple[Roles, dict[str, str]]:
     """The column of each text that belongs to the run, by the name of its field."""
-    roles = roles.spending(roles.rivals if roles.table.log is None else [])
-    texts = [name for name in roles.free() if _holds_text(roles, name)]
+    texts = [name for name in roles.free() if name not in roles.rivals and _holds_text(roles, name)]
     systems = [name for name in nominated(roles, Part.SYSTEM) if name in texts and _has_spaces(roles, name)]
     roles = roles.taking(SYSTEM_PROMPT, [name for name in systems if "system" in key(name)][:1])
     if roles.table.log is None:
