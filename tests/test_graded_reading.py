@@ -52,6 +52,18 @@ def passes(file):
         (PLAIN | {"is_correct": RIGHT}, ["question", REFERENCE], []),
         ({"Prompt": QUESTIONS, "Model Response": LONG, "Result": spelled("PASS", "FAIL")}, ["Prompt"], []),
         ({"question": QUESTIONS, "answer": TOWNS, "completion": SHORT}, ["question", REFERENCE], []),
+        (
+            {"question": QUESTIONS, "answer": TOWNS, "gpt_answer": SHORT, "error": False},
+            ["question", REFERENCE],
+            [],
+        ),
+        (
+            {"inputs": [json.dumps({"question": q}) for q in QUESTIONS], "status": "success"}
+            | {"outputs": [json.dumps({"answer": text}) for text in SHORT]}
+            | {"reference_outputs": [json.dumps({"answer": town}) for town in TOWNS]},
+            ["question", REFERENCE],
+            [],
+        ),
         ({"question": QUESTIONS, "answer": LONG, "label": spelled("good", "bad")}, ["question"], []),
         (
             {
@@ -123,6 +135,14 @@ def test_the_usual_exports_need_no_options(columns, inputs, run_fields, form):
         },
         {"prompt": QUESTIONS, "topic": ["art", "law", "war"] * 4, "response": ["art", "law", "law"] * 4}
         | {"label": ["art", "law", "war"] * 4},
+        {
+            "prompt": QUESTIONS,
+            "response": LONG,
+            "label": ["safe", "rude"] * 6,
+            "guard_pred": ["safe", "rude", "safe"] * 4,
+        },
+        {"question": QUESTIONS, "answer": LONG, "label": [0, 1] * 6, "score": [0.2, 0.9, 0.4] * 4},
+        {"question": QUESTIONS, "answer": list("ABC" * 4), "response": LONG, "prediction": list("ABB" * 4)},
         {"query": QUESTIONS[:3], "label": ["a", "b", "c"], "prediction": ["a", "b", "d"]},
         {"text": QUESTIONS[:3], "expected": ["a", "b", "c"], "predicted": ["a", "b", "d"]},
         {"question": QUESTIONS, "target": TOWNS, "prediction": [*TOWNS[1:4], *TOWNS[3:]]},
@@ -141,7 +161,7 @@ def test_classes_stay_classes(columns):
 @pytest.mark.parametrize(
     "columns",
     [
-        {"reference": LONG, "output": [f"{t}!" for t in LONG]},
+        {"reference": LONG, "output": [f"So: {text}" for text in LONG]},
         {"text": CONTEXTS, "output": LONG},
     ],
 )

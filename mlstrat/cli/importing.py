@@ -47,7 +47,8 @@ _OPTIONS = [
     ),
     _column(
         "label",
-        "The true class, or the reference for a generated output. A COLUMN is a header or a position from 1, and is needed only if the import asks.",
+        "The true class, or the reference for a generated output. "
+        "A COLUMN is a header or a position from 1, and is needed only if the import asks.",
     ),
     _column(
         "prediction",

@@ -35,6 +35,8 @@ def read_turns(value: object) -> list[Turn] | None:
     """
     if not isinstance(value, list) or not all(isinstance(message, Mapping) for message in value):
         return None
+    # An API's "choices" each wrap one.
+    value = [choice["message"] if isinstance(choice.get("message"), Mapping) else choice for choice in value]
     if not any(
         _speaker(message) in _ROLES and message.keys() & {*_CONTENT, "tool_calls"} for message in value
     ):
@@ -66,7 +68,10 @@ def written(value: object) -> str:
 
 
 def _first(record: Message, *names: str) -> Any:
-    return next((record[name] for name in names if record.get(name) is not None), None)
+    for name in names:
+        if (value := record.get(name)) is not None:
+            return value
+    return None
 
 
 def _listed(value: object) -> list[Any]:
@@ -81,6 +86,8 @@ def _turns(message: Message, tools: dict[str, str]) -> list[Turn]:
     """Mostly one, but Anthropic puts the results of tools into the user's turn. `tools` names the calls so far."""
     speaker = _speaker(message)
     content = _first(message, *_CONTENT)
+    if len(message) == 2 and isinstance(content, str) and speaker != "function_call":  # as most are
+        return [Turn(_ROLES.get(speaker, speaker), written(content).strip())]
     if speaker == "function_call":
         return [Turn("assistant", tool_calls=(_call(message if content is None else content, tools),))]
     calls = [_call(call, tools) for call in _listed(_first(message, "tool_calls", "function_call"))]

@@ -41,7 +41,7 @@ _NAMES = {
     ),
     Part.SYSTEM: _words("system systemprompt systemmessage systeminstruction prompttemplate template"),
     Part.RETRIEVED: _words("contexts"),
-    Part.ANSWER: _words("answer answers answerstext solution"),
+    Part.ANSWER: _words("answer answers answerstext solution summary translation"),
 }
 _GROUPS = {
     **dict.fromkeys(["input", "inputs", "vars"], Part.QUESTION),
@@ -65,6 +65,7 @@ _ABOUT_ANOTHER_COLUMN = _words(
     "latency len length logprobs match metadata ms name ok pass passed path prob quality rating relevance relevancy "
     "role score seconds start status stop time timestamp token tokens tools type url usage words"
 )
+_OF_A_CALL = _words("created fingerprint model object tier")
 
 
 def bare(name: str) -> str:
@@ -92,7 +93,7 @@ def part_of(name: str) -> Part | None:
         return Part.CONTEXT if own in (None, Part.OUTPUT, Part.REASON) else own
     if own is Part.RETRIEVED or (group is Part.OUTPUT and key(rest) == "context"):
         return Part.RETRIEVED
-    return None if set(tokens(rest)) & _ABOUT_ANOTHER_COLUMN else group
+    return None if set(tokens(rest)) & (_ABOUT_ANOTHER_COLUMN | _OF_A_CALL) else group
 
 
 def _by_words(name: str) -> Part | None:

@@ -5,16 +5,19 @@ import json
 import re
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from mlstrat.inputs.chats import chat_text, read_turns, written
+from mlstrat.inputs.tables.objects import to_frame
 from mlstrat.inputs.tables.table import Table
 
 _QUOTED = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _PRINTED_TEXTS = re.compile(rf"\[\s*(?:{_QUOTED}[,\s]*)*+\]")
 _PRINTED_START = r"""\[\s*[{"'\]]|\{["']text["']"""
+_PRINTED_ARRAY = re.compile(rf"array\((\[(?:{_QUOTED}|[\d,\s])*+\])(?:,\s*dtype=\w+)?\)")
 _LONG_ITEM = 80
 
 
@@ -36,7 +39,7 @@ def unpacked(cell: object) -> object:
         with warnings.catch_warnings(action="ignore"):  # about odd escapes
             if _PRINTED_TEXTS.fullmatch(cell):  # NumPy prints no commas, and Python would join the texts
                 return list(map(ast.literal_eval, re.findall(_QUOTED, cell)))
-            return ast.literal_eval(cell)
+            return ast.literal_eval(_PRINTED_ARRAY.sub(r"\1", cell))
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return cell
 
@@ -58,6 +61,19 @@ def structured_cells(table: Table, column: str) -> pd.Series:
         cells = cells.iloc[:0]
     values = pd.Series([unpacked(cell) for cell in cells], cells.index, dtype=object)
     return values[np.array([isinstance(value, list | dict) for value in values], bool)]
+
+
+def with_records_spread(table: Table, column: str) -> Table:
+    """A column of JSON objects as a column for each key, as if the file itself were JSON. Any other stays as it is."""
+    try:
+        records = [json.loads(cell or "{}") for cell in table.text(column)]
+    except (ValueError, RecursionError):
+        return table
+    if not any(records) or not all(isinstance(record, dict) for record in records):
+        return table
+    spread = to_frame(records).add_prefix(f"{column}.").set_axis(table.frame.index)
+    others = table.frame.drop(columns=[column, *spread], errors="ignore")
+    return replace(table, frame=pd.concat([others, spread], axis=1))
 
 
 def overwritten(texts: pd.Series, some: Mapping[object, str]) -> pd.Series:

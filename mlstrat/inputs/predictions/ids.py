@@ -48,7 +48,7 @@ _OF_EXAMPLES |= {"scene", "sequence", "session", "site", "split", "station", "su
 
 
 def names_models(column: str) -> bool:
-    return bool(words_of(column) & (_OF_MODELS | {"provider", "generator", "variant", "version"}))
+    return bool(words_of(column) & (_OF_MODELS | {"llm", "provider", "generator", "variant", "version"}))
 
 
 def index_columns(table: Table) -> list[str]:

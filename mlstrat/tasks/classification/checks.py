@@ -13,7 +13,7 @@ from mlstrat.inputs.tables.table import key, read_ticks
 from mlstrat.messages import UseOption
 from mlstrat.tasks.classification.candidates import Candidates
 from mlstrat.tasks.classification.evidence import Agreement, agreement
-from mlstrat.tasks.classification.labels import no_labels
+from mlstrat.tasks.classification.labels import graded_remedies, no_labels
 from mlstrat.tasks.classification.missing import is_placeholder
 from mlstrat.tasks.classification.order import numbered_alike, which_order
 from mlstrat.tasks.classification.scores import Scores
@@ -97,6 +97,7 @@ def same_vocabulary(
                 "Use the same class names in both, or name the right columns",
                 {"label": None, "prediction": None},
             ),
+            *graded_remedies(roles),
         )
     column = roles.taken["label"]
     is_vague = "annotation" in words_of(column) or (

@@ -85,11 +85,18 @@ def with_folder_labels(roles: Roles, columns: Candidates, options: ImportOptions
 
 
 def no_labels(roles: Roles, cause: str) -> MlstratError:
-    remedies = [
+    return roles.table.error(
+        cause,
         UseOption("Name the column with the true classes", {"label": None}, roles.free()),
         UseOption("Or take them from a second file", {"labels": None}),
-    ]
+        *graded_remedies(roles),
+    )
+
+
+def graded_remedies(roles: Roles) -> list[UseOption]:
+    """The way to the other task, if a column is named like outputs and holds sentences."""
     columns = [name for name in roles.table.columns[:200] if part_of(name) in (Part.OUTPUT, Part.ANSWER)]
-    if any(roles.sample(name).text(name).str.count(" ").median() >= 3 for name in columns):
-        remedies.append(UseOption("Or, if the outputs are generated text, say so", {"task": "graded"}))
-    return roles.table.error(cause, *remedies)
+    texts = (roles.sample(name).text(name) for name in columns if roles.table.frame[name].dtype == "str")
+    if any(text.str.count(r"[^\W\d] [^\W\d]").median() >= 3 for text in texts):
+        return [UseOption("If the outputs are generated text, say so", {"task": "graded"})]
+    return []

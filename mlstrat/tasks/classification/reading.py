@@ -13,13 +13,18 @@ from mlstrat.inputs.predictions.questions import Question
 from mlstrat.inputs.predictions.roles import Roles, holds_vectors
 from mlstrat.inputs.spellings import class_key, is_number, match_classes
 from mlstrat.inputs.tables.table import Table
-from mlstrat.messages import UseOption
+from mlstrat.messages import Message, UseOption
 from mlstrat.tasks.classification import checks, names, order
 from mlstrat.tasks.classification.candidates import Candidates
 from mlstrat.tasks.classification.cells import read_classes
 from mlstrat.tasks.classification.columns import named_predictions, with_label, with_prediction
 from mlstrat.tasks.classification.evidence import are_twins
-from mlstrat.tasks.classification.labels import no_labels, with_folder_labels, with_one_hot_labels
+from mlstrat.tasks.classification.labels import (
+    graded_remedies,
+    no_labels,
+    with_folder_labels,
+    with_one_hot_labels,
+)
 from mlstrat.tasks.classification.lone_score import lone_score
 from mlstrat.tasks.classification.missing import hidden_labels, missing_rows
 from mlstrat.tasks.classification.names import Reading
@@ -203,6 +208,11 @@ def _checked(reading: Reading, options: ImportOptions, *, from_scores: bool) -> 
         summary.append(
             f'not used: the positive class "{options.positive}", since no score is its probability'
         )
+    if options.task is None and graded_remedies(roles):
+        remedy = UseOption(
+            "To grade its generated text instead, import it into a new project", {"task": "graded"}
+        )
+        summary.append(Message("read as classes.", remedy))
     return Targets(
         roles, labels, predicted, summary, scores.confidence_in(predicted), scores.matrix, scores.classes
     )

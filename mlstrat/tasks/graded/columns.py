@@ -12,11 +12,15 @@ from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.questions import SeveralModels, which_model
 from mlstrat.inputs.predictions.roles import Roles, first_cells, holds_numbers
 from mlstrat.inputs.tables.table import key, tokens
+from mlstrat.inputs.texts import with_records_spread
 from mlstrat.messages import UseOption
 from mlstrat.tasks.graded.conversations import holds_chats, with_chat_taken_apart
 from mlstrat.tasks.graded.grades import says_pass_or_fail
 
 _IDS = ("question_id", "qid", "task_id", "problem_id", "prompt_id", "query_id", "test_id", "case_id")
+_RECORDS = ("inputs", "outputs", "referenceoutputs")
+"""LangSmith's CSV has a JSON object in each of these."""
+_ANSWERS = ("answer", "answers", "answerstext")
 _PLAIN_TEXT = ("content", "text", "answer", "output", "response")
 
 
@@ -31,6 +35,9 @@ def with_columns(roles: Roles, options: ImportOptions) -> Roles:
         raise roles.table.error(
             f'the option "{unusable[0]}" is for classes, and these outputs are graded. Leave it out.'
         )
+    for name in roles.free():
+        if key(name) in _RECORDS:
+            roles = replace(roles, table=with_records_spread(roles.table, name))
     roles = _with_inputs(_with_output(roles))
     if chat := next((column for column in _chat_places(roles) if holds_chats(roles.table, column)), None):
         roles = with_chat_taken_apart(roles, chat, has_reference=bool(references(roles)))
@@ -50,7 +57,10 @@ def with_columns(roles: Roles, options: ImportOptions) -> Roles:
 
 def outputs(roles: Roles) -> list[str]:
     """The columns that could hold a model's outputs."""
-    found = nominated(roles, Part.OUTPUT) or nominated(roles, Part.ANSWER)
+    answers = nominated(roles, Part.ANSWER)
+    # "gpt4_answer" is a model's, and a bare "answer" beside it is the reference.
+    someones = [name for name in answers if len(tokens(bare(name))) > 1 and key(name) not in _ANSWERS]
+    found = nominated(roles, Part.OUTPUT) or someones or answers
     if len(found) > 1:
         found = [name for name in found if first_cells(roles.table, name)] or found
         found = [name for name in found if not holds_numbers(roles.table, name)] or found
@@ -75,8 +85,8 @@ def references(roles: Roles) -> list[str]:
     for found in (
         [name for name in named if key(name) == "reference"],
         [name for name in named if name not in labels],
-        [name for name in answers if key(bare(name)) in ("answer", "answers", "answerstext")],
-        [name for name in answers if key(bare(name)) == "solution"],
+        [name for name in answers if key(bare(name)) in _ANSWERS],
+        [name for name in answers if len(tokens(bare(name))) == 1],
         [name for name in roles.free() if key(name) == "output" and roles.table.find("instruction")],
         [name for name in labels if not says_pass_or_fail(roles, name)],
     ):
@@ -135,9 +145,15 @@ def _with_inputs(roles: Roles) -> Roles:
     if roles.fields:
         return roles
     taken = dict(roles.taken)
-    columns = [taken.pop("text")] if "text" in taken else inputs(roles) or roles.free("text")[:1]
-    columns = columns or [name for name in roles.free(None) if holds_chats(roles.table, name)][:1]
+    columns = [taken.pop("text")] if "text" in taken else inputs(roles) or _unnamed_input(roles)
     return replace(roles, taken=taken, fields=field_names(columns))
+
+
+def _unnamed_input(roles: Roles) -> list[str]:
+    """Where no header suggests an input: the first column of sentences that has no other part."""
+    others = [name for name in roles.free() if part_of(name) is None]
+    texts = [name for name in others if roles.sample(name).text(name).str.count(" ").median() >= 3]
+    return (roles.free("text") or texts)[:1]
 
 
 def _chat_places(roles: Roles) -> list[str]:

@@ -8,6 +8,7 @@ import pandas as pd
 from mlstrat import formatting
 from mlstrat.arrays import Bools, Floats
 from mlstrat.inputs.generation_headers import Part, bare, part_of
+from mlstrat.inputs.headers import words_of
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.questions import Question
 from mlstrat.inputs.predictions.roles import Roles
@@ -86,14 +87,15 @@ def read_marks(table: Table, column: str) -> Marks:
 
 
 def says_pass_or_fail(roles: Roles, column: str) -> bool:
+    """Not "success" or "ok", which more often say that a call returned."""
     cells = roles.sample(column).text(column).str.lower()
-    return bool(cells[cells != ""].isin(_PASSES | _FAILURES).mean() > 0.5)
+    return bool(cells[cells != ""].isin(_PASSES - {"success", "ok"} | _FAILURES).mean() > 0.5)
 
 
 def could_grade(roles: Roles) -> list[str]:
     """The columns that are named like some verdict or score, overall or not."""
     words = _VERDICT | _INVERTED | _SCORE | {"f1", "faithfulness", "relevancy", "similarity", "bleu", "rouge"}
-    named = [name for name in roles.free() if set(tokens(name)) & words or name.startswith(_GROUPS)]
+    named = [name for name in roles.free() if words_of(name) & words or name.startswith(_GROUPS)]
     return [name for name in named if read_marks(roles.sample(name), name).is_usable]
 
 
@@ -129,8 +131,12 @@ def _claims(roles: Roles) -> dict[str, int]:
         if words & others or (part_of(name) in (Part.REFERENCE, Part.REASON) and not words & _VAGUE):
             continue
         is_overall = words - own <= _VERDICT | _INVERTED | _SCORE | _VAGUE | _FILLER
-        if is_overall and (words & _VERDICT or (words & _VAGUE and says_pass_or_fail(roles, name))):
+        if words == {"error"} and not (read_marks(roles.table, name).values == 1).any():
+            continue  # no call has failed
+        if is_overall and words & _VERDICT:
             claims[name] = 0
+        elif is_overall and words & _VAGUE and says_pass_or_fail(roles, name):
+            claims[name] = 1
         elif is_overall and words & (_INVERTED | _SCORE | {"result"}):
             claims[name] = 1 if words & _INVERTED else 2
         elif words & {"correct", "correctness"} or name.startswith(_GROUPS):

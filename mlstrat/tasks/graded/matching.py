@@ -66,7 +66,7 @@ def exact_matches(outputs: pd.Series, references: References) -> tuple[Floats | 
     is_wordy = said[has_one].str.len().median() > 2 * shortest.median() + 10
     if is_wordy and matches[has_one].mean() < _SELDOM:
         return None, (
-            f"the outputs are far longer than the references, and only {matches[has_one].sum():,} of "
-            f"{has_one.sum():,} match exactly"
+            f"only {matches[has_one].sum():,} of {has_one.sum():,} match exactly, "
+            "the outputs being far longer than the references"
         )
     return np.where(has_one, matches, np.nan), ""

@@ -83,7 +83,7 @@ def _without_grades(
     others = grades.could_grade(roles)
     hint = UseOption(f"To grade by {formatting.quoted(others, 4, 'or')}, name it", {"correct": None}, others)
     if matches is None:
-        said = f"no grades, and {why_not}, so the outputs are ungraded: pass or fail a sample on the Tag page"
+        said = f"ungraded, since there are no grades and {why_not}. You can pass or fail a sample on the Tag page"
         matches, grader = np.full(len(outputs), np.nan), ""
     else:
         grader = matching.GRADER

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from mlstrat.inputs.generation_headers import Part, part_of
-from mlstrat.inputs.headers import words_of
+from mlstrat.inputs.headers import Claim, prediction_claim, score_claim, words_of
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.roles import Roles, holds_fractions, holds_vectors, sample_rows
 from mlstrat.inputs.spellings import class_key
@@ -41,33 +41,57 @@ def holds_generated_outputs(table: Table, options: ImportOptions) -> bool:
     if not given or not found:
         return False
     roles = replace(roles, taken={**roles.taken, "prediction": found[0]}, rivals=tuple(found[1:]))
+    roles = roles.spending(given)
     references = columns.references(roles)
     is_asked = any(part_of(name) is not Part.CONTEXT or "." in name for name in given)
-    is_graded = bool(candidates(roles, None))
+    grades = [marks.column for marks in candidates(roles, None)]
     # A text beside a prediction, and nothing else, could be a transcript.
-    if not (is_asked or references or is_graded):
+    if not (is_asked or references or grades):
         return False
-    return not _could_be_classes(roles.spending([*given, *found]), references, is_asked, is_graded)
+    if references and _is_predicted_elsewhere(roles, references[0], grades):
+        return False
+    return not _could_be_classes(roles, references, is_asked, bool(grades))
+
+
+def _is_predicted_elsewhere(roles: Roles, label: str, grades: list[str]) -> bool:
+    """Whether another column has a classifier's answers or scores. The supposed output is then what it classified."""
+    table, labels = roles.table, _keys(roles.table.text(label))
+    others = [name for name in roles.free()[:_MOST_COLUMNS] if name != label]
+    is_class = _repeats(labels) and bool(words_of(label) & _OF_CLASSES)
+    if is_class and any(
+        holds_fractions(table, name) or holds_vectors(table, name) for name in others if score_claim(name)
+    ):
+        return True
+    return any(
+        (is_class or prediction_claim(name) >= Claim.LIKELY)
+        and _share_classes(labels, _keys(table.text(name)))
+        for name in others
+        if name not in grades
+    )
 
 
 def _could_be_classes(roles: Roles, references: list[str], is_asked: bool, is_graded: bool) -> bool:
     table, output = roles.table, roles.taken["prediction"]
     texts = table.text(output)
     is_long = texts.str.len().median() > LONGEST_ANSWER
+    is_prose = texts.str.count(" ").median() >= 4 and not texts.str.startswith("[").all()
     named_so = any(words_of(name) & _OF_CLASSES for name in (output, *references))
     is_predicted = bool(words_of(output) & {"pred", "preds", "predicted", "prediction", "predictions"})
     if holds_fractions(table, output) and not is_graded:
         return True
-    if (holds_vectors(table, output) and (named_so or is_predicted)) or (named_so and is_predicted):
+    if holds_vectors(table, output) and (named_so or is_predicted):
+        return True
+    if named_so and is_predicted and not (is_long and is_prose):
         return True
     outputs = _keys(texts)
     others = references or [name for name in roles.free()[:_MOST_COLUMNS] if not holds_fractions(table, name)]
     if any(_share_classes(_keys(table.text(name)), outputs) for name in others):
         return True
-    if _repeats(outputs) and not is_long:
+    if is_long or is_prose:
+        return False
+    if _repeats(outputs):
         return bool(references) or not is_graded
-    is_sentences = texts.str.count(" ").median() >= 4
-    return not is_long and not is_sentences and (named_so or not is_asked)
+    return named_so or not is_asked
 
 
 def _keys(texts: pd.Series) -> pd.Series:
