@@ -161,7 +161,7 @@ def test_classes_stay_classes(columns):
 @pytest.mark.parametrize(
     "columns",
     [
-        {"reference": LONG, "output": [f"So: {text}" for text in LONG]},
+        {"reference": LONG, "output": [f"Perhaps it is {town}, or not." for town in TOWNS]},
         {"text": CONTEXTS, "output": LONG},
     ],
 )
@@ -202,6 +202,7 @@ def test_a_score_is_cut_where_the_user_says(cli, tmp_path):
     file = read(columns, threshold=4)
     assert (file.grader, file.metadata["score"].tolist()) == ('"score" of 4 or more', spelled(4, 2))
     assert read(columns, correct="none").labels.isna().all()
+    assert len(read(PLAIN | {"score": ["-", *spelled(4, 2)[1:]]}, threshold=4).ids) == 11
     with pytest.raises(MlstratError, match="another scale"):
         read(PLAIN | {"score": spelled(0.9, 0.2)}, threshold=70)
 

@@ -48,7 +48,10 @@ def read_turns(value: object) -> list[Turn] | None:
 def exchange(turns: Sequence[Turn]) -> Exchange:
     system = "\n\n".join(turn.content for turn in turns if turn.role == "system")
     rest = [turn for turn in turns if turn.role != "system"]
-    cut = max((position for position, turn in enumerate(rest, 1) if turn.role == "user"), default=0)
+    # Where nobody is called the user, whoever is not the model stands for them, such as a "customer".
+    roles = {turn.role for turn in rest}
+    users = {"user"} & roles or roles - {"assistant", "tool"}
+    cut = max((position for position, turn in enumerate(rest, 1) if turn.role in users), default=0)
     return Exchange(system, rest[:cut], rest[cut:])
 
 
@@ -79,7 +82,7 @@ def _listed(value: object) -> list[Any]:
 
 
 def _speaker(message: Message) -> str:
-    return str(_first(message, "role", "from", "speaker", "type") or "").lower()
+    return str(_first(message, "role", "from", "speaker", "type") or "").strip(" .:").lower()
 
 
 def _turns(message: Message, tools: dict[str, str]) -> list[Turn]:

@@ -75,6 +75,8 @@ def read_marks(table: Table, column: str) -> Marks:
     others = cells.mask(is_word | ~np.isnan(ticks), "").str.replace(r"^([\d.,]+) ?/ ?\d+$", r"\1", regex=True)
     of_others = replace(table, frame=others.to_frame(column), decimal_comma=table.decimal_comma is not False)
     numbers, readable = of_others.parse_numbers(column)
+    if np.isfinite(numbers).any():  # among scores, a dash is a gap and not a no
+        ticks[cells.isin(["-", "–"])] = BLANK
     values = np.where(np.isnan(ticks), numbers, np.where(ticks == BLANK, np.nan, ticks))
     values = np.where(is_word, cells.map(meanings).to_numpy(float), values)
     only_ticks = bool(spellings) and (values[cells != ""] == 1).all() and not is_word.any()

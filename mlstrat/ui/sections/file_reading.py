@@ -56,7 +56,7 @@ def read_and_ask(source: Upload | str, task: str | None) -> Reading:
         for option in (*COLUMN_OPTIONS, *_FURTHER, *_ASKED_ONLY, "task")
     }
     total = typed.pop("total")
-    typed |= {"task": task or typed["task"], "errors_only": total is not None}
+    typed |= {"task": typed["task"] or task, "errors_only": total is not None}
     reading = _read(source, {option: value for option, value in typed.items() if value not in (None, "", [])})
     _questions(name, reading, task)
     return replace(reading, total=total)
@@ -134,7 +134,6 @@ def _questions(name: str, reading: Reading, task: str | None) -> None:
                     placeholder=task or placeholder,
                     key=f"{name} task",
                     help=_TASK_HELP,
-                    disabled=task is not None,
                 )
             elif role in _SEVERAL:
                 place.multiselect(
