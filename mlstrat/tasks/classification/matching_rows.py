@@ -58,7 +58,9 @@ def _keys(examples: Examples, other: Roles) -> _Keys:
     if names := _by_names(examples.roles, other):
         return names
     theirs = [*other.free("id"), *(other.taken[name] for name in READERS if name in other.taken)]
-    for mine in filter(None, [*examples.id_columns[-1:], examples.roles.taken.get("text")]):
+    for mine in filter(
+        None, [*examples.id_columns[-1:], examples.roles.taken.get("text"), *examples.roles.fields.values()]
+    ):
         for name in theirs:
             are_alike = role_of(mine) == role_of(name) or "text" not in (role_of(mine), role_of(name))
             if are_alike and (

@@ -36,7 +36,7 @@ def with_labels_from(examples: Examples, options: ImportOptions) -> Roles:
     namesake = roles.table.find(column)
     if namesake and namesake in roles.free() and holds_fractions(roles.table, namesake):
         roles = roles.taking("score", [namesake])
-    if "text" in other.taken and "text" not in roles.taken:
+    if "text" in other.taken and "text" not in roles.taken and not roles.fields:
         roles = roles.deriving(
             "text", f"{other.taken['text']} in {other.table.name}", cells(other.taken["text"])
         )

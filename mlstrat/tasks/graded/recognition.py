@@ -4,12 +4,16 @@ from dataclasses import replace
 
 import pandas as pd
 
+from mlstrat.errors import MlstratError
 from mlstrat.inputs.generation_headers import Part, part_of
-from mlstrat.inputs.headers import Claim, prediction_claim, score_claim, words_of
+from mlstrat.inputs.headers import words_of
+from mlstrat.inputs.predictions.examples import read_examples
 from mlstrat.inputs.predictions.options import ImportOptions
+from mlstrat.inputs.predictions.questions import SeveralModels
 from mlstrat.inputs.predictions.roles import Roles, holds_fractions, holds_vectors, sample_rows
 from mlstrat.inputs.spellings import class_key
 from mlstrat.inputs.tables.table import Table
+from mlstrat.tasks.classification.reading import read_targets as read_classes
 from mlstrat.tasks.graded import columns
 from mlstrat.tasks.graded.conversations import holds_chats
 from mlstrat.tasks.graded.grades import candidates
@@ -48,26 +52,27 @@ def holds_generated_outputs(table: Table, options: ImportOptions) -> bool:
     # A text beside a prediction, and nothing else, could be a transcript.
     if not (is_asked or references or grades):
         return False
-    if references and _is_predicted_elsewhere(roles, references[0], grades):
+    if _could_be_classes(roles, references, is_asked, bool(grades)):
         return False
-    return not _could_be_classes(roles, references, is_asked, bool(grades))
+    texts = [name for name in found if not _repeats(roles.table.text(name))] or found[:1]
+    return not _is_classified_elsewhere(roles.table, options, texts, grades)
 
 
-def _is_predicted_elsewhere(roles: Roles, label: str, grades: list[str]) -> bool:
-    """Whether another column has a classifier's answers or scores. The supposed output is then what it classified."""
-    table, labels = roles.table, _keys(roles.table.text(label))
-    others = [name for name in roles.free()[:_MOST_COLUMNS] if name != label]
-    is_class = _repeats(labels) and bool(words_of(label) & _OF_CLASSES)
-    if is_class and any(
-        holds_fractions(table, name) or holds_vectors(table, name) for name in others if score_claim(name)
-    ):
-        return True
-    return any(
-        (is_class or prediction_claim(name) >= Claim.LIKELY)
-        and _share_classes(labels, _keys(table.text(name)))
-        for name in others
-        if name not in grades
-    )
+def _is_classified_elsewhere(
+    sample: Table, options: ImportOptions, outputs: list[str], grades: list[str]
+) -> bool:
+    """Whether the other columns read as a classifier's run. The supposed outputs are then what it classified."""
+    try:
+        targets = read_classes(read_examples(sample, options), options)
+    except SeveralModels as question:
+        answered = replace(options, **question.assumed)
+        return answered != options and _is_classified_elsewhere(sample, answered, outputs, grades)
+    except MlstratError:
+        return False
+    taken = targets.roles.taken
+    if {taken["label"], taken.get("prediction")} & {*outputs, *grades}:
+        return False
+    return len(targets.labels.categories) <= max(3, len(targets.labels) / 2)
 
 
 def _could_be_classes(roles: Roles, references: list[str], is_asked: bool, is_graded: bool) -> bool:
