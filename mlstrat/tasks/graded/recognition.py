@@ -55,7 +55,12 @@ def holds_generated_outputs(table: Table, options: ImportOptions) -> bool:
     if _could_be_classes(roles, references, is_asked, bool(grades)):
         return False
     texts = [name for name in found if not _repeats(roles.table.text(name))] or found[:1]
-    return not _is_classified_elsewhere(roles.table, options, texts, grades)
+    # The class reader is slow on long texts, and their beginnings tell it as much.
+    cut = {
+        name: roles.table.text(name).str.slice(0, LONGEST_ANSWER) for name in (*given, *texts, *references)
+    }
+    sample = replace(roles.table, frame=roles.table.frame.assign(**cut))
+    return not _is_classified_elsewhere(sample, options, texts, grades)
 
 
 def _is_classified_elsewhere(
