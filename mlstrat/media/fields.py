@@ -15,7 +15,7 @@ REFERENCE = "reference"
 """The field of an example that holds a good output. It is shown beside the run's, and the model was not given it."""
 OUTPUT = "output"
 REASON = "grader's reason"
-"""Fields of a run whose outputs are graded. Any others, such as its system prompt, are what the model was given."""
+"""Fields of a run whose outputs are graded. Any others, such as its system prompt, are shown among the inputs."""
 
 
 def kind_of_input(name: str) -> FieldKind:

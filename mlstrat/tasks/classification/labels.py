@@ -9,6 +9,7 @@ import pandas as pd
 
 from mlstrat import formatting
 from mlstrat.errors import MlstratError
+from mlstrat.inputs.generation_headers import Part, part_of
 from mlstrat.inputs.headers import Claim, around_class, label_claim, prediction_claim, score_claim
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.roles import Roles
@@ -88,4 +89,14 @@ def no_labels(roles: Roles, cause: str) -> MlstratError:
         cause,
         UseOption("Name the column with the true classes", {"label": None}, roles.free()),
         UseOption("Or take them from a second file", {"labels": None}),
+        *graded_remedies(roles),
     )
+
+
+def graded_remedies(roles: Roles) -> list[UseOption]:
+    """The way to the other task, if a column is named like outputs and holds sentences."""
+    columns = [name for name in roles.table.columns[:200] if part_of(name) in (Part.OUTPUT, Part.ANSWER)]
+    texts = (roles.sample(name).text(name) for name in columns if roles.table.frame[name].dtype == "str")
+    if any(text.str.count(r"[^\W\d] [^\W\d]").median() >= 3 for text in texts):
+        return [UseOption("If the outputs are generated text, say so", {"task": "graded"})]
+    return []
