@@ -74,7 +74,8 @@ _KEY_CLOCK = """stage => {
   let pressed;
   const stop = Event.prototype.stopImmediatePropagation;
   Event.prototype.stopImmediatePropagation = function () { pressed = this.timeStamp; stop.call(this); };
-  new MutationObserver(() => {
+  new MutationObserver(changes => {
+    if (!changes.some(({removedNodes}) => [...removedNodes].some(node => !node.matches('.upcoming')))) return;
     const from = pressed;
     requestAnimationFrame(() => {
       const after = new MessageChannel();
@@ -87,7 +88,7 @@ _KEY_CLOCK = """stage => {
 
 def key_latency(page, key, presses=150):
     """Milliseconds at the median and the 95th percentile, at about eight keys a second."""
-    page.locator(".stage > :not(.end)").wait_for()
+    page.locator(".stage > :not(.end)").first.wait_for()
     page.wait_for_timeout(1500)
     page.locator(".stage").evaluate(_KEY_CLOCK)
     for number in range(presses):

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from mlstrat import Filter
 from mlstrat.media.chats import ToolCall, Turn, as_cell
 from tests.browser.driving import FACE, answer, back, click, go, on_show, press, saved, settled, type_in
 from tests.helpers import animals, answers, review, row
@@ -50,6 +51,25 @@ def test_a_long_context_folds_and_scrolls_and_close_answers_are_marked(empty, se
     expect(page.locator(".is-output")).not_to_be_in_viewport()
     press(page, "End")
     expect(page.locator(".is-output")).to_be_in_viewport()
+
+
+def test_a_key_is_for_the_long_text_on_show_and_not_the_one_made_ready(empty, serve, visit):
+    empty.import_run(
+        answers(20, output=lambda i: f"This is q{i:04}. " + "It goes on.\n" * 500), task="graded"
+    )
+    empty.categories.add("vague")
+    page = visit(serve(empty).url)
+    tagged = []
+    for _ in range(4):
+        expect(page.locator(".stage .upcoming")).to_have_count(1)
+        expect(page.locator(FACE)).to_contain_text(f"This is {on_show(page)}.")
+        expect(page.locator(FACE)).to_be_in_viewport(ratio=0.99)
+        tagged.append(answer(page, "Shift+Digit2"))
+    assert back(page) == tagged[-1]
+    press(page, "End")
+    assert page.locator(FACE).evaluate("text => text.scrollTop") > 1000
+    saved(page)
+    assert empty.browse.ids(Filter(tag="vague")) == tagged
 
 
 def test_grading_by_key_gives_a_failure_rate(empty, serve, visit):

@@ -37,10 +37,10 @@ export class Deck {
   #stale = false;
 
   /**
-   * `view.show(card, media)` puts a card up; `view.update()` redraws the counts.
+   * `view.show(card, media)` puts a card up; `view.prepare(media)` gets the next; `view.update()` redraws the counts.
    * @param {TaggerData} data
    * @param {Source} source
-   * @param {{ show(card: DeckCard | null, media?: HTMLElement): void, update(): void }} view
+   * @param {{ show(card: DeckCard | null, media?: HTMLElement): void, prepare?(media: HTMLElement): void, update(): void }} view
    * @param {AbortSignal} signal
    */
   constructor(data, source, view, signal) {
@@ -179,6 +179,8 @@ export class Deck {
     for (const next of this.line.slice(this.at + 1, this.at + Math.min(25, 9 + this.#recent.length))) {
       if (!next.media) this.#media(next).then((media) => (next.media = media));
     }
+    const upcoming = this.line[this.at + 1];
+    upcoming?.loading?.then((media) => this.#shown && upcoming.loading === this.line[this.at + 1]?.loading && this.view.prepare?.(media));
     for (const old of this.line.slice(0, Math.max(0, this.at - KEPT_MEDIA)).slice(-50)) old.media = old.loading = undefined;
   }
 

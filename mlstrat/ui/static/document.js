@@ -6,6 +6,7 @@ import { post } from "./outbox.js";
 /** @import { Card, ExampleData, Passage, TreeNode } from "./types.js" */
 
 const FOLDS_FROM = { characters: 1100, lines: 12 };
+const LONG_FROM = 2500; // characters in all
 const RAW_KEY = "mlstrat:raw-text";
 
 /** Whether a card needs more than its first input, shown large. */
@@ -47,6 +48,7 @@ function layOut(passages, card, picture) {
     inputs.map((passage) => section(passage, card, mayFold && isLong(passage.raw))),
     compared.length > 0 && h(".compared", {}, compared.map((passage) => section(passage, card, false))),
     at("remark").map((passage) => section(passage, card, false)));
+  node.classList.toggle("long", passages.reduce((sum, { raw }) => sum + raw.length, 0) > LONG_FROM);
   if (compared.length) node.prepend(button(".action.quiet.raw-switch", () => toggleRaw(node), {}, kbd("R"), h("span.to-raw", {}, "Raw text"), h("span.raw", {}, "Formatted")));
   return node;
 }

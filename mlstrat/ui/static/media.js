@@ -27,6 +27,16 @@ export async function loadMedia(data, card, side, signal, { brief = false } = {}
   return node;
 }
 
+/** Only the example on show carries its id. */
+function setUpcoming(media, isUpcoming) {
+  if (media.classList.contains("upcoming") === isUpcoming) return;
+  const [from, to] = isUpcoming ? ["exampleId", "upcomingId"] : ["upcomingId", "exampleId"];
+  media.dataset[to] = media.dataset[from];
+  delete media.dataset[from];
+  media.classList.toggle("upcoming", isUpcoming);
+  media.inert = isUpcoming;
+}
+
 /** A frame that shows one media, zooms into a picture by click, wheel or key, and scrolls a long text by key. */
 export function stage(data) {
   const node = h(".stage");
@@ -72,8 +82,18 @@ export function stage(data) {
   const show = (media) => {
     if (scale > 1) zoom(1);
     if (media.classList.contains("document")) applyRaw(media);
-    node.replaceChildren(media);
+    if (media === node.lastChild && media.classList.contains("upcoming")) node.firstChild.remove(); // moving it would throw its layout away
+    else node.replaceChildren(media);
+    setUpcoming(media, false);
+  };
+  /** A long text takes several frames to lay out and paint. The next one is put through that unseen, ahead of the key. */
+  const prepare = (media) => {
+    if (!media.classList.contains("long") || media.parentNode === node || !node.firstChild) return;
+    node.querySelector(":scope > .upcoming")?.remove();
+    applyRaw(media);
+    setUpcoming(media, true);
+    node.append(media);
   };
   const read = (key) => node.firstElementChild?.classList.contains("document") && documentKey(node.firstElementChild, key);
-  return { node, show, toggle, move: (key) => pan(key) || scroll(key) || read(key) };
+  return { node, show, prepare, toggle, move: (key) => pan(key) || scroll(key) || read(key) };
 }

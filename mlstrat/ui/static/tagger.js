@@ -63,7 +63,7 @@ export function mount(root, data, signal, rerunPage) {
     // The address follows, so that a reload shows the same queue.
     noteInAddress({ catch_up: source.category });
     const life = AbortSignal.any([signal, running.signal]);
-    deck = new Deck(data, source, { show, update }, life);
+    deck = new Deck(data, source, { show, prepare: frame.prepare, update }, life);
     const common = h(".row.back", {}, button(".action", back, { repeats: true, "aria-label": "Back", title: "Back to the previous answer" }, kbd("←")), turns);
     const Panel = source.pool === "audit" && data.labelWord === "grade" ? CheckingGrades : (PANELS[source.pool] ?? Tagging);
     panel = new Panel({ root, shell, deck, data, common, start, signal: life, say: toast.say });
