@@ -15,6 +15,7 @@ from mlstrat.api.base import clean_name, rows_of
 from mlstrat.api.browse.embedding import Embedded, Embeddings, first_model
 from mlstrat.api.browse.finding import Browse
 from mlstrat.api.history import History
+from mlstrat.api.judging import Judging
 from mlstrat.api.labels.audit import Audit
 from mlstrat.api.labels.corrections import Labels
 from mlstrat.api.models.diagnosis import Diagnostics, Human
@@ -63,6 +64,7 @@ class Project:
         self.reviewer = clean_name(reviewer, "reviewer")
         both = self._store, self.reviewer
         self.runs = Runs(*both)
+        self.judging = Judging(*both)
         self.categories = Categories(*both)
         self.tags = Tags(*both)
         self.guesses = Guesses(*both)
@@ -143,6 +145,8 @@ class Project:
         split_column: Column | None = None,
         encoding: str | None = None,
         run_column: Column | None = None,
+        tolerance: str | float | None = None,
+        strict: bool | None = None,
     ) -> Imported:
         """Import a model's predictions as a run, from a file, a DataFrame, or a mapping of lists, arrays or tensors.
 
@@ -166,6 +170,7 @@ class Project:
         split_column: the column that gives each row's split.
         encoding: a text file's encoding, such as "cp1252", if it is detected wrongly.
         run_column: the column that names each row's model, where several models' rows are stacked.
+        tolerance, strict: what counts as an error, for this run and all others. See `judging.set`.
         """
         if isinstance(source, PredictionFile):
             files = [source]
@@ -188,6 +193,8 @@ class Project:
                 split_column=split_column,
                 encoding=encoding,
                 run_column=run_column,
+                tolerance=tolerance,
+                strict=strict,
                 errors_only=total is not None,
             )
             files = read_runs(source, options, evident_models=run is None)

@@ -5,6 +5,7 @@ import streamlit as st
 from mlstrat.api.browse.filters import Filter
 from mlstrat.api.browse.finding import worst_confusion
 from mlstrat.charts.confusion import MOST_CLASSES, confusion_chart
+from mlstrat.charts.plot import plot_chart
 from mlstrat.errors import MlstratError
 from mlstrat.ui import components, session, widgets
 from mlstrat.ui.sections import filters
@@ -14,7 +15,8 @@ project, view = session.project(), session.view()
 run, split = view.run.name, view.split
 
 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-    section = widgets.sections("Examples", "Notes", *(["Confusion"] if view.task.classes else []), "Slices")
+    overview = ["Confusion"] if view.task.classes else ["Plot"] if view.task.has_points else []
+    section = widgets.sections("Examples", "Notes", *overview, "Slices")
     wanted = filters.choose(project, view) if section == "Examples" else None
     if section == "Notes":
         say("Like notes stand together. Select those that share a cause, and make it a category.", "hint")
@@ -46,6 +48,15 @@ elif section == "Confusion":
     )
     for cell in widgets.clicked(confusion_chart(cells, classes), "cell"):
         session.go("browse", show="all", label=cell["label"], prediction=cell["prediction"])
+
+elif section == "Plot":
+    answer("Each prediction against its label. Those that are exact lie on the diagonal.")
+    say(
+        f"{view.task.rule} Click a cell to see its examples. The outermost also hold what lies beyond.",
+        "hint",
+    )
+    for cell in widgets.clicked(plot_chart(project.browse.plot(run, split)), "cell"):
+        session.go("browse", show="all", cell=str(cell["cell"]), sort="largest error")
 
 else:
     with explained("notice"):

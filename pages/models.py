@@ -7,7 +7,7 @@ from mlstrat.ui.sections import goal
 from mlstrat.ui.text import answer, explained, say, show_outcome
 
 project, view = session.project(), session.view()
-names = project.runs.names()
+names, each = project.runs.names(), "class" if view.task.classes else "label"
 
 scores = winner = None
 with explained("notice"):
@@ -26,10 +26,12 @@ with st.container(horizontal=True, vertical_alignment="center"):
         "Add a measurement", icon=":material/add:", help="Such as latency or size, to set a limit on."
     ):
         goal.measure(project)
-    by_class = view.task.classes is not None and address.toggle("Scores for each class", "by_class")
+    by_class = any(name.endswith("f1") for name in view.task.scores) and address.toggle(
+        f"Scores for each {each}", "by_class"
+    )
 show_outcome("goal")
 if by_class and scores and view.run.name in scores.metrics:
-    say(f'Each class, for "{view.run.name}":', "hint")
+    say(f'Each {each}, for "{view.run.name}":', "hint")
     widgets.table(scores.metrics[view.run.name].table())
 
 st.subheader("Did my fix work?", anchor=False)

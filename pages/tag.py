@@ -34,6 +34,8 @@ with st.container(key="tag-remarks"):  # always there, so that the tagger below 
             session.link(
                 "tag", "Back to grading" if usual == "ungraded" else "Back to the errors", "arrow_back"
             )
+    if view.task.settings.only_label:
+        say(view.task.rule, "notice")
     if not view.has_inputs and not view.task.labels_by_run and len(view.columns) < 3:
         with st.container(horizontal=True, vertical_alignment="center"):
             say("These examples have no picture or text. Do their ids name picture files?", "hint")

@@ -6,7 +6,7 @@ from mlstrat.analysis.cause import Causes
 from mlstrat.analysis.tally import share_table
 from mlstrat.charts.shares import tally_chart
 from mlstrat.ui import address, downloads, session, widgets
-from mlstrat.ui.sections import categories, follow_ups, guesses, spreadsheet
+from mlstrat.ui.sections import categories, follow_ups, guesses, kinds, spreadsheet
 from mlstrat.ui.text import answer, explained, say
 
 project, view = session.project(), session.view()
@@ -22,6 +22,7 @@ chart = tally_chart(tally, clickable=True)
 how_to_read = " Categories overlap, so shares may add to more than 100%. Click a bar for its examples."
 say(tally.scope + (how_to_read if chart else ""), "hint")
 say(view.notice, "notice")
+kinds.rule(project, view)
 if not any(row.share is not None for row in tally.categories):
     session.link("tag", "Grade outputs" if view.ungraded else "Review errors", "sell")
 
@@ -61,6 +62,7 @@ if len(tally.categories) > 1:
     if together:
         widgets.table(share_table([tally.union(together)]))
 
+kinds.show(tally)
 guesses.show(project, view)
 
 st.subheader("Is it a cause?", anchor=False)

@@ -11,19 +11,31 @@ from mlstrat import formatting
 from mlstrat.errors import MlstratError
 from mlstrat.rates import parse_rate
 
-HIGHER_IS_BETTER = ("accuracy", "precision", "recall", "f1")
-_RATES = (*HIGHER_IS_BETTER, "error", "weighted_error")
+HIGHER_IS_BETTER = ("accuracy", "precision", "recall", "f1", "micro_f1", "macro_f1")
+_RATES = (*HIGHER_IS_BETTER, "error", "weighted_error", "wer", "cer")
+_NAMES = {
+    "wer": "WER",
+    "cer": "CER",
+    "mae": "MAE",
+    "rmse": "RMSE",
+    "micro_f1": "micro F1",
+    "macro_f1": "macro F1",
+}
 
 
 def _is_rate(metric: str) -> bool:
     return metric.partition(":")[0] in _RATES
 
 
+def score_name(metric: str) -> str:
+    return _NAMES.get(metric, metric.replace("_", " "))
+
+
 def figure(metric: str, value: float) -> str:
     return (
         formatting.percent(value)
         if _is_rate(metric) or isnan(value)
-        else formatting.number(value, grouped=True)
+        else formatting.number(value, 4 if metric in _NAMES else 15, grouped=True)
     )
 
 

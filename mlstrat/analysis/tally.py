@@ -9,6 +9,7 @@ from mlstrat import formatting
 from mlstrat.analysis.discovery import Discovery, discovery
 from mlstrat.analysis.intervals import Estimate
 from mlstrat.analysis.leader import rivals
+from mlstrat.analysis.loss_tally import LossTally
 from mlstrat.analysis.sample import SMALLEST, FromAnswers, Marks, union
 from mlstrat.arrays import Bools, Ints
 
@@ -72,6 +73,16 @@ class Unchecked:
 
 
 @dataclass(frozen=True)
+class KindCount:
+    """A sort of error that the task can tell by itself."""
+
+    name: str
+    count: int
+    """How often it occurs, which can be several times in one error."""
+    examples: int
+
+
+@dataclass(frozen=True)
 class Tally(FromAnswers):
     run: str
     split: str
@@ -95,6 +106,9 @@ class Tally(FromAnswers):
     """Outputs that wait for a grade. `errors` then counts the failures found so far."""
     failure_rate: Estimate | None = None
     """Where people grade a sample: the error rate, with its interval."""
+    kinds: list[KindCount] = field(default_factory=list)
+    loss: LossTally | None = None
+    """Where errors differ in size."""
 
     def union(self, names: Sequence[str]) -> Share:
         """The errors in any of these categories: what fixing them all is worth."""
@@ -196,6 +210,13 @@ class Tally(FromAnswers):
     def table(self) -> pd.DataFrame:
         """The figures, for reading."""
         return share_table(self.rows())
+
+    def kinds_table(self) -> pd.DataFrame:
+        rows = [
+            (kind.name, kind.count, kind.examples, formatting.percent(kind.examples / max(1, self.errors)))
+            for kind in self.kinds
+        ]
+        return pd.DataFrame(rows, columns=["kind", "count", "errors that have it", "share of errors"])
 
     def all_tags(self) -> pd.DataFrame:
         """Plain counts, with the tags outside the random sample."""

@@ -87,7 +87,7 @@ class View:
             )
         return cls(state, chosen, name, current)
 
-    @property
+    @cached_property
     def task(self) -> Task:
         return task_of(self.state)
 
@@ -315,7 +315,7 @@ class View:
 
 
 def task_of(state: State) -> Task:
-    return task_named(state.catalog.task or DEFAULT_TASK)
+    return task_named(state.catalog.task or DEFAULT_TASK).with_settings(state.catalog.settings)
 
 
 def is_optimistic(state: State) -> bool:

@@ -26,6 +26,17 @@ def _threshold(typed: str) -> float:
     return number / 100 if typed.strip().endswith("%") else number
 
 
+JUDGING_OPTIONS = [
+    click.option(
+        "--tolerance",
+        metavar="X|X%",
+        help="How far a number may miss, or how many words a transcript may get wrong, and still be right. "
+        "[default: the project's; at first, the miss that a regression's worst tenth exceeds, or no word]",
+    ),
+    click.option(
+        "--strict/--no-strict", default=None, help="Whether case and punctuation count in a transcript."
+    ),
+]
 _OPTIONS = [
     click.option("--run", metavar="NAME", help="A name for this model's results. [default: the file's name]"),
     click.option(
@@ -94,6 +105,7 @@ _OPTIONS = [
         metavar="NAME",
         help="The kind of problem: class, or graded for generated outputs. [default: the project's, else recognised]",
     ),
+    *JUDGING_OPTIONS,
     click.option("--sheet", metavar="NAME", help="Which sheet of a workbook to read."),
     click.option(
         "--encoding", metavar="NAME", help="The encoding of a CSV file, such as cp1252. [default: detected]"

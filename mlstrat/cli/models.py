@@ -2,14 +2,28 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from mlstrat.cli.common import Output, main, pairs, run_option, split_option, with_output, with_project
+from mlstrat.cli.common import Output, echo, main, pairs, run_option, split_option, with_output, with_project
+from mlstrat.cli.importing import JUDGING_OPTIONS
 
 if TYPE_CHECKING:
     from mlstrat.project import Project
+
+
+@main.command()
+@JUDGING_OPTIONS[0]
+@JUDGING_OPTIONS[1]
+@click.option(
+    "--only-label", metavar="NAME", help='Narrow a multi-label project to this label. "" widens it again.'
+)
+@with_project
+def judging(project: Project, **settings: Any) -> None:
+    """Show or change what counts as an error, in every run."""
+    project.judging.set(**settings)
+    echo(project.judging.rule() or "This project's task leaves no choice about what an error is.")
 
 
 @main.command()
@@ -17,7 +31,7 @@ if TYPE_CHECKING:
 @with_project
 @with_output
 def scores(project: Project, split: str | None, out: Output) -> None:
-    """Show each run's error, precision, recall and F1."""
+    """Show each run's error, and its task's scores, such as F1, WER or MAE."""
     out.show(project.models.scores(split, project.models.goal().weights))
 
 

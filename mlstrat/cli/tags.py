@@ -73,7 +73,13 @@ def tally(
         result.answer_notes(),
         *unchecked,
         project.view(run, split).notice,
+        project.judging.rule(),
     )
+    if not out.as_json and not out.file:
+        if result.loss and result.loss.categories:
+            echo(f"\n{result.loss.headline}".rstrip(), as_text(result.loss.table()))
+        if result.kinds:
+            echo("\nKinds of error, counted exactly:", as_text(result.kinds_table()))
 
 
 @main.command()

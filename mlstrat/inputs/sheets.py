@@ -12,6 +12,7 @@ import pandas as pd
 
 from mlstrat import limits
 from mlstrat.arrays import Bools, Ints
+from mlstrat.errors import MlstratError
 from mlstrat.formatting import quoted
 from mlstrat.inputs import causes
 from mlstrat.inputs.causes import Causes, Vocabulary
@@ -395,8 +396,15 @@ class LabelList:
     reasons: list[str]
 
 
-def read_labels(source: Any, known: Known, classes: Sequence[str], *, audit: bool = False) -> LabelList:
-    """Read `id,label[,reason]`. Rows with an empty label are passed over."""
+def read_labels(
+    source: Any,
+    known: Known,
+    meanings: Callable[[set[str]], dict[str, str]],
+    classes: Sequence[str],
+    *,
+    audit: bool = False,
+) -> LabelList:
+    """Read `id,label[,reason]`. Rows with an empty label are passed over. `meanings` spells those that are labels."""
     preferred = (
         "new_label",
         "corrected_label",
@@ -411,7 +419,7 @@ def read_labels(source: Any, known: Known, classes: Sequence[str], *, audit: boo
         source, Layout(lambda cell: role_of(cell) is not None or key(cell) in map(key, preferred))
     )
     named = [name for name in table.columns if role_of(name) in ("label", "class")]
-    column = table.find(*preferred, "label", "grade") or (
+    column = table.find(*preferred, "label", "labels", "grade", "reference") or (
         named[0] if len(named) == 1 else table.need("label")
     )
     if audit:  # a plain "label" is too often just the given one, which would pass every example
@@ -424,9 +432,14 @@ def read_labels(source: Any, known: Known, classes: Sequence[str], *, audit: boo
     rows = example_rows(table, example, known)
     cells = [tidy(cell) for cell in table.text(column)]
     meaning: dict[str, str | None] = {
-        cell: None for cell in set(cells) if key(cell) in ("exclude", "excluded")
+        cell: None
+        for cell in set(cells)
+        if key(cell) in ("exclude", "excluded") and not match_classes([cell], classes)
     }
-    meaning |= match_classes(set(cells), classes)
+    try:
+        meaning |= meanings(set(cells) - set(meaning))
+    except MlstratError as error:
+        raise table.error(str(error)) from error
     table.require(
         np.array([cell in meaning for cell in cells]),
         lambda i: f'"{cells[i]}" is not a class. Use one of {quoted(classes)}, or "exclude".',

@@ -64,7 +64,11 @@ def _samples(project: Project, view: View, category: str) -> list[Sample]:
             )
         else:
             found.append(
-                Sample(f"{card.label} → {card.prediction}{corrected}", picture, card.text[:160] or card.id)
+                Sample(
+                    " → ".join(str(each.value)[:120] for each in card.targets) + corrected,
+                    picture,
+                    card.text[:160] or card.id,
+                )
             )
     return found
 
@@ -79,12 +83,19 @@ def _tally(project: Project, view: View, assisted: bool) -> Iterator[Section]:
         tally.answer_notes(),
         *(late.headline for late in tally.unchecked),
         view.notice,
+        view.task.rule,
     ]
     causes = Causes([]) if view.errors_only else project.causes(view.run.name, view.split)
     advice = f"{tally.verdict} {causes.caveat(tally.leader)}"
     yield Section(
         "Error analysis", tally.headline, notes, tally_chart(tally), [tally.table()], samples, advice
     )
+    if tally.loss and tally.loss.headline:
+        yield Section("By the size of the errors", tally.loss.headline, tables=[tally.loss.table()])
+    if tally.kinds:
+        yield Section(
+            "Kinds of error", "These are counted exactly, with no review.", tables=[tally.kinds_table()]
+        )
     if any(row.among_correct for row in causes.categories):
         yield Section("Is it a cause?", causes.headline, tables=[causes.table()])
 

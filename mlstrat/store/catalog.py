@@ -7,6 +7,7 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 from mlstrat.errors import MlstratError
 from mlstrat.formatting import quoted
 from mlstrat.messages import DoFirst
+from mlstrat.settings import Settings
 from mlstrat.store import events
 from mlstrat.store.classes import Classes
 from mlstrat.store.events import Event, Label, PredictionsAdded, Step
@@ -91,6 +92,8 @@ class Catalog:
         self.pictures: list[Logged[events.PicturesLocated]] = []
         self.embeddings: list[Logged[events.EmbeddingsAdded]] = []
         self.classes = Classes()
+        self.values: list[events.ValuesAdded] = []
+        self.settings = Settings()
         self.all_runs: dict[str, Run] = {}
         self.all_categories = {
             MISLABELED: Category(MISLABELED, MISLABELED, "label", "The given label is wrong.")
@@ -124,6 +127,8 @@ class Catalog:
             case events.ExamplesAdded():
                 self.examples.append(event)
                 self.classes.add(event.classes)
+            case events.ValuesAdded():
+                self.values.append(event)
             case events.InputsReplaced():
                 self.replacements.append(Logged(seq, event))
             case events.PicturesLocated():
@@ -193,6 +198,8 @@ class Catalog:
                 self.audits.append(event)
             case events.GoalSet():
                 self.goal = event
+            case events.JudgingSet():
+                self.settings = event.settings()
             case events.HumanErrorsSet():
                 self.human_errors = event.errors
             case events.ErrorRatesTyped():

@@ -19,9 +19,8 @@ from mlstrat.store.catalog import Catalog, Logged
 from mlstrat.store.classes import Classes
 from mlstrat.store.events import ClassId, Label
 from mlstrat.store.snapshots import Snapshots
-
-NONE = -1
-"""In an array of class codes: no prediction, or a label excluded by a correction."""
+from mlstrat.store.vocabulary import NONE as NONE
+from mlstrat.store.vocabulary import ClassVocabulary, ValueVocabulary
 
 
 @dataclass(frozen=True)
@@ -34,11 +33,19 @@ class Sources:
     predictions: dict[str, list[events.PredictionsAdded]]
     """By run id."""
     classes: Classes
+    values: list[events.ValuesAdded]
 
     @classmethod
     def of(cls, catalog: Catalog) -> "Sources":
         predictions = {run.id: run.parts for run in catalog.all_runs.values()}
-        return cls(catalog.examples, catalog.replacements, catalog.pictures, predictions, catalog.classes)
+        return cls(
+            catalog.examples,
+            catalog.replacements,
+            catalog.pictures,
+            predictions,
+            catalog.classes,
+            catalog.values,
+        )
 
 
 class Predictions(NamedTuple):
@@ -63,12 +70,9 @@ class Dataset:
         self.sources, self.snapshots = sources, snapshots
         self.size: int = sum(batch.count for batch in sources.examples)
         self.labels_by_run = any(batch.labels_by_run for batch in sources.examples)
-        self.class_ids = sources.classes.live()
-        self.classes = [sources.classes.name(id) for id in self.class_ids]
-        """Arrays hold a class as its *code*: its position in this list, which a rename can change."""
-        positions = {id: code for code, id in enumerate(self.class_ids)}
-        codes = [positions[sources.classes.survivor(id)] for id in range(len(sources.classes))]
-        self._code_of_id = np.array([*codes, NONE], np.int32)
+        self.vocabulary = (
+            ValueVocabulary(sources.values, snapshots) if sources.values else ClassVocabulary(sources.classes)
+        )
 
     # Examples
 
@@ -194,35 +198,51 @@ class Dataset:
 
     # Labels
 
+    @property
+    def classes(self) -> Sequence[str]:
+        """The distinct labels and outputs, in the order of their codes."""
+        return self.vocabulary.texts
+
+    @cached_property
+    def class_ids(self) -> list[ClassId]:
+        return self.vocabulary.ids(np.arange(len(self.classes))).tolist()
+
     def code(self, name: str | None) -> int:
         """A class's code, under any name that it has had."""
-        return self.code_of(None if name is None else self.sources.classes.find(name))
+        return NONE if name is None else int(self.codes_named([name])[0])
+
+    def codes_named(self, names: Sequence[str]) -> Ints:
+        return self.vocabulary.codes(self.vocabulary.find(names))
 
     def code_of(self, label: Label) -> int:
-        return NONE if label is None else int(self._code_of_id[label])
+        return NONE if label is None else int(self.vocabulary.codes(np.array(label)))
 
     def codes(self, ids: Ints | Sequence[ClassId]) -> Ints:
         """The codes of class ids. NONE stays NONE."""
-        return self._code_of_id[np.asarray(ids, int)]
+        return self.vocabulary.codes(np.asarray(ids, int))
 
     def labels_of(self, codes: Ints) -> list[Label]:
         """Class codes as events store them."""
-        return np.array([*self.class_ids, None], dtype=object)[codes].tolist()
+        return [None if id == NONE else id for id in self.vocabulary.ids(codes).tolist()]
 
     def label_named(self, name: str | None) -> Label:
         """A class's id, under any name that it has had. None, which excludes an example, stays None."""
-        label = None if name is None else self.sources.classes.find(name)
-        if label is None and name is not None:
+        if name is not None and (code := self.code(name)) != NONE:
+            return self.labels_of(np.array([code]))[0]
+        if name is not None:
             raise MlstratError(f'"{name}" is not a class.')
-        return label
+        return None
 
     def name_of(self, label: Label) -> str | None:
-        return None if label is None else self.sources.classes.name(label)
+        return None if label is None else self.classes[self.code_of(label)]
 
     def names(self, codes: Ints) -> list[str | None]:
-        return np.array([*self.classes, None], dtype=object)[codes].tolist()
+        return self.vocabulary.names(codes)
 
     def _encode(self, column: pd.Series, classes: dict[str, ClassId]) -> Ints:
+        if self.sources.values:
+            return column.to_numpy(np.int32)
+        column = column.astype("category")
         ids = [*(classes[name] for name in column.cat.categories), NONE]
         return self.codes(ids)[column.cat.codes.to_numpy()]
 
@@ -233,7 +253,7 @@ class Dataset:
         return np.concatenate(
             [
                 np.zeros(0, np.int32),
-                *(self._encode(b.astype("category"), added.classes) for b, added in batches),
+                *(self._encode(b, added.classes) for b, added in batches),
             ]
         )
 
@@ -298,7 +318,7 @@ class Dataset:
         """The labels in a run's own files."""
         found = np.full(self.size, NONE, np.int32)
         for part in self.sources.predictions[run]:
-            stored = self.snapshots.table(part.snapshot, ["label"])["label"].astype("category")
+            stored = self.snapshots.table(part.snapshot, ["label"])["label"]
             found[self.part_rows(part.snapshot)] = self._encode(stored, part.classes)
         return found
 
@@ -310,7 +330,19 @@ class Dataset:
         return (self.predictions(run).outputs != NONE) & (self.grades(run) == NONE)
 
     def has_probabilities(self, run: str) -> bool:
-        return any(part.probabilities for part in self.sources.predictions[run])
+        """For classes. Those for the labels of a set come from `label_scores`."""
+        return not self.sources.values and any(part.probabilities for part in self.sources.predictions[run])
+
+    def label_scores(self, run: str, row: int) -> dict[str, float]:
+        """The model's score for each label of an example that can have several, if the run has such scores."""
+        for part in self.sources.predictions[run]:
+            if part.probabilities and (position := self._positions(part.snapshot)[row]) >= 0:
+                scores = self.snapshots.matrix(part.probabilities)[np.array([position])][0].tolist()
+                names = self.names(self.codes(part.probability_classes))
+                return {
+                    str(name): score for name, score in zip(names, scores, strict=True) if np.isfinite(score)
+                }
+        return {}
 
     def probabilities(self, run: str, rows: Ints) -> Floats:
         """A column for each of `classes`; NaN in the rows for which the run has no probabilities."""

@@ -9,6 +9,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from mlstrat.settings import Settings, Tolerance
+
 ClassId = int
 Label = ClassId | None
 """None excludes the example."""
@@ -26,6 +28,15 @@ class _Event(Record, tag_field="kind", frozen=True):
 
 
 # Imports. They cannot be undone, since later events name their examples and classes.
+
+
+class ValuesAdded(_Event, tag="values", frozen=True):
+    """Labels and outputs that are no classes, such as numbers. They get the next ids, which snapshots then hold."""
+
+    count: int
+    snapshot: str | None = None
+    """Has value. A few are listed in `values` instead."""
+    values: list[str] = []
 
 
 class ExamplesAdded(_Event, tag="examples", frozen=True):
@@ -296,6 +307,24 @@ class GoalSet(_Event, tag="goal", frozen=True):
     category_weights: dict[str, float] = {}
 
 
+class JudgingSet(_Event, tag="judging", frozen=True):
+    """All of the task's settings."""
+
+    tolerance: float | None = None
+    is_relative: bool = False
+    strict: bool | None = None
+    only_label: str | None = None
+
+    @classmethod
+    def of(cls, settings: Settings) -> "JudgingSet":
+        amount, is_relative = vars(settings.tolerance).values() if settings.tolerance else (None, False)
+        return cls(amount, is_relative, settings.strict, settings.only_label)
+
+    def settings(self) -> Settings:
+        tolerance = None if self.tolerance is None else Tolerance(self.tolerance, self.is_relative)
+        return Settings(tolerance, self.strict, self.only_label)
+
+
 class HumanErrorsSet(_Event, tag="human-errors", frozen=True):
     errors: list[float]
 
@@ -363,7 +392,8 @@ class Redone(_Event, tag="redo", frozen=True):
 
 
 Event = (
-    ExamplesAdded
+    ValuesAdded
+    | ExamplesAdded
     | InputsReplaced
     | RunAdded
     | PredictionsAdded
@@ -391,6 +421,7 @@ Event = (
     | ClassRenamed
     | ClassesMerged
     | GoalSet
+    | JudgingSet
     | HumanErrorsSet
     | ErrorRatesTyped
     | AssumptionSet

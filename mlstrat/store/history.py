@@ -87,7 +87,7 @@ def _builds_on(new: Event, old: Event, old_seq: int) -> bool:
 def _setting(event: Event) -> tuple[object, ...] | None:
     """Names what an event sets outright, so that a later one for the same thing hides it."""
     match event:
-        case events.GoalSet() | events.HumanErrorsSet() | events.CurveSet():
+        case events.GoalSet() | events.HumanErrorsSet() | events.CurveSet() | events.JudgingSet():
             return (type(event),)
         case events.CategoriesOrdered() | events.AuditStarted():
             return (type(event),)

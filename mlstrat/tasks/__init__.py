@@ -6,9 +6,14 @@ from mlstrat.public import require_choice
 from mlstrat.tasks.base import Task
 from mlstrat.tasks.classification import Classification
 from mlstrat.tasks.graded import Graded
+from mlstrat.tasks.multilabel import MultiLabel
+from mlstrat.tasks.regression import Regression
+from mlstrat.tasks.transcript import Transcript
 
 DEFAULT_TASK = Classification.name
-TASKS: dict[str, Task] = {task.name: task for task in [Classification(), Graded()]}
+TASKS: dict[str, Task] = {
+    task.name: task for task in [Classification(), MultiLabel(), Graded(), Transcript(), Regression()]
+}
 
 
 def task_named(name: str) -> Task:

@@ -2,19 +2,25 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, NamedTuple, Protocol, Self
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from mlstrat import formatting
 from mlstrat.analysis.intervals import Estimate, rate
 from mlstrat.arrays import Bools, Floats, Ints
+from mlstrat.errors import MlstratError
 from mlstrat.inputs.predictions.examples import Examples
 from mlstrat.inputs.predictions.file import Targets
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.roles import Roles
 from mlstrat.inputs.tables.table import Table
+from mlstrat.media.comparisons import Comparison
 from mlstrat.media.fields import Field
+from mlstrat.settings import Settings
 
 
 class Values(NamedTuple):
@@ -24,12 +30,53 @@ class Values(NamedTuple):
     """Positions in `texts`; -1 for an excluded label or a missing output."""
     texts: Sequence[str]
 
+    def cells(self) -> pa.Array:
+        """The text of each, or null."""
+        taken = pa.array(self.texts, pa.large_string()).take(pa.array(self.codes, mask=self.codes < 0))
+        return taken.combine_chunks() if isinstance(taken, pa.ChunkedArray) else taken
+
 
 class Outcomes(NamedTuple):
     judged: Bools
     """The examples that count towards an error rate."""
     wrong: Bools
     """Those of them that are errors."""
+
+
+class Kind(NamedTuple):
+    """A sort of error that takes no person to see, such as "too high"."""
+
+    name: str
+    occurrences: int
+    rows: Ints
+    """The positions of the errors that have it."""
+
+    @classmethod
+    def of(cls, name: str, rows: Ints) -> "Kind":
+        """`rows` names an error once for each time that it has this kind."""
+        return cls(name, len(rows), np.unique(rows))
+
+
+class Loss(NamedTuple):
+    """The size of each error. Their sum over `scale` is the score of this name."""
+
+    name: str
+    sizes: Floats
+    scale: float
+    is_rate: bool = True
+
+
+class Editor(Protocol):
+    """For labels that people type, since there is no list to pick them from."""
+
+    kind: str
+    """"text", "number" or "set", which picks the box in ui/static/editors.js."""
+
+    def spell(self, typed: str, choices: Sequence[str]) -> str:
+        """As the project keeps it. Refuses what is no such label."""
+
+    def choices(self, known: Sequence[str]) -> list[str]:
+        """What a label can be made of, given the project's `known` labels and outputs."""
 
 
 @dataclass(frozen=True)
@@ -75,17 +122,42 @@ class Words(NamedTuple):
     """The first name of the category that says that the label is wrong."""
 
 
+@dataclass(frozen=True)
 class Task(ABC):
-    name: str
+    settings: Settings = field(default_factory=Settings)
+
+    name: ClassVar[str]
     """As the `task` option spells it. A project stores it."""
-    classes: ClassAbilities | None = None
+    classes: ClassVar[ClassAbilities | None] = None
     """Without it, pages leave out confusion, suspects and the renaming of classes."""
     labels_by_run = False
     """Whether a label is about one run's output, as a grade is, and not about the example.
 
     Outputs are then free text, kept as a field of the run. Their codes only tell whether two are the same.
     """
+    editor: ClassVar[Editor | None] = None
+    """With one, labels and outputs are values, of which every example may have its own."""
     words = Words()
+    takes: ClassVar[tuple[str, ...]] = ()
+    """The settings that it has a use for."""
+    scores: ClassVar[tuple[str, ...]] = ()
+    """The names of its metrics, besides the error."""
+
+    def with_settings(self, settings: Settings) -> Self:
+        if unused := [name for name in settings.given() if name not in self.takes]:
+            raise MlstratError(
+                f'The task "{self.name}" has no use for {formatting.quoted(unused)}. Leave that out.'
+            )
+        return replace(self, settings=settings)
+
+    def settled(self, labels: Values, outputs: Values) -> tuple[Settings, str]:
+        """The settings, with any that only a first run can decide; and a remark on those."""
+        return self.settings, ""
+
+    @property
+    def rule(self) -> str:
+        """What an error is, in a sentence, where that does not go without saying."""
+        return ""
 
     def recognises(self, table: Table, options: ImportOptions) -> bool:
         """Whether a table is plainly for this task, where nobody has named one. It must be quick on any table."""
@@ -116,6 +188,36 @@ class Task(ABC):
         if output is not None:
             fields.append(Field("Predicted", "value", output, "run", wrong, confidence))
         return fields
+
+    def kinds(self, labels: Values, outputs: Values) -> list[Kind]:
+        """Among examples that are all errors."""
+        return []
+
+    def loss(self, labels: Values, outputs: Values) -> Loss | None:
+        """Over examples that are all judged. None if one error is as large as another."""
+        return None
+
+    def points(self, labels: Values, outputs: Values) -> tuple[Floats, Floats] | None:
+        """Both as numbers, if they can be plotted against each other."""
+        return None
+
+    @property
+    def has_points(self) -> bool:
+        return type(self).points is not Task.points
+
+    def background(self, labels: Values, outputs: Values) -> Floats | None:
+        """What `compare` needs to know of a whole run."""
+        return None
+
+    def compare(
+        self, label: str, output: str, scores: dict[str, float], background: Floats | None
+    ) -> Comparison | None:
+        """How the two differ, for a card. `scores` are the model's, by label."""
+        return None
+
+    def are_same(self, first: Values, second: Values) -> Bools:
+        """Whether two files give an example the same label. It is asked only of those whose texts differ."""
+        return first.codes == second.codes
 
     def respell(self, texts: Iterable[str], known: Sequence[str]) -> dict[str, str]:
         """Which of a new file's labels and outputs are other spellings of known ones."""

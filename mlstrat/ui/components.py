@@ -104,6 +104,7 @@ def tagger(
     project: Project, source: Source, *, noun: str, title: str, text: str, link: str, page: str
 ) -> None:
     """A queue, with what it counts and what it says when it runs out."""
+    editor = project.view().task.editor
     mount(
         "tagger",
         **_about(project),
@@ -111,6 +112,7 @@ def tagger(
         pictures=project.view().pictures_version,
         rules=_rules(project),
         classes=[{"id": id, "name": name} for id, name in project.labels.choices().items()],
+        editor=editor and {"kind": editor.kind, "choices": project.judging.labels()},
         labelWord=project.view().task.words.label,
         noun=noun,
         # After a change made on the page, such as accepting everything, the queue starts afresh.

@@ -20,6 +20,7 @@ CONTROLS = {
     "encoding": "Text encoding",
     "split": "Split name",
     "threshold": "Threshold",
+    "tolerance": "Tolerance",
     "images": "Folder with the pictures",
     "run": "Name of this run",
     "project": "Project folder",

@@ -15,6 +15,7 @@ from mlstrat.api.browse import guessing, texts
 from mlstrat.api.browse.per_picture import per_picture
 from mlstrat.api.browse.texts import Text
 from mlstrat.api.browse.vectors import Pieces, embedding_pieces, embeddings, stored
+from mlstrat.api.review.kinds import kinds_of, loss_of
 from mlstrat.api.view import View
 from mlstrat.arrays import Floats, Ints
 from mlstrat.caching import cached
@@ -81,6 +82,10 @@ def facts(view: View, rows: Ints) -> Floats:
     columns = [view.predictions.confidence[rows]]
     if view.has_probabilities:
         columns.append(dataset.probabilities(view.run.id, rows)[np.arange(len(rows)), view.labels[rows]])
+    if loss := loss_of(view):
+        columns.append(np.log1p(loss.sizes[rows]))
+    for kind in kinds_of(view)[:_COMMONEST]:
+        columns.append(np.isin(rows, kind.rows).astype(float))
     if not dataset.labels_by_run:
         columns += [indicators(view.labels[rows]), indicators(view.predictions.outputs[rows])]
     for name, column in list(view.columns.items())[:_COMMONEST]:

@@ -5,12 +5,15 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from mlstrat import formatting
 from mlstrat.analysis.sample import union
 from mlstrat.analysis.tally import NO_CATEGORY
 from mlstrat.api.browse import columns, suggestions, texts
+from mlstrat.api.browse.plot import in_cell
 from mlstrat.api.browse.suggestions import Suggested
 from mlstrat.api.pipelines.ceilings import blamed_on
 from mlstrat.api.review.categories import UNJUDGED
+from mlstrat.api.review.kinds import kinds_of, loss_of
 from mlstrat.api.view import View
 from mlstrat.arrays import Bools, Ints
 from mlstrat.caching import cached
@@ -22,7 +25,7 @@ from mlstrat.store.ledger import NO, UNCHECKED, YES
 
 _Plain = Literal["errors", "correct", "all"]
 _Change = Literal["fixed", "broken", "still wrong"]
-Sort = Literal["queue order", "most confident", "least confident"]
+Sort = Literal["queue order", "most confident", "least confident", "largest error"]
 Answer = Literal["yes", "no", "not checked"]
 SHOWS, CHANGES, SORTS = get_args(_Plain), get_args(_Change), get_args(Sort)
 ANSWERS = {"yes": YES, "no": NO, "not checked": UNCHECKED}
@@ -70,6 +73,10 @@ class Filter:
     """Characters in the id, a text, the output or a note, in any case."""
     by_notes: bool = False
     """Only those with a note, in groups of like notes."""
+    kind: str | None = None
+    """A kind of error, as the tally names it."""
+    cell: int | None = None
+    """A cell of `browse.plot`."""
 
     def __post_init__(self) -> None:
         require_choice("show", self.show, (*SHOWS, *CHANGES))
@@ -113,6 +120,16 @@ def _tagged(view: View, tag: str, answer: str) -> Bools:
     return view.answers(catalog.category(tag).id).value == ANSWERS[answer]
 
 
+def _of_kind(view: View, name: str) -> Bools:
+    kinds, found = {kind.name: kind.rows for kind in kinds_of(view)}, np.zeros(view.state.dataset.size, bool)
+    if name not in kinds:
+        raise MlstratError(
+            f'"{view.run.name}" has no errors of the kind "{name}". It has {formatting.quoted(kinds) or "no kinds"}.'
+        )
+    found[kinds[name]] = True
+    return found
+
+
 def _kept(view: View, wanted: Filter) -> Bools:
     state, dataset = view.state, view.state.dataset
     keep, confidence = _shown(view, wanted).copy(), view.predictions.confidence
@@ -132,6 +149,10 @@ def _kept(view: View, wanted: Filter) -> Bools:
         keep &= (confidence >= np.float32(wanted.low)) & (confidence <= np.float32(wanted.high))
     if wanted.note or wanted.by_notes:
         keep &= texts.noted(view, "" if wanted.note == "*" else wanted.note)
+    if wanted.kind is not None:
+        keep &= _of_kind(view, wanted.kind)
+    if wanted.cell is not None:
+        keep &= in_cell(view, wanted.cell)
     if wanted.search:
         keep &= texts.search(view, wanted.search)
     if wanted.column and wanted.value is not None:
@@ -165,6 +186,11 @@ def matching(view: View, wanted: Filter) -> Ints:
     dataset, keep = view.state.dataset, _kept(view, wanted)
     if wanted.sort == "queue order":
         return dataset.shuffled(keep)
+    if wanted.sort == "largest error":
+        if (loss := loss_of(view)) is None:
+            raise MlstratError("These errors do not differ in size, so none is the largest.")
+        rows = dataset.shuffled(keep)
+        return rows[np.argsort(-loss.sizes[rows], kind="stable")]
     order = _by_confidence(dataset, view.run.id, wanted.sort == "most confident")
     return order[keep[order]]
 

@@ -11,9 +11,11 @@ from mlstrat.analysis.slices import Slices
 from mlstrat.api.base import Capability, rows_of
 from mlstrat.api.browse import columns, rotation, suggestions, texts
 from mlstrat.api.browse.filters import CHANGES, Filter, matching, suggested
+from mlstrat.api.browse.plot import plot_cells
 from mlstrat.api.browse.suggestions import Heading
 from mlstrat.api.pipelines.ceilings import blamed_on
 from mlstrat.api.review.cards import Card, cards
+from mlstrat.api.review.kinds import kinds_of
 from mlstrat.api.review.passages import Passage, passages
 from mlstrat.api.review.tallying import tally_of
 from mlstrat.api.view import View
@@ -131,6 +133,14 @@ class Browse(Capability):
         """The confusion matrix's non-empty cells, largest first."""
         view = View.of(self._state(), run, split)
         return view.class_abilities("A confusion matrix").confusion(*view.values(view.covered))
+
+    def plot(self, run: str | None = None, split: str | None = None) -> pd.DataFrame:
+        """Prediction against truth, as the cells of a grid that have examples. `Filter(cell=…)` lists those of one."""
+        return plot_cells(View.of(self._state(), run, split))
+
+    def kinds(self, run: str | None = None, split: str | None = None) -> list[str]:
+        """The kinds of error that the run has."""
+        return [kind.name for kind in kinds_of(View.of(self._state(), run, split))]
 
     def groups(self, run: str | None = None, split: str | None = None) -> list[int]:
         """The sizes of the groups of look-alike errors without a tag."""

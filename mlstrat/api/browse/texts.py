@@ -67,6 +67,8 @@ def search(view: View, sought: str) -> Bools:
     if not dataset.labels_by_run:
         classes = containing(pd.Series(dataset.classes, dtype="str"), sought)
         found |= np.append(classes, False)[view.predictions.outputs]
+        if view.task.editor:  # there is no filter by label, as there is for classes
+            found |= np.append(classes, False)[view.labels]
     return found | noted(view, sought) if state.all_notes else found
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlstrat.api.base import input_columns, known_examples
+from mlstrat.api.base import input_columns
 from mlstrat.api.labels.audit_status import (
     Status,
     as_given,
@@ -21,10 +21,10 @@ from mlstrat.api.labels.outside import AUDIT
 from mlstrat.api.labels.proposals import propose
 from mlstrat.api.labels.suspects import suspect_rows
 from mlstrat.api.labels.under_run import LabelCapability
+from mlstrat.api.labels.values import labels_named, read_label_list
 from mlstrat.api.view import View
 from mlstrat.arrays import Ints
 from mlstrat.errors import MlstratError
-from mlstrat.inputs.sheets import read_labels
 from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.messages import DoFirst
 from mlstrat.store.events import AuditStarted, LabelsChecked, Stratum
@@ -133,10 +133,11 @@ class Audit(LabelCapability):
     def answer(self, source: Any) -> Status:
         """Answer the audit from a table of `id` and `true_label`. Rows outside the audit are passed over."""
         state = self._state()
-        listed = read_labels(source, known_examples(state), state.dataset.classes, audit=True)
+        listed = read_label_list(state, source, audit=True)
+        named = labels_named(self._store, self._reviewer, listed.labels)
         with self._action("audit answers from a sheet") as action:
             inside = np.flatnonzero(np.isin(listed.rows, self._queue(action.state)))
-            rows, labels = listed.rows[inside], [state.dataset.label_named(listed.labels[i]) for i in inside]
+            rows, labels = listed.rows[inside], [named[i] for i in inside]
             if len(rows):
                 action.add(
                     LabelsChecked(dict(zip(state.dataset.ids(rows), labels, strict=True)), AUDIT, state.run)

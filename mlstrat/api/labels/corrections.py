@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 
 from mlstrat import formatting
-from mlstrat.api.base import id_list, input_columns, known_examples, rows_of
+from mlstrat.api.base import id_list, input_columns, rows_of
 from mlstrat.api.labels import proposals
 from mlstrat.api.labels.audit_status import Status, status
 from mlstrat.api.labels.suspects import suspect_rows
 from mlstrat.api.labels.under_run import LabelCapability
+from mlstrat.api.labels.values import labels_named, read_label_list
 from mlstrat.api.labels.waiting import waiting_for_a_label
 from mlstrat.api.view import View, task_of
 from mlstrat.errors import MlstratError
-from mlstrat.inputs.sheets import EXCLUDE, read_labels
+from mlstrat.inputs.sheets import EXCLUDE
 from mlstrat.inputs.tables.table import tidy
 from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.messages import DoFirst, Message, UseOption
@@ -119,15 +120,23 @@ class Labels(LabelCapability):
     def propose(self, source: Any, *, reason: str = "") -> int:
         """Propose labels from a table (`id,label[,reason]`) or a mapping of id to label. None or "exclude" excludes."""
         state = self._state()
-        if isinstance(source, Mapping) and not any(
-            isinstance(v, list | np.ndarray | pd.Series) for v in source.values()
+        if isinstance(source, Mapping) and (
+            not any(isinstance(v, list | np.ndarray | pd.Series) for v in source.values())
+            or (state.dataset.rows(list(map(str, source))) >= 0).all()  # with a list of labels for each id
         ):
             source = {
                 "id": list(source),
-                "label": [EXCLUDE if label is None else label for label in source.values()],
+                "label": [
+                    EXCLUDE
+                    if label is None
+                    else str(list(label))
+                    if isinstance(label, list | set | tuple)
+                    else label
+                    for label in source.values()
+                ],
             }
-        listed = read_labels(source, known_examples(state), state.dataset.classes)
-        labels = [state.dataset.label_named(name) for name in listed.labels]
+        listed = read_label_list(state, source)
+        labels = labels_named(self._store, self._reviewer, listed.labels)
         with self._action("") as action:
             added = proposals.propose(
                 action, listed.rows, labels, [why or reason for why in listed.reasons], "file"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mlstrat import formatting
-from mlstrat.analysis.choose import Choice, Limit, choose
+from mlstrat.analysis.choose import Choice, Limit, choose, score_name
 from mlstrat.analysis.compare import Comparison, category_change
 from mlstrat.analysis.intervals import ALPHA, Estimate, paired_difference, sign_test, weighted_error
 from mlstrat.api.base import Capability
@@ -17,7 +17,7 @@ from mlstrat.errors import MlstratError
 from mlstrat.messages import Message
 from mlstrat.split_names import split_name
 from mlstrat.tasks.base import Metrics
-from mlstrat.tasks.classification.metrics import ClassMetrics
+from mlstrat.tasks.per_class import PerClassMetrics
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Scoreboard:
         scored = self.metrics[run]
         if metric == "accuracy":
             return Estimate(1 - scored.error.value, 1 - scored.error.high, 1 - scored.error.low)
-        if isinstance(scored, ClassMetrics) and (of_class := scored.of_class(metric)):
+        if isinstance(scored, PerClassMetrics) and (of_class := scored.of_class(metric)):
             return of_class
         return ({"weighted_error": scored.error} | self._estimates(run)).get(metric)
 
@@ -73,7 +73,7 @@ class Scoreboard:
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(
             [
-                {"run": run} | {n.replace("_", " "): str(e) for n, e in self._estimates(run).items()}
+                {"run": run} | {score_name(n): str(e) for n, e in self._estimates(run).items()}
                 for run in self.metrics
             ]
         )
@@ -116,7 +116,7 @@ class Models(Capability):
                 f'"{view.run.name}" is left out: too few of its outputs are graded.' for view in waiting
             ]
             complete = [view for view in complete if not view.ungraded or view.graded.is_sample]
-        notes += _about_grades(complete)
+        notes += [*_about_grades(complete), *filter(None, [complete[0].task.rule])]
         shared = np.logical_and.reduce([view.covered for view in complete])
         if not shared.any():
             raise MlstratError(

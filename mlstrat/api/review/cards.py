@@ -7,8 +7,10 @@ import numpy as np
 
 from mlstrat.api.browse.rotation import turns
 from mlstrat.api.review.details import details
+from mlstrat.api.review.kinds import background_of
 from mlstrat.api.view import View, open_splits, task_of
 from mlstrat.arrays import Ints
+from mlstrat.media.comparisons import Comparison
 from mlstrat.media.fields import OUTPUT, PICTURE_FIELD, Field, FieldKind
 from mlstrat.store.corrections import REJECTED, REVERTED, Proposal
 from mlstrat.store.events import ClassId, Label
@@ -59,6 +61,7 @@ class RunCard:
     name: str
     verdict: list[Field]
     outputs: list[Field]
+    comparison: Comparison | None
 
 
 @dataclass
@@ -77,6 +80,7 @@ class Card:
     run_name: str | None = None
     outputs: list[Field] = field(default_factory=list)
     """The run's output, where that is a text to read."""
+    comparison: Comparison | None = None
     both: list[RunCard] = field(default_factory=list)
     """Where two runs are compared: what each did, the earlier first."""
     prediction: str | None = None
@@ -181,7 +185,7 @@ def _add_run(made: list[Card], view: View, rows: Ints) -> None:
     _add_outputs(theirs, view, rows)
     for card, other in zip(made, theirs, strict=True):
         verdict = [each for each in other.targets if each.owner == "run"]
-        card.both.append(RunCard(view.run.id, view.run.name, verdict, other.outputs))
+        card.both.append(RunCard(view.run.id, view.run.name, verdict, other.outputs, other.comparison))
 
 
 def _add_corrections(made: list[Card], view: View, rows: Ints) -> None:
@@ -209,7 +213,10 @@ def _add_outputs(made: list[Card], view: View, rows: Ints) -> None:
             confidence = float(predictions.confidence[rows[i]])
             card.prediction, card.confidence = names[i], None if np.isnan(confidence) else confidence
             card.targets = view.task.present(card.label, card.prediction, bool(wrong[i]), card.confidence)
-            if not dataset.labels_by_run:
+            if view.task.editor and card.label is not None and card.prediction is not None:
+                scores = dataset.label_scores(view.run.id, int(rows[i]))
+                card.comparison = view.task.compare(card.label, card.prediction, scores, background_of(view))
+            elif view.task.classes:
                 card.output_id, card.likely = dataset.label_named(card.prediction), likely[i]
         elif dataset.labels_by_run:
             card.outputs, card.targets = [], []
@@ -218,7 +225,7 @@ def _add_outputs(made: list[Card], view: View, rows: Ints) -> None:
 
 
 def _likely(view: View, rows: Ints) -> list[list[ClassId]]:
-    if view.task.labels_by_run:
+    if view.task.classes is None:
         return []
     dataset, codes = view.state.dataset, view.predictions.outputs[rows, None].tolist()
     if view.has_probabilities:

@@ -11,6 +11,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from mlstrat import formatting, limits
 from mlstrat.api.base import clean_name, rows_of
 from mlstrat.api.labels import proposals
+from mlstrat.api.labels.values import labels_named
 from mlstrat.api.labels.waiting import waiting_for_a_label
 from mlstrat.api.review import categories
 from mlstrat.api.review.answering import Seen, add_answers, add_note, add_review
@@ -66,7 +67,7 @@ class _Decision(Struct, tag_field="kind", kw_only=True):
         return Seen(self.view(state), self.position(state), self.position(state) != self.shown, labels)
 
     def label(self, state: State, label: Label) -> Label:
-        if label is not None and not 0 <= label < len(state.catalog.classes):
+        if label is not None and not 0 <= label < state.dataset.vocabulary.size:
             raise MlstratError("Its class is not in the project, which may have been restored from a backup.")
         return label
 
@@ -261,7 +262,7 @@ def record(store: Store, sent: Any) -> str:
     Raises StoreError if it should be sent again, and another MlstratError if it never can be stored.
     """
     try:
-        decision: _Decision = msgspec.convert(_well_formed(sent), _AnyDecision)
+        decision: _Decision = msgspec.convert(_with_ids(store, _well_formed(sent)), _AnyDecision)
     except msgspec.ValidationError as error:
         raise MlstratError(f"Not a valid decision ({error}).") from error
     with store.action(clean_name(decision.who, "reviewer"), "") as action:
@@ -274,6 +275,17 @@ def record(store: Store, sent: Any) -> str:
         decision.apply(action)
     answered = [event for event in action.events if isinstance(event, Answered)]
     return _remark(decision, store.state(), answered[0]) if answered else ""
+
+
+def _with_ids(store: Store, sent: Any) -> Any:
+    """A label that was typed comes as its text."""
+    if not isinstance(sent, dict) or task_of(store.state()).editor is None:
+        return sent
+    typed = {part: sent[part] for part in ("fix", "answer", "instead") if isinstance(sent.get(part), str)}
+    if not typed:
+        return sent
+    ids = labels_named(store, clean_name(str(sent.get("who", "")), "reviewer"), list(typed.values()))
+    return sent | dict(zip(typed, ids, strict=True))
 
 
 def _well_formed(sent: Any) -> Any:

@@ -6,8 +6,9 @@ from typing import get_args
 
 import numpy as np
 
-from mlstrat.api.base import Capability
+from mlstrat.api.base import Capability, rows_of
 from mlstrat.api.labels.proposals import label_before
+from mlstrat.api.labels.values import labels_named
 from mlstrat.api.review.answering import Seen, add_note, add_review
 from mlstrat.api.review.cards import Card, add_proposals, blind_cards, cards
 from mlstrat.api.review.grading import Grade, add_grade
@@ -87,9 +88,10 @@ class Queue(Capability):
         run that served the example, unless `run` names another. `label` is proposed along with "mislabeled".
         """
         example = str(example)
+        rows_of(self._state(), [example])
+        fix = [] if label is None else labels_named(self._store, self._reviewer, [str(label)])
         with self._action("") as action:
             seen, answers = self._answering(action.state, example, yes, run)
-            fix = [] if label is None else [action.state.dataset.label_named(label)]
             add_review(action, seen, example, answers, fix=fix)
             if note is not None:
                 add_note(action, example, note)

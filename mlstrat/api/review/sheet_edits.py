@@ -8,7 +8,7 @@ import numpy as np
 from mlstrat.api.base import known_examples
 from mlstrat.api.review.categories import UNJUDGED
 from mlstrat.api.review.sheet_export import ExportId
-from mlstrat.api.view import View
+from mlstrat.api.view import View, task_of
 from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.causes import Vocabulary
@@ -53,7 +53,11 @@ def load_sheet(store: Store, source: Any) -> LoadedSheet:
         for part in parts
         for column in part.metadata
     }
-    sheet = read_sheet(source, known_examples(state), Vocabulary(names, state.dataset.classes, columns))
+    sheet = read_sheet(
+        source,
+        known_examples(state),
+        Vocabulary(names, state.dataset.classes if task_of(state).classes else [], columns),
+    )
     exports = {text: _exported(store, text, sheet) for text in _export_ids(sheet)}
     # A row that was added to an export by hand has no export id, and is read like the others.
     exports[""] = exports.get("") or next(filter(None, exports.values()), None)

@@ -297,4 +297,4 @@ def _pairs(rows: Ints, values: Ints) -> Ints:
 
 def _ids(view: View, rows: Ints) -> Ints:
     """The view's labels as class ids, which mean the same in a later state."""
-    return np.array([*view.state.dataset.class_ids, -1])[view.labels[rows]]
+    return view.state.dataset.vocabulary.ids(view.labels[rows])

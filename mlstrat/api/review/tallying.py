@@ -6,10 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from mlstrat.analysis.cause import Causes, cause
-from mlstrat.analysis.tally import Tally, tally
+from mlstrat.analysis.loss_tally import LossTally, loss_tally
+from mlstrat.analysis.sample import Marks
+from mlstrat.analysis.tally import KindCount, Tally, tally
 from mlstrat.api.browse.features import assisted_estimates
 from mlstrat.api.labels.corrected_away import corrected_away
 from mlstrat.api.review.categories import UNJUDGED
+from mlstrat.api.review.kinds import kinds_of, loss_of
 from mlstrat.api.view import View
 from mlstrat.store.dataset import NONE
 
@@ -43,8 +46,20 @@ def tally_of(view: View, *, assisted: bool = False, union: Sequence[str] = ()) -
         errors=len(view.errors),
         reviewed=int(view.reviewed[view.errors].sum()),
         ungraded=unseen,
+        kinds=[KindCount(kind.name, kind.occurrences, len(kind.rows)) for kind in kinds_of(view)],
+        loss=_by_loss(view, result.marks),
         failure_rate=view.graded.estimate,
         **view.answer_counts(errors),
+    )
+
+
+def _by_loss(view: View, marks: dict[str, Marks]) -> LossTally | None:
+    if (loss := loss_of(view)) is None:
+        return None
+    total = float(loss.sizes.sum())
+    value = None if view.errors_only else total / loss.scale
+    return loss_tally(
+        marks, loss.sizes[view.errors], total=total, score=loss.name, value=value, is_rate=loss.is_rate
     )
 
 

@@ -15,15 +15,15 @@ from mlstrat import formatting
 from mlstrat.api.base import clean_name
 from mlstrat.api.browse.vectors import IMPORTED, new_piece
 from mlstrat.api.labels.proposals import drop_corrections
-from mlstrat.api.runs.join import Join, class_names, join
+from mlstrat.api.runs.join import Join, join
+from mlstrat.api.runs.judging import as_in_project
 from mlstrat.api.runs.other_inputs import OtherInputs, other_inputs, replacement
 from mlstrat.api.runs.same_fields import with_known_fields
-from mlstrat.api.runs.stored_run import is_same_run, write_predictions
+from mlstrat.api.runs.stored_run import Encoded, encode, is_same_run, write_predictions
 from mlstrat.arrays import Bools, Floats, Ints
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.embeddings import read_embeddings
 from mlstrat.inputs.predictions.file import PredictionFile
-from mlstrat.inputs.spellings import renamed
 from mlstrat.media.fields import PICTURE_FIELD, kind_of_input
 from mlstrat.media.locate import Located, locate, present
 from mlstrat.messages import DoFirst, Message, UseOption
@@ -183,9 +183,9 @@ def _add_run(
     total: int | None,
     replace: bool,
 ) -> Imported:
-    state, wrong = action.state, file.wrong
+    state = action.state
     _check_project(store, state, file)
-    file = with_known_fields(state.dataset, file)
+    file = with_known_fields(state.dataset, as_in_project(state, file))
     joined, existing, same_run = _joined_run(state, file, name, replace=replace)
     pictures = with_known_pictures(state.dataset, located, joined.rows, located.lacking)
     if not names_folder and (file.images == "").all():
@@ -196,8 +196,8 @@ def _add_run(
     if existing and not same_run and not _adds_split(state, existing, file, joined):
         action.add(events.RunRemoved(existing.id))
         existing = None
-    classes = state.catalog.classes.ids_for(_class_names(file, joined))
-    rows = _add_examples(store, action, file, joined, classes)
+    encoded = encode(store, action, file, joined)
+    rows = _add_examples(store, action, file, joined, encoded)
     effects = _replace_inputs(store, action, file, located, joined.rows, other)
     run_id = existing.id if existing else uuid.uuid4().hex[:12]
     splits = split_sizes(action.state.dataset, file, joined)
@@ -210,27 +210,30 @@ def _add_run(
     elif still_apply != corrections:
         action.add(events.RunRebased(run_id, still_apply))
     if not same_run:
-        action.add(write_predictions(store, run_id, file, joined, rows, splits, classes))
+        action.add(write_predictions(store, run_id, file, rows, splits, encoded))
     if not by_run:
-        effects += _propose_differences(action, file, joined, other.any, classes, name, is_known=same_run)
+        effects += _propose_differences(action, file, joined, other.any, encoded, name, is_known=same_run)
     elif not existing and state.corrections.accepted:
         effects += _keep_corrected_grades(action, run_id)
+    if file.settings != state.catalog.settings:
+        action.add(events.JudgingSet.of(file.settings))
+        effects += ["changed what counts as an error, for every run"] if state.catalog.runs else []
     if total is not None:
         action.add(events.TotalsSet(run_id, {str(splits.index[0]): int(total)}))
     add_pictures(store, action, rows, located, replaced=other.picture)
     if vectors is not None:
         action.add(new_piece(store.snapshots, rows, vectors, IMPORTED))
-    notes: list[str] = []
-    if wrong.all() and total is None:
+    notes: list[str] = [file.rule] if file.rule else []
+    if file.errors_only and total is None:
         remark = "every row is an error, so the error rate is unknown."
         notes.append(Message(remark, DoFirst("Give the number of examples", "set total")))
     return Imported(
         name,
         file.task,
         len(rows),
-        int(wrong.sum()),
+        int(file.wrong.sum()),
         pictures.missing,
-        same_run and not other.any.any(),
+        same_run and not other.any.any() and file.settings == state.catalog.settings,
         [*file.said, *joined.said, *pictures.said, *notes, *effects],
         effects,
         int((file.labels.codes == NONE).sum()),
@@ -324,14 +327,7 @@ def split_sizes(dataset: Dataset, file: PredictionFile, joined: Join) -> pd.Seri
     return counts[counts > 0].astype(int)
 
 
-def _class_names(file: PredictionFile, joined: Join) -> list[str]:
-    """The file's classes, as the project spells those that it has."""
-    return sorted({joined.classes.get(name, name) for name in class_names(file)})
-
-
-def _add_examples(
-    store: Store, action: Action, file: PredictionFile, joined: Join, classes: dict[str, int]
-) -> Ints:
+def _add_examples(store: Store, action: Action, file: PredictionFile, joined: Join, encoded: Encoded) -> Ints:
     new = joined.rows < 0
     rows = joined.rows.copy()
     rows[new] = action.state.dataset.size + np.arange(new.sum())
@@ -344,9 +340,9 @@ def _add_examples(
             lambda i: f'another example of the project has the id "{file.ids.iloc[i]}". Add an id column.',
         )
         _, seed = store.read(lambda log: log.identity())
-        task, labels = task_named(file.task), renamed(file.labels, joined.classes)[new]
+        task, labels = task_named(file.task), encoded.labels[new]
         if task.labels_by_run:
-            labels = pd.Categorical.from_codes(np.full(len(ids), NONE), labels.categories)
+            labels = pd.Categorical.from_codes(np.full(len(ids), NONE), file.labels.categories)
         examples = {
             "id": ids.array,
             "order": pd.util.hash_array(ids.to_numpy(object), hash_key=seed, categorize=False),
@@ -357,7 +353,7 @@ def _add_examples(
         fields: dict[str, str] = {name: kind_of_input(name) for name in file.inputs}
         action.add(
             events.ExamplesAdded(
-                snapshot, len(ids), file.keyed_by, classes, file.task, fields, task.labels_by_run
+                snapshot, len(ids), file.keyed_by, encoded.classes, file.task, fields, task.labels_by_run
             )
         )
         if not action.state.dataset.size and task.words.mislabeled != MISLABELED:
@@ -371,7 +367,7 @@ def _propose_differences(
     file: PredictionFile,
     joined: Join,
     new_input: Bools,
-    classes: dict[str, int],
+    encoded: Encoded,
     run: str,
     *,
     is_known: bool,
@@ -383,12 +379,11 @@ def _propose_differences(
     dataset, rows = action.state.dataset, joined.rows[positions]
     current = np.where(new_input[positions], dataset.given[rows], action.state.labels[rows])
     proposals, listed = [], []
-    for example, old, name in zip(
-        dataset.ids(rows), dataset.labels_of(current), file.labels[positions], strict=True
-    ):
+    given = zip(file.labels[positions], encoded.label_ids(positions), strict=True)
+    for example, old, (name, new) in zip(dataset.ids(rows), dataset.labels_of(current), given, strict=True):
         name = joined.classes.get(name, name)
-        if old is None or dataset.code(name) != dataset.code_of(old):
-            proposals.append(events.Proposing(example, old, classes[name], f'the label in the run "{run}"'))
+        if old is None or new >= dataset.vocabulary.size or dataset.code_of(new) != dataset.code_of(old):
+            proposals.append(events.Proposing(example, old, new, f'the label in the run "{run}"'))
             listed.append(f"{example}: {dataset.name_of(old)} -> {name}")
     if not proposals:
         return []

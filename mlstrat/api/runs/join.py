@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from mlstrat import formatting
+from mlstrat.api.runs.judging import values_of
 from mlstrat.api.runs.same_fields import text_fields
 from mlstrat.api.runs.without_ids import rows_without_ids, shared_texts
+from mlstrat.api.view import task_of
 from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.predictions.file import PredictionFile
@@ -16,8 +18,10 @@ from mlstrat.inputs.tables.table import as_text, tidy
 from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.media.locate import stems
 from mlstrat.messages import UseOption
+from mlstrat.store.dataset import Dataset
 from mlstrat.store.state import State
 from mlstrat.tasks import task_named
+from mlstrat.tasks.base import Values
 
 _MOST_RELABELLED = 0.3
 _OWN_FOLDER = UseOption("Give it its own folder", {"project": None})
@@ -35,28 +39,58 @@ class Join:
 
 
 def class_names(file: PredictionFile) -> set[str]:
-    """The texts that the project keeps as classes. Outputs that are graded are free text, and none of them."""
-    outputs = () if task_named(file.task).labels_by_run else file.outputs.categories
-    return {*file.labels.categories, *outputs, *file.probability_classes}
+    """The texts that the project keeps as classes. Values are none, and neither are outputs that are graded."""
+    task = task_named(file.task)
+    if task.editor:
+        return set()
+    return {
+        *file.labels.categories,
+        *(() if task.labels_by_run else file.outputs.categories),
+        *file.probability_classes,
+    }
+
+
+def codes_in_project(dataset: Dataset, names: Sequence[str], classes: dict[str, str]) -> Ints:
+    """For each of a file's labels or outputs; NONE for one that the project lacks. `classes` respells them."""
+    return dataset.codes_named([classes.get(name, name) for name in names] if classes else names)
+
+
+def _respelled(state: State, file: PredictionFile) -> dict[str, str]:
+    if not (names := class_names(file)):
+        return {}
+    respell, spellings = task_named(file.task).respell, list(state.catalog.classes.spellings)
+    classes = respell(names, spellings) | respell(names, state.dataset.classes)
+    classes |= {name: name for name in names if name in state.catalog.classes.spellings}
+    # The file may tell apart spellings that the project has one of.
+    return {name: name for name in names} if len(set(classes.values())) < len(classes) else classes
+
+
+def _other_labels(state: State, file: PredictionFile, codes: Ints, shared: Ints, rows: Ints) -> Bools:
+    """Which of the shared examples the file gives neither their given nor their current label."""
+    task, labels = task_of(state), np.where(codes < 0, -2, codes)[file.labels.codes][shared]
+    if task.labels_by_run:
+        return np.zeros(len(shared), bool)
+    differs = (labels != state.given[rows]) & (labels != state.labels[rows])
+    for known in (state.given, state.labels) if task.editor else ():
+        doubtful = np.flatnonzero(differs & (known[rows] >= 0))
+        mine, theirs = (
+            values_of(file.labels[shared[doubtful]]),
+            Values(known[rows[doubtful]], state.dataset.classes),
+        )
+        differs[doubtful] = ~task.are_same(mine, theirs)
+    return differs
 
 
 def join(state: State, file: PredictionFile, *, same_run: bool, replace: bool) -> Join:
     dataset = state.dataset
     if not dataset.size:
         return Join(np.full(len(file.ids), -1), {}, np.zeros(0, int))
-    names = class_names(file)
-    respell, spellings = task_named(file.task).respell, list(state.catalog.classes.spellings)
-    classes = respell(names, spellings) | respell(names, dataset.classes)
-    classes |= {name: name for name in names if name in state.catalog.classes.spellings}
-    # The file may tell apart spellings that the project has one of.
-    if len(set(classes.values())) < len(classes):
-        classes = {name: name for name in names}
+    classes = _respelled(state, file)
     rows, said = rows_without_ids(state, file) if file.keyed_by == "row" else (_rows(state, file), [])
     shared = np.flatnonzero(rows >= 0)
-    codes = np.array([dataset.code(classes.get(name, name)) for name in file.labels.categories])
-    labels = np.where(codes < 0, -2, codes)[file.labels.codes][shared]
-    differs = (labels != dataset.given[rows[shared]]) & (labels != state.labels[rows[shared]])
-    differs &= not dataset.labels_by_run  # each run has grades of its own
+    codes = codes_in_project(dataset, file.labels.categories, classes)
+    differs = _other_labels(state, file, codes, shared, rows[shared])
+    has_classes = task_of(state).classes is not None
 
     afresh = "" if state.catalog.runs else " To start afresh, delete this project's folder."
 
@@ -66,7 +100,7 @@ def join(state: State, file: PredictionFile, *, same_run: bool, replace: bool) -
     if not len(shared):
         splits = list(file.splits.categories)
         complete = [r for r in state.catalog.runs for s in splits if s in r.splits and not r.errors_only(s)]
-        if (codes < 0).all():
+        if has_classes and (codes < 0).all():
             raise refuse(
                 f"none of its ids and classes ({formatting.quoted(file.labels.categories, 3)}) are in this project"
             )
@@ -92,7 +126,12 @@ def join(state: State, file: PredictionFile, *, same_run: bool, replace: bool) -
             _OWN_FOLDER,
             UseOption("Or, if the examples were rewritten, take the new inputs", {"replace": True}),
         )
-    if len(shared) > 1 and differs.all() and (order := _order_of_classes(state, file, rows, shared)):
+    if (
+        has_classes
+        and len(shared) > 1
+        and differs.all()
+        and (order := _order_of_classes(state, file, rows, shared))
+    ):
         raise file.table.error(
             "its classes go by number, and the project's by name.",
             UseOption("Name them, in the order that the labels show,", {"classes": order}),

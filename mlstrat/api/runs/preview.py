@@ -7,6 +7,7 @@ import pandas as pd
 
 from mlstrat.api.runs.importing import find_pictures, split_sizes, with_known_pictures
 from mlstrat.api.runs.join import join
+from mlstrat.api.runs.judging import as_in_project
 from mlstrat.api.runs.same_fields import with_known_fields
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.predictions.file import PredictionFile
@@ -33,8 +34,8 @@ class Preview:
 def preview(state: State | None, file: PredictionFile, images: str | Path | None) -> Preview:
     pictures, sizes = find_pictures(file, images), pd.Series(file.splits).value_counts()
     if state is not None:
-        file = with_known_fields(state.dataset, file)
-    known, problem, notes = 0, None, list(file.said)
+        file = with_known_fields(state.dataset, as_in_project(state, file))
+    known, problem, notes = 0, None, list(filter(None, [*file.said, file.rule]))
     if state is not None:
         try:
             joined = join(state, file, same_run=False, replace=False)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mlstrat.api.runs.judging import judged
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.headers import model_name
 from mlstrat.inputs.logs.log import RUN
@@ -17,8 +18,9 @@ from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.questions import SeveralModels, asking_all
 from mlstrat.inputs.tables.formats import read_table
 from mlstrat.inputs.tables.table import Table
+from mlstrat.settings import Settings
 from mlstrat.tasks import task_for, task_named
-from mlstrat.tasks.base import Task, Values
+from mlstrat.tasks.base import Task
 
 _MOST_RUNS = 50
 
@@ -126,9 +128,4 @@ def _read_stacked(task: Task, table: Table, options: ImportOptions) -> list[Pred
 def _read_one(task: Task, table: Table, options: ImportOptions) -> PredictionFile:
     examples = read_examples(table, options, task.claim)
     targets = task.read(examples, options)
-    texts = targets.labels.categories.union(targets.outputs.categories, sort=False)
-    labels, outputs = (
-        Values(np.append(texts.get_indexer(column.categories), -1)[column.codes], texts.tolist())
-        for column in (targets.labels, targets.outputs)
-    )
-    return assemble(task.name, examples, targets, task.judge(labels, outputs).wrong, options)
+    return judged(assemble(task.name, examples, targets, options), Settings())

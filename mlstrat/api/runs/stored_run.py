@@ -1,12 +1,14 @@
 """A run's outputs as the project keeps them: writing a file's, and telling whether a file has the same."""
 
 from hashlib import blake2b
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from mlstrat.api.runs.join import Join
-from mlstrat.arrays import Ints
+from mlstrat.api.labels.values import add_values
+from mlstrat.api.runs.join import Join, class_names, codes_in_project
+from mlstrat.arrays import Floats, Ints
 from mlstrat.inputs.predictions.file import PredictionFile
 from mlstrat.inputs.spellings import renamed
 from mlstrat.inputs.tables.table import as_text
@@ -15,18 +17,50 @@ from mlstrat.store import events
 from mlstrat.store.catalog import Run
 from mlstrat.store.dataset import NONE, Column, Dataset
 from mlstrat.store.state import State
-from mlstrat.store.store import Store
+from mlstrat.store.store import Action, Store
 from mlstrat.tasks import task_named
+
+
+class Encoded(NamedTuple):
+    """A file's labels and outputs as snapshots hold them: classes by their spellings, and values by their ids."""
+
+    classes: dict[str, int]
+    """The id of each spelling of a class."""
+    labels: pd.Categorical | Ints
+    outputs: pd.Categorical | Ints
+    scored: list[int]
+    """The id for each column of the probabilities."""
+
+    def label_ids(self, positions: Ints) -> list[int]:
+        return [self.classes[label] if self.classes else int(label) for label in self.labels[positions]]
+
+
+def encode(store: Store, action: Action, file: PredictionFile, joined: Join) -> Encoded:
+    if task_named(file.task).editor is None:
+        names = sorted({joined.classes.get(name, name) for name in class_names(file)})
+        classes = action.state.catalog.classes.ids_for(names)
+        scored = [classes[joined.classes.get(name, name)] for name in file.probability_classes]
+        outputs = (
+            file.outputs if task_named(file.task).labels_by_run else renamed(file.outputs, joined.classes)
+        )
+        return Encoded(classes, renamed(file.labels, joined.classes), outputs, scored)
+    parts = [
+        pd.Series(each, dtype="str")
+        for each in (file.labels.categories, file.outputs.categories, file.probability_classes)
+    ]
+    positions, distinct = pd.factorize(pd.concat(parts))
+    ids = add_values(store, action, distinct.array)[positions]
+    of_labels, of_outputs, of_scores = np.split(ids, np.cumsum([len(parts[0]), len(parts[1])]))
+    return Encoded({}, of_labels[file.labels.codes], of_outputs[file.outputs.codes], of_scores.tolist())
 
 
 def write_predictions(
     store: Store,
     run: str,
     file: PredictionFile,
-    joined: Join,
     rows: Ints,
     splits: pd.Series,
-    classes: dict[str, int],
+    encoded: Encoded,
 ) -> events.PredictionsAdded:
     frame = pd.DataFrame({"row": rows.astype(np.int32), "confidence": file.confidence})
     fields = {}
@@ -38,18 +72,18 @@ def write_predictions(
         frame = frame.assign(prediction=_fingerprints(file.outputs), label=file.labels)
         frame = frame.assign(**{f"field:{name}": cells for name, cells in fields.items()})
     else:
-        frame["prediction"] = renamed(file.outputs, joined.classes)
+        frame["prediction"] = encoded.outputs
     return events.PredictionsAdded(
         run=run,
         snapshot=store.snapshots.write_table(pd.concat([frame, file.metadata.add_prefix("meta:")], axis=1)),
-        classes=classes,
+        classes=encoded.classes,
         split_sizes={str(split): int(size) for split, size in splits.items()},
-        errors_only=bool(file.wrong.all()),
+        errors_only=file.errors_only,
         metadata=list(file.metadata.columns),
         probabilities=None
         if file.probabilities is None
         else store.snapshots.write_matrix(file.probabilities),
-        probability_classes=[classes[joined.classes.get(name, name)] for name in file.probability_classes],
+        probability_classes=encoded.scored,
         source=str(file.table.path) if file.table.path else None,
         fields=list(fields),
         grader=file.grader,
@@ -79,8 +113,7 @@ def is_same_run(state: State, run: Run, file: PredictionFile, joined: Join) -> b
 
 def _same_outputs(dataset: Dataset, run: Run, file: PredictionFile, joined: Join) -> bool:
     def codes(column: pd.Categorical) -> Ints:
-        known = [dataset.code(joined.classes.get(name, name)) for name in column.categories]
-        return np.array([*known, NONE])[column.codes]
+        return np.append(codes_in_project(dataset, column.categories, joined.classes), NONE)[column.codes]
 
     outputs = dataset.predictions(run.id).outputs[joined.rows]
     if not dataset.labels_by_run:
@@ -106,7 +139,16 @@ def _same_extras(dataset: Dataset, run: Run, file: PredictionFile, joined: Join)
             return False
     if file.probabilities is None:
         return True
-    codes = np.array([dataset.code(joined.classes.get(name, name)) for name in file.probability_classes])
+    if dataset.sources.values:
+        return any(_has_matrix(dataset, part, file.probabilities, joined.rows) for part in run.parts)
+    codes = codes_in_project(dataset, file.probability_classes, joined.classes)
     apart = (codes >= 0) & (np.bincount(codes + 1)[codes + 1] == 1)  # merged classes have their sum stored
     stored = dataset.probabilities(run.id, joined.rows)[:, codes[apart]]
     return bool((codes >= 0).all()) and np.array_equal(stored, file.probabilities[:, apart], equal_nan=True)
+
+
+def _has_matrix(dataset: Dataset, part: events.PredictionsAdded, scores: Floats, rows: Ints) -> bool:
+    positions = pd.Index(dataset.part_rows(part.snapshot)).get_indexer(rows)
+    if part.probabilities is None or (positions < 0).any():
+        return False
+    return np.array_equal(dataset.snapshots.matrix(part.probabilities)[positions], scores, equal_nan=True)

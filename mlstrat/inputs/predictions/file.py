@@ -18,6 +18,7 @@ from mlstrat.inputs.predictions.roles import Roles, first_cells, from_first_fill
 from mlstrat.inputs.tables.formats import UNNAMED
 from mlstrat.inputs.tables.table import Table
 from mlstrat.media.fields import PICTURE_FIELD
+from mlstrat.settings import Settings, Tolerance
 from mlstrat.split_names import split_name
 
 _LONGEST_LIST = 20
@@ -65,7 +66,6 @@ class PredictionFile:
     states_split: bool
     labels: pd.Categorical
     outputs: pd.Categorical
-    wrong: Bools
     confidence: Floats
     probabilities: Floats | None
     probability_classes: list[str]
@@ -75,6 +75,13 @@ class PredictionFile:
     said: list[str]
     run_fields: dict[str, pd.Series]
     grader: str
+    asked: Settings
+    has_total: bool
+    wrong: Bools = field(default_factory=lambda: np.zeros(0, bool))
+    errors_only: bool = False
+    settings: Settings = field(default_factory=Settings)
+    rule: str = ""
+    """These four come from `api.runs.judging`."""
     model: str | None = None
     """Its name, where the file has several models."""
 
@@ -91,9 +98,7 @@ class PredictionFile:
         return self.input(PICTURE_FIELD)
 
 
-def assemble(
-    task: str, examples: Examples, targets: Targets, wrong: Bools, options: ImportOptions
-) -> PredictionFile:
+def assemble(task: str, examples: Examples, targets: Targets, options: ImportOptions) -> PredictionFile:
     """Keep each example once, and only those of the wanted split. The columns left over become metadata."""
     roles, table = targets.roles, targets.roles.table
     rows_read = len(examples.ids)
@@ -149,7 +154,6 @@ def assemble(
         states_split="split_column" in roles.taken or options.split is not None,
         labels=cut(targets.labels),
         outputs=cut(targets.outputs),
-        wrong=cut(wrong),
         confidence=cut(unknown if targets.confidence is None else targets.confidence),
         probabilities=cut(targets.probabilities),
         probability_classes=list(targets.probability_classes),
@@ -158,6 +162,10 @@ def assemble(
         said=[line for line in (_roles_said(targets), *targets.summary, *table.remarks, *roles.said) if line],
         run_fields={name: cut(cells) for name, cells in targets.run_fields.items()},
         grader=targets.grader,
+        asked=Settings(
+            None if options.tolerance is None else Tolerance.parse(options.tolerance), options.strict
+        ),
+        has_total=options.errors_only,
     )
 
 

@@ -48,6 +48,10 @@ class ImportOptions:
     encoding: str | None = None
     run_column: Column | None = None
     """The column that names each row's model, where several models' rows are stacked."""
+    tolerance: str | float | None = None
+    """How far an output may be off, as in 2.5 or "10%"."""
+    strict: bool | None = None
+    """Whether case and punctuation count in a transcript."""
     errors_only: bool = False
     """The user has said that the file lists only errors, by giving a total."""
 

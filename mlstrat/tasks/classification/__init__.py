@@ -14,6 +14,7 @@ from mlstrat.tasks.classification.reading import read_targets
 
 class Classification(Task):
     name = "class"
+    scores = ("precision", "recall", "f1")
     classes = OneClassEach()
 
     def read(self, examples: Examples, options: ImportOptions) -> Targets:

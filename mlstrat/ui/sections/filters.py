@@ -65,6 +65,10 @@ def choose(project: Project, view: View) -> Filter | MlstratError:
     if view.task.classes:
         chosen["label"] = boxes.in_bar("Label", project.labels.classes(), "label")
         chosen["prediction"] = boxes.in_bar("Predicted", project.labels.classes(), "prediction")
+    if view.task.editor:
+        chosen["kind"] = boxes.in_bar("Kind", project.browse.kinds(view.run.name, view.split), "kind")
+    if cell := st.query_params.get("cell"):
+        chosen["cell"] = int(cell) if cell.isascii() and cell.isdecimal() and len(cell) < 9 else -1
     chosen["tag"] = boxes.in_bar("Tag", [*project.categories.names(), NO_CATEGORY, *UNJUDGED.values()], "tag")
     chosen |= _suggestion(boxes, project, view)
     # For pictures the bar is full, and there is little to search.
@@ -90,6 +94,11 @@ def choose(project: Project, view: View) -> Filter | MlstratError:
     if boxes.unknown:
         return MlstratError(" ".join(boxes.unknown))
     return Filter(view.run.name, view.split, **chosen)
+
+
+def _sorts(view: View) -> list[str]:
+    by_size = ["largest error"] if view.task.editor and not view.task.settings.only_label else []
+    return [sort for sort in SORTS if sort != "largest error"] if view.task.classes else [SORTS[0], *by_size]
 
 
 def _search(**more: Any) -> str:
@@ -131,18 +140,16 @@ def _more(boxes: _Boxes, project: Project, view: View, *, has_tag: bool) -> dict
     left, right = st.columns(2)
     chosen: dict[str, Any] = {}
     with left:
-        chosen["sort"] = boxes.select(
-            "Sort by", SORTS[:1] if view.task.labels_by_run else SORTS, "sort", SORTS[0]
-        )
+        chosen["sort"] = boxes.select("Sort by", _sorts(view), "sort", SORTS[0])
         chosen["answer"] = boxes.select("Has the chosen tag", ANSWERS, "answer", "yes", disabled=not has_tag)
-        if not view.task.labels_by_run:
+        if view.task.classes:
             chosen["low"] = confidence("Confidence from, %", "low", "0")
     with right:
         chosen["reviewed"] = _REVIEWED.get(
             boxes.select("Reviewed or not", _REVIEWED, "reviewed", placeholder="either")
         )
         chosen["note"] = address.text("Note contains", "note", placeholder="* for any note").strip()
-        if not view.task.labels_by_run:
+        if view.task.classes:
             chosen["high"] = confidence("Confidence up to, %", "high", "100")
     columns = project.browse.columns(view.run.name)
     if columns or "column" in st.query_params:
@@ -163,6 +170,8 @@ def out_of_sight(wanted: Filter, view: View) -> list[str]:
         said.append(f"most like {wanted.like} first")
     if wanted.value is not None:
         said.append(f"{wanted.column}: {wanted.value}")
+    if wanted.cell is not None:
+        said.append("one cell of the plot")
     if wanted.stage:
         said.append(f'errors of the stage "{wanted.stage}"')
     if wanted.tag and wanted.answer != "yes":

@@ -4,7 +4,6 @@ import pandas as pd
 import streamlit as st
 
 from mlstrat import formatting
-from mlstrat.analysis.choose import HIGHER_IS_BETTER
 from mlstrat.api.models.goals import Goal, Weights
 from mlstrat.api.view import View
 from mlstrat.errors import MlstratError
@@ -16,7 +15,9 @@ from mlstrat.ui.text import explained, flash, say
 def edit(project: Project, view: View) -> None:
     saved = project.models.goal()
     attached = list(dict.fromkeys(name for figures in project.runs.figures().values() for name in figures))
-    metrics = list(dict.fromkeys([saved.optimize, "error", *HIGHER_IS_BETTER, "weighted_error", *attached]))
+    metrics = list(
+        dict.fromkeys([saved.optimize, "error", "accuracy", *view.task.scores, "weighted_error", *attached])
+    )
     optimize = st.selectbox(
         "Choose the run with the best",
         metrics,

@@ -173,7 +173,7 @@ def _import(project: Project, files: list[PredictionFile], images: str | None, t
     if several:
         each = (f'"{one.model}" with {_errors(one)}' for one in files)
         say(f"The file holds {len(files)} runs: {', '.join(each)}. This is the last:")
-    elif file.wrong.all() and total is None:
+    elif file.errors_only and total is None:
         say(
             f'The file lists errors only. For an error rate, give "{CONTROLS["total"]}" under More options.',
             "notice",

@@ -1,15 +1,15 @@
 // The panel for checking a label blind: it is told nothing about the prediction.
 
-import { action, button, className, fill, h, kbd } from "./dom.js";
+import { action, button, fill, h, kbd } from "./dom.js";
 import { targetRows } from "./fields.js";
-import { pickClass } from "./picker.js";
+import { askLabel, labelName } from "./editors.js";
 /** @import { DeckCard, PanelContext } from "./types.js" */
 
 export class Checking {
   help = [
     ["Enter Space", "The label is right"],
     ["1 … 9", "It should be this class"],
-    ["L", "Find the right class by name"],
+    ["L", "Find the right class by name, or type the right label"],
     ["X", "Exclude: no class fits, or ambiguous"],
   ];
 
@@ -23,7 +23,7 @@ export class Checking {
     this.few = this.data.classes.length <= 9 ? this.data.classes : [];
     this.rows = this.few.map(({ name }, i) => button(".category", press(String(i + 1)), {}, kbd(String(i + 1)), h("span.name", {}, name)));
     this.node = h(".panel", {}, this.head, h("p.hint", {}, "Is the label right? If not, what is?"), h(".categories", {}, this.rows),
-      !this.few.length && action("L", "Choose another class", press("l")), h(".grow"),
+      !this.few.length && action("L", data.editor ? "Correct it" : "Choose another class", press("l")), h(".grow"),
       h(".row", {}, action("Enter", "Label is right", press("Enter"), ".primary"), action("X", "Exclude", press("x"))),
       common);
   }
@@ -43,7 +43,7 @@ export class Checking {
       Enter: () => answer(card.label_id),
       " ": () => answer(card.label_id),
       x: () => answer(null),
-      l: () => pickClass(this.root, this.data.classes, card, "cancel", (fix) => fix && card === this.deck.card && answer(fix.label)),
+      l: () => askLabel(this.root, this.data, card, "cancel", (fix) => fix && card === this.deck.card && answer(fix.label)),
     }[key];
   }
 }
@@ -82,4 +82,4 @@ export class CheckingGrades {
 }
 
 /** @param {DeckCard} card */
-const youSaid = (card, { classes }) => [h("dt", {}, "You said"), h("dd", {}, className(classes.find(({ id }) => id === card.answer.label)?.name))];
+const youSaid = (card, data) => [h("dt", {}, "You said"), h("dd", {}, labelName(data, card, card.answer.label))];

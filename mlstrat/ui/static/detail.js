@@ -1,5 +1,6 @@
 // One example of the grid, opened large, with its note and its history. The address names it while it is open.
 
+import { comparisons } from "./comparisons.js";
 import { askedAgain, dispute, verdictList } from "./context.js";
 import { button, h, localTime, modal, noteInAddress } from "./dom.js";
 import { otherInputs, turnMark } from "./fields.js";
@@ -27,7 +28,7 @@ export async function showDetail(grid, id) {
     h(".history", {}, told.length ? told : h("p.hint", {}, "Nothing has been said about it yet.")), h(".grow"),
     button(".action", () => (notes.save(), grid.moreLike(id)), {}, "More like this"),
     button(".action", () => dialog.close(), {}, h("kbd", {}, "Esc"), "Close"));
-  const sheet = h(".sheet", { tabindex: -1, autofocus: "" }, frame.node, side);
+  const sheet = h(".sheet", { tabindex: -1, autofocus: "" }, h(".viewer", {}, frame.node, h(".comparisons", {}, comparisons(card))), side);
   sheet.addEventListener("keydown", (event) => {
     if (event.target !== sheet) return;
     if (event.key === "n") notes.input.focus();

@@ -1,7 +1,7 @@
 // The panel for deciding on proposed corrections, for naming a label where none is proposed, and for reverting.
 
 import { action, button, className, fill, h, kbd, localTime } from "./dom.js";
-import { pickClass } from "./picker.js";
+import { askLabel } from "./editors.js";
 /** @import { DeckCard, PanelContext } from "./types.js" */
 
 export class Reviewing {
@@ -51,7 +51,7 @@ export class Reviewing {
       this.options.map(option));
     const [yes, no] = !this.pending ? ["Keep", "Revert"] : this.#waiting ? ["Change it", "Leave it"] : ["Accept", "Reject"];
     fill(this.buttons,
-      this.pending && action("L", this.data.labelWord === "grade" ? "Exclude it instead" : this.#waiting ? "Find a class, or exclude" : "Propose another class", this.press("l"), ".quiet"),
+      this.pending && action("L", this.data.labelWord === "grade" ? "Exclude it instead" : this.data.editor ? "Type another label" : this.#waiting ? "Find a class, or exclude" : "Propose another class", this.press("l"), ".quiet"),
       this.pending && action("S", "Decide later", this.press("s"), ".quiet"),
       h(".row", {}, action("Enter", yes, this.press("Enter"), ".primary"), action("X", no, this.press("x"))));
   }
@@ -88,10 +88,10 @@ export class Reviewing {
 
   #findClass() {
     const card = this.card;
-    pickClass(this.root, this.data.classes, card, "cancel", (fix) => {
+    askLabel(this.root, this.data, card, "cancel", (fix) => {
       if (!fix || card !== this.deck.card) return;
       if (this.#waiting) this.#relabel(fix.label);
-      else this.#decide("rejected", card.proposals.filter((proposal) => proposal.new !== fix.label), { instead: fix.label });
+      else this.#decide("rejected", card.proposals.filter((proposal) => proposal.new !== fix.label && proposal.new_name !== fix.label), { instead: fix.label });
     });
   }
 

@@ -1,6 +1,7 @@
 // One example at a time: the picture, the progress and the keys that every kind of queue shares.
 
 import { Checking, CheckingGrades } from "./checking.js";
+import { comparisons } from "./comparisons.js";
 import { Deck } from "./deck.js";
 import { action, button, fill, fillWindow, h, kbd, noteInAddress, number, refill, showHelp, toaster } from "./dom.js";
 import { otherInputs, turnMark } from "./fields.js";
@@ -29,9 +30,10 @@ export function mount(root, data, signal, rerunPage) {
   const frame = stage(data);
   const toast = toaster();
   const [bar, said, side, caption] = [h("progress"), h("span.count"), h(".side"), h(".caption")];
+  const compared = h(".comparisons");
   const help = () => showHelp(root, [...panel.help, ...SHARED_KEYS]);
   const top = h(".top", {}, said, bar, saveIndicator(outboxOf(data.api), signal), action("?", "Keys", help, ".quiet"));
-  const main = h(".viewer", {}, frame.node, caption, toast.node);
+  const main = h(".viewer", {}, frame.node, compared, caption, toast.node);
   const shell = h(".tagger.unloaded", { tabindex: -1 }, top, main, side);
   bar.style.visibility = data.counted ? "" : "hidden";
   root.append(shell);
@@ -75,6 +77,7 @@ export function mount(root, data, signal, rerunPage) {
     side.classList.toggle("idle", !card);
     frame.node.classList.remove("between");
     panel.show(card);
+    if (data.editor) fill(compared, card ? comparisons(card) : []);
     if (card) {
       frame.show(media);
       const details = Object.entries(media.classList.contains("features") ? {} : card.details).map(([name, value]) => `${name}: ${value}`);

@@ -3,7 +3,8 @@
 import { askedAgain, dispute, verdictList } from "./context.js";
 import { action, button, counted, fill, h, kbd, newId, number, refill } from "./dom.js";
 import { NoteBox } from "./notes.js";
-import { pickCategory, pickClass } from "./picker.js";
+import { askLabel, labelName } from "./editors.js";
+import { pickCategory } from "./picker.js";
 /** @import { DeckCard, PanelContext } from "./types.js" */
 
 const FEW = 6; // categories that always fit on the screen
@@ -90,7 +91,7 @@ export class Tagging {
     const draft = card?.draft ?? JSON.parse(sessionStorage.getItem(this.draftKey));
     const mine = card?.proposals.findLast(({ who }) => who === this.data.who);
     const drafted = card && draft?.id === card.id && draft.run === card.run && !this.#answered;
-    const start = drafted ? draft : { tags: card?.tags, fix: mine && { label: mine.new } };
+    const start = drafted ? draft : { tags: card?.tags, fix: mine && { label: this.data.editor && mine.new !== null ? (mine.new_name ?? mine.new) : mine.new } };
     this.#tags = new Set(start.tags);
     this.#fix = start.fix;
     this.notes.show(card);
@@ -120,7 +121,7 @@ export class Tagging {
     refill(this.ticked, ticked.length > 0 && [h("b", {}, "Ticked: "), ticked.join(", ")]);
     const relabel = () => this.deck.card && this.#chooseLabel();
     const proposing = this.#tags.has(this.rules.mislabeled) && this.#rows.has(this.rules.mislabeled);
-    const what = !this.#fix ? `Right ${this.data.labelWord}: decide later` : this.#fix.label === null ? "Proposes to exclude it" : `Proposes: ${this.data.classes.find(({ id }) => id === this.#fix.label)?.name}`;
+    const what = !this.#fix ? `Right ${this.data.labelWord}: decide later` : this.#fix.label === null ? "Proposes to exclude it" : `Proposes: ${this.#card && labelName(this.data, this.#card, this.#fix.label)}`;
     refill(this.proposal, proposing && action("L", what, relabel, ".quiet"), unknown.length > 0 && h("p.hint", {}, "? stands for can't tell. X takes that back."));
     if (this.deck.source.category) return refill(this.late, action("Esc", "Back to the queue", () => this.#catchUp(null), ".quiet"));
     const late = this.#late();
@@ -169,7 +170,7 @@ export class Tagging {
     if (!advance) this.#rows.get(id)?.scrollIntoView({ block: "nearest" });
     if (id === this.rules.mislabeled && turningOn) {
       const others = this.data.classes.filter((other) => other.id !== this.#card.label_id);
-      if (others.length > 1) return this.#chooseLabel(advance);
+      if (others.length > 1 || this.data.editor) return this.#chooseLabel(advance);
       this.#fix = others.length ? { label: others[0].id } : undefined;
     }
     if (advance) this.#save();
@@ -178,14 +179,14 @@ export class Tagging {
 
   #chooseLabel(advance = false) {
     const card = this.#card;
-    pickClass(this.root, this.data.classes, card, "decide later", (fix) => {
+    askLabel(this.root, this.data, card, "decide later", (fix) => {
       if (card !== this.deck.card) return;
       if (fix?.label === card.label_id) this.#tags.delete(this.rules.mislabeled);
       else this.#tags.add(this.rules.mislabeled);
       this.#fix = fix;
       if (advance) this.#save();
       else this.#changed();
-    });
+    }, typeof this.#fix?.label === "string" ? this.#fix.label : undefined);
   }
 
   #findCategory() {

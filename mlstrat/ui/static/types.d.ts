@@ -20,6 +20,13 @@ export interface Field {
 /** mlstrat/media/rich_text.py: a text, or a tag with its children. */
 export type TreeNode = string | [tag: string, children: TreeNode[]];
 
+/** mlstrat/media/comparisons.py. Each kind has its own further parts. */
+export interface Comparison {
+  kind: "aligned" | "sets" | "miss";
+  said: string;
+  [part: string]: any;
+}
+
 /** mlstrat/api/review/passages.py */
 export interface Passage {
   name: string;
@@ -34,7 +41,7 @@ export interface Passage {
 /** ProposalCard in mlstrat/api/review/cards.py. One that was just made in this tab has only `who` and `new`. */
 export interface Proposal {
   who: string;
-  new: Label;
+  new: Label | string;
   seq?: number;
   new_name?: string | null;
   at?: string;
@@ -53,7 +60,8 @@ export interface Card {
   run: string | null;
   run_name: string | null;
   outputs: Field[];
-  both: { run: string; name: string; verdict: Field[]; outputs: Field[] }[];
+  both: { run: string; name: string; verdict: Field[]; outputs: Field[]; comparison: Comparison | null }[];
+  comparison: Comparison | null;
   prediction: string | null;
   output_id: Label;
   confidence: number | null;
@@ -91,9 +99,9 @@ export interface DeckCard extends Card {
   /** When it was last answered, by performance.now(). */
   answered?: number;
   /** The ticks of a review that is not saved yet. */
-  draft?: { id: string; run: string | null; tags: string[]; fix?: { label: Label } };
+  draft?: { id: string; run: string | null; tags: string[]; fix?: { label: Label | string } };
   /** The answer to a check of its label. */
-  answer?: { label: Label };
+  answer?: { label: Label | string };
   /** What was decided about its corrections. */
   verdict?: string;
 }
@@ -179,6 +187,8 @@ export interface ExampleData extends ComponentData {
 export interface TaggerData extends ExampleData {
   source: Source;
   classes: { id: number; name: string }[];
+  /** For labels that are typed. */
+  editor: { kind: "text" | "number" | "set"; choices: string[] } | null;
   /** "label" or "grade". */
   labelWord: string;
   noun: string;

@@ -1,0 +1,84 @@
+"""Each category's share of the loss, where errors differ in size."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from mlstrat import formatting
+from mlstrat.analysis.intervals import Estimate
+from mlstrat.analysis.losses import loss_share
+from mlstrat.analysis.sample import Marks
+from mlstrat.arrays import Floats
+
+
+@dataclass(frozen=True)
+class LossShare:
+    name: str
+    share: Estimate
+    """Of all the loss, that of outputs within the tolerance included."""
+    if_fixed: Estimate | None
+    """The score, if the category's errors were all made exact."""
+
+
+@dataclass(frozen=True)
+class LossTally:
+    score: str
+    value: float | None
+    """Unknown for a run that lists only its errors."""
+    is_rate: bool
+    categories: list[LossShare]
+    """Those that have a sample, largest first."""
+
+    def _shown(self, value: float) -> str:
+        return formatting.percent(value) if self.is_rate else formatting.number(value, 3, grouped=True)
+
+    def _span(self, estimate: Estimate) -> str:
+        is_exact = estimate.high - estimate.low < 1e-12
+        return "exact" if is_exact else f"{self._shown(estimate.low)} to {self._shown(estimate.high)}"
+
+    @property
+    def headline(self) -> str:
+        top = self.categories[0] if self.categories else None
+        if top is None or not top.share.value or top.if_fixed is None or self.value is None:
+            return ""
+        span = self._span(top.if_fixed)
+        return (
+            f'Fixing "{top.name}" could take {self.score} from {self._shown(self.value)} to '
+            f"{self._shown(top.if_fixed.value)} at best{'' if span == 'exact' else f' (95% interval {span})'}."
+        )
+
+    def table(self) -> pd.DataFrame:
+        rows = [
+            (
+                row.name,
+                formatting.percent(row.share.value),
+                formatting.span(round(row.share.low, 12), round(row.share.high, 12)),
+                f"{self._shown(row.if_fixed.value)} ({self._span(row.if_fixed)})"
+                if row.if_fixed
+                else formatting.UNKNOWN,
+            )
+            for row in self.categories
+        ]
+        return pd.DataFrame(
+            rows,
+            columns=["category", f"share of {self.score}", "95% interval", f"{self.score} if fixed, at best"],
+        )
+
+
+def loss_tally(
+    marks: dict[str, Marks], sizes: Floats, *, total: float, score: str, value: float | None, is_rate: bool
+) -> LossTally:
+    """`marks` and `sizes` cover the errors in the project's random order. `total` also has the loss of what is right."""
+    rows = []
+    for name, mark in marks.items():
+        if total and (among_errors := loss_share(mark, sizes)):
+            share = Estimate(*(part * float(sizes.sum()) / total for part in vars(among_errors).values()))
+            left = (share.value, share.high, share.low)
+            rows.append(
+                LossShare(
+                    name,
+                    share,
+                    None if value is None else Estimate(*(max(0, value * (1 - part)) for part in left)),
+                )
+            )
+    return LossTally(score, value, is_rate, sorted(rows, key=lambda row: -row.share.value))
