@@ -34,6 +34,10 @@ def unguard(cells: pd.Series) -> pd.Series:
     return cells.mask(cells.str.match("'" + _FORMULA), cells.str.slice(1))
 
 
+_EXCEL_CELL = 32_767
+"""The most characters that a cell holds."""
+
+
 def _one_cell(value: object) -> object:
     """A list or a record as JSON. Printed, an array would lose all but its ends."""
     if not isinstance(value, list | tuple | dict | np.ndarray | bytes):
@@ -86,6 +90,8 @@ def to_xlsx(frame: pd.DataFrame, *, guard: bool = True) -> bytes:
         )
 
     def written(cell: object) -> object:
+        if isinstance(cell, str) and len(cell) >= _EXCEL_CELL:
+            cell = cell[: _EXCEL_CELL - 2] + "…"
         # Cells are typed as text here, so only what `unguard` would shorten needs its apostrophe.
         return (
             f"'{cell}"

@@ -59,6 +59,6 @@ else:
         )
         say(project.browse.slices_remark(run, split), "hint")
         if slices.findings:
-            for row in widgets.picked_rows(slices.table()):
+            for row in widgets.picked_rows(slices.table(), "slices"):
                 session.go("browse", column=slices.findings[row].column, value=slices.findings[row].value)
             say("Select a row to see its errors.", "hint")

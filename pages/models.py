@@ -1,6 +1,7 @@
 import streamlit as st
 
 from mlstrat import formatting
+from mlstrat.api.models.goals import Goal
 from mlstrat.charts.shares import change_chart
 from mlstrat.ui import address, downloads, session, widgets
 from mlstrat.ui.sections import goal
@@ -16,7 +17,7 @@ with explained("notice"):
     winner = choice.winner
     answer(choice.headline)
     say(choice.caveat, "hint")
-    if len(names) > 1:
+    if len(names) > 1 and project.models.goal() != Goal():  # else it would only repeat the errors below
         widgets.table(choice.table())
     widgets.table(scores.table())
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -62,7 +63,7 @@ with explained("notice"):
         if comparison.unreviewed:
             session.link(
                 "tag",
-                f"Review what changed: {formatting.count(comparison.unreviewed, 'example')} not seen yet",
+                f"Review what changed: {formatting.count(comparison.unreviewed, 'output')} not seen yet",
                 "sell",
                 run=second,
                 versus=first,

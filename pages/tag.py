@@ -8,14 +8,15 @@ from mlstrat.ui.text import say
 project, view = session.project(), session.view()
 address.follow("versus", project.runs.once_named)
 versus = address.value("versus", set(project.runs.names()) - {view.run.name})
+to_grade = "Only those that people have graded in both are here." if view.ungraded else ""
 # What each queue counts, and what it is for.
 QUEUES: dict[Pool, tuple[str, str]] = {
     "errors": (f"{view.split} errors", "" if view.ungraded else view.notice),
     "ungraded": (f"{view.split} outputs", ""),
     "correct": ("correct examples", "A random sample of the examples that the model got right."),
     "changed": (
-        "changed examples",
-        f'Where "{view.run.name}" and "{versus}" differ. Tag the {view.task.words.output} that is wrong.',
+        "changed outputs",
+        f'Where "{view.run.name}" and "{versus}" differ. Tag the {view.task.words.output} that is wrong. {to_grade}'.strip(),
     ),
     "again": ("to ask again", "The errors that were reviewed under other runs, with the answers given then."),
     "disagreed": ("to settle", "Reviewers disagree on these. What you save settles it."),

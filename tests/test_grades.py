@@ -164,3 +164,49 @@ def test_runs_that_were_graded_differently_say_so(graded):
     assert "not graded alike" in graded.compare("old", "other").detail
     assert "not graded alike" not in graded.compare("old", "new").detail
     assert np.isfinite(graded.diagnose("old", human=0.01, train=0.02).ladder["dev"].error)
+
+
+def test_grades_that_people_gave_under_another_run_count_in_an_audit(empty):
+    empty.import_run(answers(100, graded=False), "by hand", task="graded")
+    for card in empty.queue.next(Source("ungraded"), want=100).cards:
+        empty.queue.grade(card.id, "fail" if number_of(card.id) % 4 == 0 else "pass")
+    empty.import_run(answers(100), "by a judge")
+    assert empty.audit.start().audit_left == 0 and empty.labels.counts()["pending"] == 25
+    grader = empty.audit.worth().splits[0].grader
+    assert (grader.false_fails.value, grader.false_passes.value) == (0.5, 0)
+
+
+def test_a_sheet_about_other_outputs_is_refused(graded):
+    graded.audit.start("old")
+    filled = graded.audit.of("old").sheet().assign(true_grade="pass")
+    graded.audit.start("new")
+    for taking, table in (
+        (graded.audit.answer, filled),
+        (graded.labels.propose, graded.labels.of("old").export().assign(grade="pass")),
+        (graded.guesses.import_table, filled[["id", "output"]].assign(vague=1)),
+    ):
+        with pytest.raises(MlstratError, match="about another run"):
+            taking(table)
+    assert graded.labels.counts()["pending"] == 0
+
+
+def test_a_note_stays_with_its_output(graded):
+    for example in ("q0000", "q0002"):  # only q0002 is the same in both
+        graded.tags.note(example, "about the old one", run="old")
+    assert graded.browse.ids(Filter("new", by_notes=True)) == ["q0002"]
+    graded.record(decision("note", id="q0000", note="about the new one", run=graded.runs.ids()["new"]))
+    assert [sheet(graded, run=run).loc["q0000", "note"] for run in ("old", "new")] == [
+        "about the old one",
+        "about the new one",
+    ]
+    edited = sheet(graded, run="old").assign(note="edited", grade="pass").reset_index()
+    assert "100 edited labels" in graded.tags.import_sheet(edited).headline
+    assert sheet(graded, run="new").loc["q0000", "note"] == "about the new one"
+
+
+def test_a_runs_own_sheet_is_a_review_of_that_run(graded):
+    graded.tags.import_sheet(pd.DataFrame({"id": answers()["id"], "long": 1}), "old")
+    assert graded.tally("new").from_other_runs == 100
+    own = pd.DataFrame({"id": graded.browse.ids(), "vague": 1})
+    graded.tags.import_sheet(own, "new")
+    assert graded.tally("new").from_other_runs == 0 and not graded.tags.import_sheet(own, "new").has_effect

@@ -122,6 +122,31 @@ def test_a_pattern_that_lists_the_reviewed_examples_gains_nothing(judged):
     assert judged.guesses.agreement().categories[0].yeses_agreed == 0
 
 
+def test_a_pattern_written_after_reviews_with_only_notes_gains_nothing(judged):
+    reviewed = list(map(number_of, review(judged, 60)))
+    yeses = [i for i in reviewed if is_made_up(i)]
+    judged.guesses.add("late", "output", matches="|".join(f"number {i}$" for i in yeses))
+    judged.tags.add([f"q{i:04}" for i in yeses], "late")
+    judged.categories.rest_are_no("late")
+    share = row(judged.tally(assisted=True), "late")
+    assert share.share_low < 0.334 < share.share_high and judged.guesses.agreement().categories[0].yeses == 0
+
+
+def test_guesses_for_the_reviewed_errors_alone_gain_nothing(judged):
+    reviewed = review_made_up(judged, 60)
+    before = width(judged)
+    judged.guesses.import_table(
+        {"id": [f"q{i:04}" for i in reviewed], "made up": list(map(is_made_up, reviewed))}
+    )
+    assert width(judged) == before
+
+
+def test_a_merge_keeps_the_only_rule(judged):
+    judged.guesses.add("invention", "invented", equals=1)
+    judged.categories.merge("invention", "made up")
+    assert judged.guesses.agreement().categories[0].guessed_yes == sum(map(judge_says, range(0, 2000, 2)))
+
+
 def test_imported_guesses_hold_while_the_output_does(judged, cli):
     pd.DataFrame({"id": answers(2000)["id"], "made up": np.linspace(0, 1, 2000), "why": "since"}).to_csv(
         "judge.csv", index=False

@@ -93,6 +93,9 @@ def test_any_text_keeps_its_words_and_has_only_safe_tags(text):
     [
         "- so 2*3=6 and 4*5=20",
         "- 2**3 and 4**5",
+        "- use *.py and src/*.js",
+        "- " + "*" * 500 + "5" + "*" * 500,
+        "# add\ntotal = a + b\n# show\nprint(total)",
         "- call __init__ on a_b_c",
         r"- \(x\) costs \$5 &amp; <<1+1=2>>",
         "- ![a](http://b/c.png) <img src=x>",
@@ -103,8 +106,9 @@ def test_signs_that_mean_something_stay(text):
     assert "".join(text_of(rich(text)).split()) == "".join(text.split())
 
 
-def test_a_table_keeps_cells_beyond_its_header():
-    assert "extra" in text_of(rich("| a | b |\n|---|---|\n| 1 | 2 | extra |"))
+def test_a_table_with_cells_beyond_its_header_is_shown_as_typed_and_the_rest_is_not():
+    tree = rich("# Title\n\n| a | b |\n|---|---|\n| 1 | 2 | <= |")
+    assert "| <= |" in text_of(tree) and tagged(tree, "h4") == ["Title"]
 
 
 def test_markdown_code_and_json_are_laid_out():

@@ -122,7 +122,7 @@ def test_a_project_with_no_inputs_has_nothing_to_embed(project, cli):
 
 
 def test_the_input_is_embedded_in_words_and_without_the_reference(model, empty):
-    questions = ["why", as_cell([Turn("user", "hi"), Turn("assistant", "hello")]), ""]
+    questions = ["why", as_cell([Turn("user", "hi"), Turn("assistant", "hello"), Turn("user", "why")]), ""]
     table = {
         "id": ["a", "b", "c"],
         "question": questions,
@@ -131,7 +131,9 @@ def test_the_input_is_embedded_in_words_and_without_the_reference(model, empty):
     }
     empty.import_run(pd.DataFrame(table).assign(correct=[True, False, False]), task="graded")
     assert empty.embed(model).headline == f"Embedded 2 texts with {model}."
-    assert in_use(empty)[:2] == pytest.approx(embed(model, ["why", "user: hi\nassistant: hello"]), abs=1e-4)
+    assert in_use(empty)[:2] == pytest.approx(
+        embed(model, ["why", "user: hi\nassistant: hello\nuser: why"]), abs=1e-4
+    )
 
 
 def test_embedding_resumes_and_follows_a_replaced_text(model, worded, monkeypatch):

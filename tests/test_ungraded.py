@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from mlstrat import MlstratError, Source
+from mlstrat import Filter, MlstratError, Source
 from mlstrat.analysis.leader import rivals
 from mlstrat.analysis.sample import Marks
 from tests.helpers import answers, decision, number_of, row
@@ -28,15 +28,16 @@ def grade(project, count, run=None):
 
 def test_nothing_is_claimed_before_grading(ungraded, cli):
     assert ungraded.tally().error_rate is None and "Grade more" in ungraded.tally().headline
-    assert cli("summary", "--json")["splits"]["dev"] | {"x": 0} == {
-        "examples": 400,
-        "errors": 0,
-        "error_rate": None,
-        "corrected_errors": 0,
-        "corrected_error_rate": None,
-        "x": 0,
-    }
-    for asking in (ungraded.models.scores, ungraded.browse.slices, ungraded.audit.start):
+    dev = cli("summary", "--json")["splits"]["dev"]
+    assert (dev["examples"], dev["ungraded"], dev["error_rate"]) == (400, 400, None)
+    assert len(ungraded.browse.ids(Filter(show="all"))) == 400
+    for asking in (
+        ungraded.models.scores,
+        ungraded.browse.slices,
+        ungraded.audit.start,
+        ungraded.audit.worth,
+        ungraded.diagnostics.soundness,
+    ):
         with pytest.raises(MlstratError, match="without grades"):
             asking()
 
@@ -73,10 +74,13 @@ def test_grades_beyond_a_gap_wait_and_unchanged_outputs_carry_over(ungraded):
     )
     ungraded.import_run(frame, "second")
     assert ungraded.tally("second").ungraded == 395  # those that carry over behind a gap are no random sample
+    assert "Another 33 grades count once" in ungraded.view("second").notice
     assert set(grade(ungraded, 2, "second")) == changed
     assert ungraded.tally("second").ungraded == 360
     assert row(ungraded.tally("second"), "vague").count == row(ungraded.tally("first"), "vague").count
-    assert "people have graded" in ungraded.compare("first", "second").detail
+    comparison = ungraded.compare("first", "second")
+    assert "only a random sample" in comparison.detail
+    assert comparison.categories[0].change.low < 0 < comparison.categories[0].change.high
 
 
 def test_cant_tell_widens_both_intervals(ungraded):
@@ -87,6 +91,7 @@ def test_cant_tell_widens_both_intervals(ungraded):
         ungraded.queue.grade(card.id, None)
     after = ungraded.tally()
     assert (after.errors, after.failure_rate.value) == (before.errors, before.failure_rate.value)
+    assert ungraded.models.scores().metrics["first"].error == after.failure_rate
     assert after.failure_rate.high > before.failure_rate.high
     assert row(after, "vague").share == row(before, "vague").share
     assert row(after, "vague").share_high > row(before, "vague").share_high
@@ -96,9 +101,21 @@ def test_two_people_grade_and_the_earlier_counts_on_a_tie(ungraded):
     example = ungraded.queue.next(Source("ungraded")).cards[0].id
     ungraded.signed("a").queue.grade(example, "fail")
     ungraded.signed("b").queue.grade(example, "pass")
-    assert ungraded.tally().errors == 1
+    assert ungraded.tally().errors == 1 and "disagree on 1 grade" in ungraded.view().notice
     ungraded.signed("a").queue.grade(example, "pass")
     assert ungraded.tally().errors == 0
+
+
+def test_corrections_add_nothing_to_the_sample(ungraded):
+    with pytest.raises(MlstratError, match="no grade to correct"):
+        ungraded.labels.propose({"q0000": "fail"})
+    ungraded.import_run(answers(400), "judged")
+    ungraded.labels.propose({f"q{i:04}": "pass" for i in range(0, 100, 2)})
+    ungraded.labels.accept()
+    ungraded.import_run(answers(400, graded=False), "third")
+    grade(ungraded, 20, "third")
+    assert ungraded.view("third").size == ungraded.models.scores().metrics["third"].examples == 20
+    assert [share.name for share in ungraded.tally("third").categories] == ["vague"]
 
 
 def test_a_graded_output_takes_no_first_grade(empty):

@@ -31,6 +31,15 @@ def test_words_are_those_that_a_plain_pattern_finds(texts):
         assert length == len(text.split()) or text != text.strip()
 
 
+def test_a_word_keeps_its_vowel_signs():
+    assert words.words_in(pd.Series(["मैं नहीं जानता"], dtype="str")).vocabulary == ["मैं", "नहीं", "जानता"]
+
+
+def test_search_finds_a_cell_of_a_table(empty):
+    empty.import_run(animals(40).assign(job=["rare", "usual", "usual", "usual"] * 10))
+    assert len(empty.browse.ids(Filter(show="all", search="RARE"))) == 8
+
+
 def test_search_covers_ids_texts_outputs_and_notes(empty):
     empty.import_run(
         answers(output=lambda i: "Ça coûte 5 $ (a.b*)" if i == 4 else f"I would say that it is {i}"),

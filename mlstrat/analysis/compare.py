@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from mlstrat import formatting
-from mlstrat.analysis.intervals import ALPHA, Estimate, combine
+from mlstrat.analysis.intervals import ALPHA, Estimate, combine, paired_difference
 from mlstrat.analysis.sample import SMALLEST, FromAnswers, Marks, either_way
 
 _COUNTS = "errors before and after"
@@ -56,12 +56,19 @@ def _errors(*groups: Marks) -> float | None:
     return sum(size.value for size in sizes if size) if all(sizes) else None
 
 
-def category_change(name: str, groups: Groups, examples: int) -> CategoryChange:
+def category_change(name: str, groups: Groups, examples: int, *, is_sample: bool = False) -> CategoryChange:
+    """`is_sample`: the examples are only a random part of their split, which adds luck of its own."""
     rising, falling = [groups.broken, groups.other_after], [groups.fixed, groups.other_before]
     more = either_way(_more_errors, rising=rising, falling=falling)
+    change = combine([(1 / examples, more)]) if more else None
+    if change and is_sample:
+        both_ways = min(_errors(groups.other_before) or 0, _errors(groups.other_after) or 0) / 2
+        gained, lost = (round((_errors(*side) or 0) - both_ways) for side in (rising, falling))
+        luck = paired_difference(gained, lost, examples)
+        change = combine([(1, change), (1, Estimate(0, luck.low - luck.value, luck.high - luck.value))])
     return CategoryChange(
         name,
-        combine([(1 / examples, more)]) if more else None,
+        change,
         _errors(*falling, groups.same),
         _errors(*rising, groups.same),
         sum(group.missing(SMALLEST) for group in (*rising, *falling)),

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlstrat.arrays import Ints
+from mlstrat.letters import UNSPACED, letter
 
 _APART = 0.88
 """The mean cosine distance from which two groups stay apart."""
@@ -34,10 +35,7 @@ def like_notes(notes: Sequence[str]) -> list[NoteGroup]:
     from sklearn.cluster import AgglomerativeClustering
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    words = [
-        " ".join(re.findall(r"[^\W\d]+", _SAY_NOTHING.sub(" ", note[:500].casefold()))) or note
-        for note in notes
-    ]
+    words = [" ".join(_words(note)) or note for note in notes]
     if len(notes) < 2:
         return [NoteGroup(np.arange(len(notes)), "")] if notes else []
     vectors = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5), binary=True).fit_transform(words)
@@ -57,6 +55,11 @@ def like_notes(notes: Sequence[str]) -> list[NoteGroup]:
     return [*groups, NoteGroup(alone, "")] if len(alone) else groups
 
 
+def _words(note: str) -> list[str]:
+    found = re.findall(rf"{letter()}+|[{UNSPACED}]+", _SAY_NOTHING.sub(" ", note[:500].casefold()))
+    return [word for word in found if not word.isdecimal()]
+
+
 def _name(notes: list[str]) -> str:
     """The stretch of the first note that has the words which most of the others have too.
 
@@ -65,9 +68,9 @@ def _name(notes: list[str]) -> str:
     """
 
     def stems(text: str) -> set[str]:
-        return {word[:5] for word in re.findall(r"[^\W\d]+", _SAY_NOTHING.sub(" ", text.casefold()))}
+        return {word[:5] for word in _words(text)}
 
-    having = Counter(stem for note in notes for stem in stems(note[:500]))
+    having = Counter(stem for note in notes for stem in stems(note))
     words = notes[0].split()
     shared = [
         at for at, word in enumerate(words) if any(having[stem] > len(notes) / 2 for stem in stems(word))

@@ -103,8 +103,8 @@ class Slices:
             return "The model makes no errors here, so no slice has too many."
         if not self.tested:
             return (
-                "There is nothing to slice by. That takes texts, or a column in the run's file, "
-                "such as a source or a size, whose values repeat."
+                f"There is nothing to slice by. That takes a word, a length or a column's value that {_SMALLEST} or more "
+                "examples share, and others do not."
             )
         if not self.findings:
             return (

@@ -42,6 +42,12 @@ def measure(
     name: str, marks: Marks, error_rate: float | None, assisted: tuple[Estimate, float] | None = None
 ) -> Share:
     estimate, equivalent = assisted if assisted and not marks.taken_out else (marks.estimate, None)
+    if (
+        estimate
+        and marks.estimate
+        and estimate.high - estimate.low >= marks.estimate.high - marks.estimate.low
+    ):
+        equivalent = equivalent and marks.judged
     everything = int(marks.yes.sum()), int((marks.yes | marks.no).sum())
     needed = marks.missing(max(SMALLEST, int(marks.sampled.sum())))
     if estimate is None:
@@ -133,8 +139,9 @@ class Tally(FromAnswers):
             )
         if any(row.unknown for row in sampled):
             unknown = sum(row.count for row in self.unanswerable)
+            noun = "output" if self.failure_rate else "error"
             said.append(
-                f"{formatting.count(unknown, 'error')} could not be judged. The shares leave them out, "
+                f"{formatting.count(unknown, noun)} could not be judged. The shares leave them out, "
                 "and the intervals are wide enough for any answer that they might have."
             )
         if any(self.marks[row.name].taken_out for row in sampled):
@@ -164,6 +171,8 @@ class Tally(FromAnswers):
         said = f'"{self.leader}" leads, but {formatting.quoted(self.rivals)} could still be larger.'
         if all(self.marks[row.name].length == size for row in contenders):
             return said
+        if self.reviewed == size:
+            return f"{said} Check the reviewed errors for what they were not asked about, to tell."
         return f"{said} Review more errors to tell."
 
     @property
@@ -178,7 +187,7 @@ class Tally(FromAnswers):
                 f" The shares rest on the {counted:,} that form a random sample. The other "
                 f"{self.reviewed - counted:,} will count once the queue reaches them."
             )
-        elif counted > self.reviewed:
+        elif counted > self.reviewed and not self.failure_rate:
             ahead = " Some categories count more, since their answers from another run hold here too."
         return f'"{self.run}" on {self.split}: {reviewed}, against the {self.labels}.{ahead}'
 

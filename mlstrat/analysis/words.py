@@ -11,13 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlstrat.arrays import Floats, Ints
+from mlstrat.letters import UNSPACED, letter
 from mlstrat.progress import track
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_WORD = re.compile(r"(?=([\u3040-\u9fff]{2}))|([^\W\u3040-\u9fff]+(?:['’][^\W\u3040-\u9fff]+)?|[?$%€£])")
-"""In scripts that are written without spaces, each pair of characters stands in for a word."""
 _CHARACTERS_AT_ONCE = 20_000_000
 _BUCKETS = 1024
 
@@ -52,12 +51,14 @@ def _some_words(texts: pd.Series, vocabulary: dict[str, int]) -> tuple["csr_arra
     """Arrow cuts the texts at their spaces. Only the distinct pieces, which are few, then go through Python."""
     from scipy.sparse import csr_array
 
+    # In scripts that are written without spaces, each pair of characters stands in for a word.
+    pattern = re.compile(rf"(?=([{UNSPACED}]{{2}}))|({letter()}+(?:'{letter()}+)?|[?$%€£])")
     pieces = pc.utf8_split_whitespace(pa.chunked_array(pa.table([texts], ["text"])["text"]).combine_chunks())
     numbered = pieces.flatten().dictionary_encode()
     words = [
         {
             vocabulary.setdefault(pair or word, len(vocabulary)): None
-            for pair, word in _WORD.findall(piece.lower().replace("’", "'"))
+            for pair, word in pattern.findall(piece.lower().replace("’", "'"))
         }
         for piece in numbered.dictionary.to_pylist()
     ]

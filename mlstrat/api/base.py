@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,8 @@ def known_examples(state: State) -> Known:
     state.catalog.run()
     dataset = state.dataset
     texts = {*dataset.fields, *([OUTPUT, "grade"] if dataset.labels_by_run else [])} - {*EXPORT_COLUMNS}
-    return Known(dataset.rows, dataset.id_column, lambda: dataset.input(PICTURE_FIELD), texts)
+    outputs = partial(dataset.run_field, state.run, OUTPUT) if state.run else None
+    return Known(dataset.rows, dataset.id_column, lambda: dataset.input(PICTURE_FIELD), texts, outputs)
 
 
 def input_columns(state: State, rows: Ints) -> dict[str, Any]:

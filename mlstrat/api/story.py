@@ -37,7 +37,11 @@ def told(event: Event, example: str, state: State) -> list[str]:
         case events.Answered():
             return _answers(event, example, state)
         case events.Noted():
-            return [f"note: {event.notes[example]}" if event.notes[example] else "deleted the note"]
+            return [
+                f"note{_under(event.run, state)}: {event.notes[example]}"
+                if event.notes[example]
+                else "deleted the note"
+            ]
         case events.LabelsChecked(source="grading"):
             grade = state.dataset.name_of(event.labels[example]) or UNJUDGED[CANT_TELL]
             return [f"graded: {grade}{_under(event.run, state)}"]

@@ -17,7 +17,7 @@ from mlstrat.errors import MlstratError
 from mlstrat.messages import DoFirst, Message
 from mlstrat.split_names import in_order, serving_as_dev, split_name
 from mlstrat.store.answers import Answers
-from mlstrat.store.catalog import Category, Run
+from mlstrat.store.catalog import MISLABELED, Category, Run
 from mlstrat.store.dataset import Column, Dataset, Predictions
 from mlstrat.store.ledger import CANT_TELL, MISSING, NO, REVIEWED, UNCHECKED, YES
 from mlstrat.store.state import State
@@ -175,7 +175,15 @@ class View:
     @property
     def ungraded(self) -> int:
         """How many outputs still wait for a grade. Any of them may be an error."""
-        return len(self.to_grade) and int((~self.graded.sampled).sum())
+        return int((~self.graded.sampled).sum()) if len(self.to_grade) else 0
+
+    @property
+    def categories(self) -> list[Category]:
+        """Those that reviews answer. Where people give the grades, there is no grader to doubt."""
+        is_by_people = self.task.labels_by_run and not self.run.grader
+        return [
+            each for each in self.state.catalog.categories if not (is_by_people and each.id == MISLABELED)
+        ]
 
     @cached_property
     def columns(self) -> dict[str, Column]:
@@ -261,6 +269,8 @@ class View:
 
     @property
     def error_rate(self) -> float | None:
+        if self.ungraded and not self.graded.is_sample:
+            return None
         return int(self.wrong.sum()) / size if (size := self.size) else None
 
     def need_correct_rows(self, purpose: str) -> None:
@@ -308,10 +318,21 @@ class View:
 
     def _grading_so_far(self) -> str:
         outputs, graded = formatting.count(len(self.to_grade), f"{self.split} output"), self.graded
+        said = f"People have graded a random {graded.length:,} of {outputs}. The failure rate is {graded.estimate}."
+        is_checked = self.state.dataset.among(list(self.state.checks))[self.to_grade]
         if graded.estimate is None:
-            needed = graded.missing(SMALLEST) or 1
-            return f"This run came without grades. Pass or fail {needed} more of its {outputs} to estimate its failure rate."
-        return f"People have graded a random {graded.length:,} of {outputs}. The failure rate is {graded.estimate}."
+            needed = int((~is_checked[:SMALLEST]).sum()) or 1
+            said = f"This run came without grades. Pass or fail {needed} more of its {outputs} to estimate its failure rate."
+        if waiting := int((is_checked & ~graded.sampled).sum()):
+            said += (
+                f" Another {formatting.count(waiting, 'grade counts', 'grades count')} once the outputs ahead in the random "
+                "order are graded. If those are open in another tab, they come free when it is closed or idle."
+            )
+        if split := sum(
+            len({check.label for check in made}) > 1 for made in self.state.corrections.checks.values()
+        ):
+            said += f" Reviewers disagree on {formatting.count(split, 'grade')}: the majority counts, and on a tie the earlier."
+        return said
 
 
 def task_of(state: State) -> Task:
@@ -333,7 +354,8 @@ def current_labels(state: State, runs: Iterable[Run] | None = None) -> str:
     if state.dataset.labels_by_run and (runs or not state.run):
         states = [state.under(run.id) for run in runs or state.catalog.runs]
     if not (corrections := sum(len(each.corrections.accepted) for each in states)):
-        return f"given {noun}s"
+        is_by_people = state.dataset.labels_by_run and not any(each.run_in_view.grader for each in states)
+        return "grades that people gave" if is_by_people else f"given {noun}s"
     caveat = (
         ", optimistic until an audit also checks what the model got right"
         if any(map(is_optimistic, states))

@@ -22,8 +22,9 @@ from mlstrat.inputs.tables.footers import NOTE_HEADERS, footers, is_note
 from mlstrat.inputs.tables.formats import UNNAMED, read_table
 from mlstrat.inputs.tables.layout import Layout
 from mlstrat.inputs.tables.table import BLANK, Table, is_nested, key, read_ticks, tidy, tokens
-from mlstrat.media.fields import PICTURE_ENDING
+from mlstrat.media.fields import OUTPUT, PICTURE_ENDING
 from mlstrat.media.locate import stems
+from mlstrat.messages import UseOption
 
 EXPORT_MARK = "labels_used"
 """The column by which an export of ours is known."""
@@ -34,6 +35,8 @@ EXPORT_COLUMNS = (
 )
 UNJUDGED_COLUMNS = ("can't tell", "image missing")
 EXCLUDE = "(exclude)"
+_MOST_RETYPED = 0.05
+"""The part of a sheet's outputs that may differ from the run's, as when a spreadsheet takes one for a date."""
 TEXT_MARK = " (text)"
 """Follows the header of an example's field where a category has the same name."""
 
@@ -63,6 +66,8 @@ class Known:
     images: Callable[[], pd.Series]
     texts: Collection[str] = ()
     """The names of the columns in which an export shows an example, besides those that every export has."""
+    outputs: Callable[[], pd.Series] | None = None
+    """Those of the run that a sheet of grades or guesses is taken to be about."""
 
 
 @dataclass(frozen=True)
@@ -185,6 +190,7 @@ def read_sheet(source: Any, known: Known, project: Vocabulary) -> Sheet:
     table = _without_footers(table, column, known)
     rows = example_rows(table, column, known)
     ours = EXPORT_MARK in table.columns or EXPORT_ID in table.columns
+    grades = table.text("grade") if ours and "grade" in {*known.texts} & {*table.columns} - existing else None
     table = _without_texts(table, column, known, existing)
     columns = _export_columns(table, column, existing) if ours else _own_columns(table, column, rows, project)
     answers, remarks = _read_ticked(table, columns.ticked, ours=ours)
@@ -226,7 +232,7 @@ def read_sheet(source: Any, known: Known, project: Vocabulary) -> Sheet:
         remarks=[*table.remarks, *remarks],
         export_ids=np.full(len(once), "", object) if export_ids is None else export_ids,
         review_times=[] if times is None else sorted(set(times) - {""}),
-        labels=own_column("label"),
+        labels=own_column("label") if grades is None else grades.to_numpy(object)[once],
     )
 
 
@@ -370,12 +376,30 @@ def _consistent(table: Table, rows: Ints, facts: Sequence[np.ndarray]) -> None:
     )
 
 
+def _require_same_outputs(table: Table, rows: Ints, known: Known) -> None:
+    """By their starts and without their spacing, which a spreadsheet may have changed."""
+    if known.outputs is None or OUTPUT not in table.columns:
+        return
+    theirs, ours = (
+        cells.str.slice(0, 2000).str.replace(r"[\W_]+", "", regex=True).str.slice(0, 500).to_numpy()
+        for cells in (table.text(OUTPUT), known.outputs().iloc[rows])
+    )
+    if (theirs != ours).mean() > _MOST_RETYPED:
+        table.require(
+            theirs == ours,
+            lambda _: "this is not the run's output, so the sheet is about another run.",
+            UseOption("Name that one", {"run": None}),
+        )
+
+
 def read_example_columns(source: Any, known: Known) -> tuple[Table, Ints, list[str]]:
     """A table with a row for each of some examples: it, their rows in the project, and the columns that say more."""
     table = read_table(source, Layout(lambda cell: role_of(cell) is not None))
     example = _example_column(table, known)
-    table = _without_texts(_without_footers(table, example, known), example, known, set())
+    table = _without_footers(table, example, known)
     rows = example_rows(table, example, known)
+    _require_same_outputs(table, rows, known)
+    table = _without_texts(table, example, known, set())
     columns = [
         name
         for name in table.columns
@@ -422,6 +446,7 @@ def read_labels(source: Any, known: Known, classes: Sequence[str], *, audit: boo
     if not len(table):
         raise table.error(f'"{column}" is empty in every row.')
     rows = example_rows(table, example, known)
+    _require_same_outputs(table, rows, known)
     cells = [tidy(cell) for cell in table.text(column)]
     meaning: dict[str, str | None] = {
         cell: None for cell in set(cells) if key(cell) in ("exclude", "excluded")

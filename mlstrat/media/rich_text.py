@@ -22,11 +22,16 @@ _BLOCK = 1500
 """Characters. A browser lays out only the blocks in view, so a long text is cut into some at its line ends."""
 _MARKDOWN = re.compile(r"^\s{0,3}(```|~~~|#{1,6} |[-*+] |\d+[.)] |> |\|.*\|)|\*\*\S|`[^`\n]+`", re.MULTILINE)
 _CODE_LINE = re.compile(
-    r"^(\s*((async )?def \w+\(|class \w+.*[:{]\s*$|import [\w.]+|from [\w.]+ import |#include\b|return\b)"
+    r"^(\s*((async )?def \w+\(|class \w+.*[:{]\s*$|import [\w.]+|from [\w.]+ import |#include\b|return\b"
+    r"|print\(|[a-z_][\w.]* = \S)"
     r"|.*[;{}]\s*$|( {4}|\t)+[^\s*+-])",
     re.MULTILINE,
 )
-_SIGNS = re.compile(r"[\W_]+")
+_LAYOUT = re.compile(r"[\s#*_`~|>:-]+")
+"""The characters that Markdown may turn into layout."""
+_TANGLED = re.compile(r"[*_>]{20}|(\|[^|\n]*){60}")
+_MOST_MARKS = 5000
+"""A model that loops can write Markdown that takes seconds to parse."""
 _TAGS = {"paragraph": "p", "heading": "h4", "blockquote": "blockquote", "hr": "hr"}
 _TAGS |= {tag: tag for tag in ("table", "thead", "tbody", "tr", "th", "td")}
 
@@ -63,13 +68,27 @@ def _body(text: str) -> list[Node]:
         return plain(formatted, "pre")
     if "```" not in text and _is_code(text):
         return plain(text, "pre")
-    if len(text) > _LONGEST_MARKDOWN or not _MARKDOWN.search(text):
+    if len(text) > _LONGEST_MARKDOWN or not _MARKDOWN.search(text) or _is_tangled(text):
         return plain(text)
     from markdown_it.tree import SyntaxTreeNode
 
-    tree = _children(SyntaxTreeNode(_parser().parse(text)))
-    # Markdown drops some text, such as the cells of a row that is wider than its table's header.
-    return tree if _SIGNS.sub("", "".join(texts_in(tree))) == _SIGNS.sub("", text) else plain(text)
+    lines = re.split(r"\r\n?|\n", text)
+    try:
+        return [
+            node for block in SyntaxTreeNode(_parser().parse(text)).children for node in _block(block, lines)
+        ]
+    except RecursionError:
+        return plain(text)
+
+
+def _is_tangled(text: str) -> bool:
+    return sum(map(text.count, "*_`|")) > _MOST_MARKS or bool(_TANGLED.search(text))
+
+
+def _block(block: "SyntaxTreeNode", lines: list[str]) -> list[Node]:
+    """As typed, if Markdown would drop something, such as the cells of a row that is wider than its table's header."""
+    nodes, typed = _nodes(block), "\n".join(lines[slice(*block.map or (0, 0))])
+    return nodes if _LAYOUT.sub("", "".join(texts_in(nodes))) == _LAYOUT.sub("", typed) else plain(typed)
 
 
 def texts_in(nodes: list[Node]) -> Iterator[str]:
@@ -103,7 +122,7 @@ def _as_json(text: str) -> str | None:
 
 
 def _is_code(text: str) -> bool:
-    lines = [line[:300] for line in text[:5000].splitlines() if line.strip()]
+    lines = [line[:300] for line in text[:5000].splitlines() if line.strip() and not line.startswith("# ")]
     return len(lines) > 1 and sum(bool(_CODE_LINE.match(line)) for line in lines) > len(lines) / 2
 
 
@@ -117,10 +136,15 @@ def _parser() -> "MarkdownIt":
 
 
 def _children(node: "SyntaxTreeNode") -> list[Node]:
-    return [part for child in node.children for part in _nodes(child) if part != ""]
+    parts: list[Node] = []
+    for child in node.children:
+        before = parts[-1][-1:] if parts and isinstance(parts[-1], str) else ""
+        parts += filter(None, _nodes(child, before))
+    return parts
 
 
-def _nodes(node: "SyntaxTreeNode") -> list[Node]:
+def _nodes(node: "SyntaxTreeNode", before: str = "") -> list[Node]:
+    """`before` is the character that it follows."""
     match node.type:
         case "text":
             return [node.content]
@@ -133,14 +157,14 @@ def _nodes(node: "SyntaxTreeNode") -> list[Node]:
         case "list_item":  # with the number that the model wrote, right or wrong
             marker = Element("span.marker", [node.info + node.markup])
             return [Element("div.item", [marker, Element("div", _children(node))])]
-        case "strong" | "em" if _is_emphasis(node):
+        case "strong" | "em" if _is_emphasis(node, before):
             return [Element(node.type, _children(node))]
         case "strong" | "em":
             return [node.markup, *_children(node), node.markup]
     return [Element(_TAGS[node.type], _children(node))] if node.type in _TAGS else _children(node)
 
 
-def _is_emphasis(node: "SyntaxTreeNode") -> bool:
-    """Markdown would also take the signs in 2*3*4 and in __init__ for emphasis, and hide them."""
-    before = node.previous_sibling.content[-1:] if node.previous_sibling else ""
-    return "*" in node.markup and (not before or before.isspace() or before in "(\"'")
+def _is_emphasis(node: "SyntaxTreeNode", before: str) -> bool:
+    """Markdown would also take the signs in 2*3*4, in *.py and in __init__ for emphasis, and hide them."""
+    starts_a_word = node.type == "strong" or node.children[0].content[:1].isalpha()
+    return "*" in node.markup and starts_a_word and (not before or before.isspace() or before in "(\"'")

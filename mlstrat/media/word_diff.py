@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from mlstrat.letters import letter
 from mlstrat.media.rich_text import Element, Node, texts_in
 
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|[^\w\s]")
-"""In scripts that are written without spaces, each character counts as a word."""
+_WORD = re.compile(rf"{letter()}+|\S")
+"""A sign counts as a word, and so does each character of a script that is written without spaces."""
 _CLOSE = 0.6
 """The part of their words that two texts must share, in order."""
 _MOST_WORDS = 20_000

@@ -177,7 +177,10 @@ class Catalog:
             case events.CategoriesMerged() if event.source in known and event.target in known:
                 source = known[event.source]
                 source.removed, source.merged_into = True, event.target
-                known[event.target].merged.append(Logged(seq, source))
+                target = known[event.target]
+                target.merged.append(Logged(seq, source))
+                if not target.has_guesses:
+                    target.rule, target.imported_guesses = source.rule, list(source.imported_guesses)
             case events.CategoriesOrdered():
                 self._order = event.categories
             case events.Rule() | events.GuessesRemoved():

@@ -245,6 +245,8 @@ class Dataset:
         labels = given.copy()
         ids = [NONE if label is None else label for label in corrections.values()]
         labels[self.rows(list(corrections))] = self.codes(ids)
+        if self.labels_by_run:  # a correction was picked, so it must not add an output to a sample of grades
+            labels[given == NONE] = NONE
         return labels
 
     # Runs, by their ids

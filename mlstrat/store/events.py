@@ -179,6 +179,8 @@ class Noted(_Event, tag="notes", frozen=True):
     """Whether other people's notes were edited too, as in a cell of the spreadsheet."""
     keeping: list[str] = []
     """The people whose notes in that cell were left as they were."""
+    run: str | None = None
+    """Where labels belong to runs: the run whose outputs these are about."""
 
 
 # Guesses

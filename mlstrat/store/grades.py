@@ -8,19 +8,29 @@ from mlstrat.arrays import Bools, Ints
 from mlstrat.caching import cached
 from mlstrat.store.corrections import Corrections, standing_checks
 from mlstrat.store.dataset import NONE, Dataset
+from mlstrat.store.notes import Notes
 
 
 @cached(most=32)
 def on_outputs_of(corrections: Corrections, dataset: Dataset, run: str) -> Corrections:
     """The proposals and checks that were made under this run, or under one with the same output for the example."""
-    outputs, examples = dataset.predictions(run).outputs, [*corrections.proposals, *corrections.checks]
+    return corrections.narrowed(_same_outputs(dataset, run, [*corrections.proposals, *corrections.checks]))
+
+
+@cached(most=32)
+def notes_on_outputs_of(notes: Notes, dataset: Dataset, run: str) -> Notes:
+    return notes.narrowed(_same_outputs(dataset, run, list(notes.written)))
+
+
+def _same_outputs(dataset: Dataset, run: str, examples: list[str]) -> set[tuple[str, str]]:
+    """Each example with each run that has the same output for it as this one."""
     rows = dataset.rows(examples)
-    same = {
+    outputs = dataset.predictions(run).outputs[rows]
+    return {
         (examples[position], other)
         for other in dataset.sources.predictions
-        for position in np.flatnonzero(dataset.predictions(other).outputs[rows] == outputs[rows]).tolist()
+        for position in np.flatnonzero(dataset.predictions(other).outputs[rows] == outputs).tolist()
     }
-    return corrections.narrowed(same)
 
 
 class Grades(NamedTuple):

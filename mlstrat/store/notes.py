@@ -1,6 +1,6 @@
 """Each reviewer's notes. One replaces only the notes that its writer had in front of them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ class Note(NamedTuple):
     shown: int
     replaces_others: bool
     keeping: list[str]
+    run: str | None
 
     def replaces(self, earlier: "Note", undos: Undos) -> bool:
         own = earlier.who == self.who
@@ -40,10 +41,26 @@ class Notes:
         for step, event in noted:
             for example, text in event.notes.items():
                 note = Note(
-                    step.seq, step.who, step.tab, text, event.shown, event.replaces_others, event.keeping
+                    step.seq,
+                    step.who,
+                    step.tab,
+                    text,
+                    event.shown,
+                    event.replaces_others,
+                    event.keeping,
+                    event.run,
                 )
                 written[example] = (*written.get(example, ()), note)
         return Notes(written)
+
+    def narrowed(self, kept: Container[tuple[str, str | None]]) -> "Notes":
+        """Only those about these pairs of an example and a run."""
+        return Notes(
+            {
+                example: tuple(note for note in notes if (example, note.run) in kept)
+                for example, notes in self.written.items()
+            }
+        )
 
     def live(self, example: str, undos: Undos) -> list[Note]:
         """The example's notes that are not undone, replaced or not, oldest first."""

@@ -14,7 +14,7 @@ from mlstrat.store.catalog import Catalog, Run
 from mlstrat.store.corrections import Check, Corrections, standing_checks
 from mlstrat.store.dataset import NONE, Dataset, Sources
 from mlstrat.store.events import Step
-from mlstrat.store.grades import grades, on_outputs_of
+from mlstrat.store.grades import grades, notes_on_outputs_of, on_outputs_of
 from mlstrat.store.history import Undos
 from mlstrat.store.ledger import Ledger
 from mlstrat.store.notes import Note, Notes
@@ -33,7 +33,7 @@ class State:
     dataset: Dataset
     all_corrections: Corrections = field(default_factory=Corrections)
     ledger: Ledger = field(default_factory=Ledger)
-    notes: Notes = field(default_factory=Notes)
+    every_note: Notes = field(default_factory=Notes)
     undos: Undos = field(default_factory=Undos)
     seq: int = 0
     step_id: str = ""
@@ -43,7 +43,7 @@ class State:
     _counts: Counts = field(default_factory=dict)
     """Handed on to the next state if that only adds answers and notes, so that it need not count all again."""
     run: str | None = None
-    """Where labels belong to runs: the id of the run whose labels, corrections and audit this state has."""
+    """Where labels belong to runs: the id of the run whose labels, corrections, notes and audit this state has."""
 
     @classmethod
     def empty(cls, snapshots: Snapshots) -> "State":
@@ -79,7 +79,7 @@ class State:
             data,
             corrected,
             self.ledger.extended(steps, data),
-            self.notes.extended(others),
+            self.every_note.extended(others),
             undos,
             steps[-1].seq,
             steps[-1].id,
@@ -106,6 +106,14 @@ class State:
         if self.run is None:
             return self.all_corrections
         return on_outputs_of(self.all_corrections, self.dataset, self.run)
+
+    @property
+    def notes(self) -> Notes:
+        return (
+            self.every_note
+            if self.run is None
+            else notes_on_outputs_of(self.every_note, self.dataset, self.run)
+        )
 
     @property
     def audit(self) -> events.AuditStarted | None:

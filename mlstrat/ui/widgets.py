@@ -41,19 +41,24 @@ def chart(drawn: "Chart", **options: Any) -> Any:
 
 def clicked(drawn: "Chart", selection: str) -> list[dict[str, Any]]:
     """A chart whose marks are links. Gives the one that was just clicked, if any."""
-    return _forgotten_once_used(chart(drawn, on_select="rerun", key=_link_key()).selection.get(selection, []))
+    return _forgotten_once_used(
+        chart(drawn, on_select="rerun", key=_link_key(selection)).selection.get(selection, [])
+    )
 
 
-def picked_rows(frame: pd.DataFrame) -> list[int]:
-    """A table whose rows are links. Gives the position of the one that was just selected, if any."""
+def picked_rows(frame: pd.DataFrame, name: str) -> list[int]:
+    """A table whose rows are links. Gives the position of the one that was just selected, if any.
+
+    `name` tells it from the page's other tables.
+    """
     picked = table(
-        frame, on_select="rerun", selection_mode=["single-row", "single-cell"], key=_link_key()
+        frame, on_select="rerun", selection_mode=["single-row", "single-cell"], key=_link_key(name)
     ).selection
     return _forgotten_once_used([*picked.rows, *(row for row, _ in picked.cells)])
 
 
-def _link_key() -> str:
-    return f"link {st.session_state.get('links followed', 0)}"
+def _link_key(name: str) -> str:
+    return f"link {name} {st.session_state.get('links followed', 0)}"
 
 
 def _forgotten_once_used(selected: list[T]) -> list[T]:

@@ -43,14 +43,14 @@ def test_a_long_context_folds_and_scrolls_and_close_answers_are_marked(empty, se
     empty.import_run(frame.assign(question=chat, context="A line of the manual.\n" * 200), task="graded")
     page = visit(serve(empty).url)
     number = int(on_show(page)[1:])
-    expect(page.locator(".is-output mark")).to_have_text(f"{number}7")
-    expect(page.locator(".is-reference mark")).to_have_text(f"{number}")
-    expect(page.locator(".passage .role")).to_have_text(["user", "assistant", "user"])
-    expect(page.locator(".is-output")).to_be_in_viewport()
+    expect(page.locator(FACE).locator(".is-output mark")).to_have_text(f"{number}7")
+    expect(page.locator(FACE).locator(".is-reference mark")).to_have_text(f"{number}")
+    expect(page.locator(FACE).locator(".passage .role")).to_have_text(["user", "assistant", "user"])
+    expect(page.locator(FACE).locator(".is-output")).to_be_in_viewport()
     press(page, "e")
-    expect(page.locator(".is-output")).not_to_be_in_viewport()
+    expect(page.locator(FACE).locator(".is-output")).not_to_be_in_viewport()
     press(page, "End")
-    expect(page.locator(".is-output")).to_be_in_viewport()
+    expect(page.locator(FACE).locator(".is-output")).to_be_in_viewport()
 
 
 def test_a_key_is_for_the_long_text_on_show_and_not_the_one_made_ready(empty, serve, visit):
@@ -87,6 +87,8 @@ def test_grading_by_key_gives_a_failure_rate(empty, serve, visit):
     back(page)
     expect(page.locator(".verdict")).to_contain_text("fail")
     answer(page, "p")
+    back(page)
+    answer(page, "Enter")  # which only moves on
     saved(page)
     tally = empty.tally()
     assert (tally.errors, tally.error_rate, row(tally, "vague").count) == (11, 11 / 20, 5)
@@ -172,6 +174,7 @@ def test_notes_become_a_tally(texts, serve, visit):
 
 def test_a_rule_guesses_and_orders_the_grid(texts, serve, visit):
     texts.categories.add("loss")
+    review(texts, 10)  # so that the page has a chart beside the table of guesses
     url = serve(texts).url
     page = visit(url + "/tally")
     click(page, "Add a rule")
@@ -181,6 +184,7 @@ def test_a_rule_guesses_and_orders_the_grid(texts, serve, visit):
     type_in(page, "Text", "lost")
     page.get_by_role("button", name="Add", exact=True).click()
     expect(page.get_by_text('"loss" is now guessed by a rule.')).to_be_visible()
+    settled(page)
     page.goto(url + "/browse?suggest=probably+loss")
     expect(page.locator(".tile.line").first).to_contain_text("number 6 was lost")
 

@@ -30,6 +30,7 @@ _MOST_DESCRIBED = 100_000
 _MOST_ASSISTED = 20_000
 _COMMONEST = 20
 _FEWEST_LATER = 20
+_GUESSED = 0.95
 _WEIGHT_OF_WORDS = 8
 
 
@@ -119,11 +120,23 @@ def _assisted(
     guessed = guessing.guesses(view, category)
     if guessed is None:
         return assisted_share(marks, sets)
-    column = standardized(guessed[view.errors[: len(sets[0])], None])
+    # Guesses speak only for the stretch of the order that has them, which must reach well past the sample.
+    guessed = guessed[view.errors[: len(sets[0])]]
+    reach = (
+        int(
+            np.flatnonzero((~np.isnan(guessed)).cumsum() >= _GUESSED * np.arange(1, len(guessed) + 1)).max(
+                initial=-1
+            )
+        )
+        + 1
+    )
+    if reach < min(len(guessed), 3 * marks.length):
+        return assisted_share(marks, sets)
+    with_guesses = [*(features[:reach] for features in sets), standardized(guessed[:reach, None])]
     seen = guessing.reviews_before_pattern(view, category)
     if not seen:
-        return assisted_share(marks, [*sets, column])
+        return assisted_share(marks, with_guesses)
     # Chosen by the number of reviews, and not by the outcome, which would favour a lucky one.
     if marks.length - seen < max(seen, _FEWEST_LATER):
         return assisted_share(marks, sets)
-    return assisted_after(seen, marks, [*sets, column])
+    return assisted_after(seen, marks, with_guesses)

@@ -92,7 +92,9 @@ class Filter:
 
 def _shown(view: View, wanted: Filter) -> Bools:
     if wanted.show == "all":
-        return view.covered
+        shown = view.covered.copy()
+        shown[view.to_grade] = True
+        return shown
     if wanted.show in SHOWS:
         return view.wrong if wanted.show == "errors" else view.right
     other = View.of(view.state, wanted.versus, view.split, current=True)
@@ -104,9 +106,9 @@ def _shown(view: View, wanted: Filter) -> Bools:
 
 def _tagged(view: View, tag: str, answer: str) -> Bools:
     catalog = view.state.catalog
-    if tag == NO_CATEGORY and catalog.categories:
+    if tag == NO_CATEGORY and view.categories:
         rows = np.arange(view.state.dataset.size)
-        return union([view.marks(category.id, rows) for category in catalog.categories]).no
+        return union([view.marks(category.id, rows) for category in view.categories]).no
     for value, name in UNJUDGED.items():
         if tag == name:
             return view.unjudged == value if answer == "yes" else view.reviewed & (view.unjudged != value)

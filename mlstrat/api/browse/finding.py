@@ -86,7 +86,7 @@ class Browse(Capability):
         reviewed = view.errors[view.reviewed[view.errors]] if wanted.by_notes else np.zeros(0, int)
         categories = [
             PageCategory(c.id, c.name, len(reviewed) and int((~view.answers(c.id).sampled[reviewed]).sum()))
-            for c in view.state.catalog.categories
+            for c in view.categories
         ]
         shown = cards(view, rows[start : start + size], self._reviewer, _pair(view, wanted))
         headings = list(suggestion.headings) if suggestion else []

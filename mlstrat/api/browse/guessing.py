@@ -9,11 +9,13 @@ from mlstrat.api.view import View
 from mlstrat.arrays import Floats
 from mlstrat.caching import cached
 from mlstrat.errors import MlstratError
+from mlstrat.inputs.spellings import class_key
 from mlstrat.inputs.tables.table import BLANK, as_text, read_ticks
 from mlstrat.messages import UseOption
 from mlstrat.store.catalog import Category
 from mlstrat.store.dataset import Column, Dataset
 from mlstrat.store.events import GuessesImported, Rule
+from mlstrat.store.ledger import REVIEWED
 
 
 def guesses(view: View, category: Category) -> Floats | None:
@@ -72,7 +74,7 @@ def _by_rule(dataset: Dataset, source: texts.Text | Column, test: str, value: st
             raise MlstratError(f'"{source.name}" holds no numbers to compare with {value}.')
         found = numbers >= float(value) if test == "at least" else numbers <= float(value)
     elif test == "equals":
-        found = as_text(cells).str.casefold() == value.casefold()
+        found = as_text(cells).astype("category").map(class_key) == class_key(value)
     else:
         found = texts.containing(cells if is_text else as_text(cells), value, is_pattern=test == "matches")
     return np.where(cells.isna(), np.nan, found).astype(np.float32)
@@ -97,7 +99,10 @@ def reviews_before_pattern(view: View, category: Category) -> int:
     """
     if category.rule is None or category.rule.event.test != "matches":
         return 0
-    votes, earlier = view.answers(category.id).votes, np.zeros(view.state.dataset.size, bool)
-    earlier[votes.row[votes.seq < category.rule.seq]] = True
+    earlier = np.zeros(view.state.dataset.size, bool)
+    for votes in (
+        view.answers(id).votes for id in (category.id, REVIEWED)
+    ):  # a review may have left only a note
+        earlier[votes.row[votes.seq < category.rule.seq]] = True
     sample = view.errors[: view.marks(category.id, view.errors).length]
     return int(np.flatnonzero(earlier[sample]).max(initial=-1)) + 1

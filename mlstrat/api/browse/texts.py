@@ -13,7 +13,7 @@ from mlstrat.arrays import Bools
 from mlstrat.caching import cached
 from mlstrat.errors import MlstratError
 from mlstrat.media.chats import START, in_words
-from mlstrat.media.fields import PICTURE_FIELD, REASON
+from mlstrat.media.fields import OUTPUT, PICTURE_FIELD, REASON
 from mlstrat.store.dataset import Dataset
 
 
@@ -62,8 +62,14 @@ def search(view: View, sought: str) -> Bools:
     """The examples that have these characters in their id, a text, the run's output or a note."""
     state, dataset = view.state, view.state.dataset
     found = containing(dataset.id_column, sought).copy()
-    for text in texts_of(view).values():
+    shown = [text for text in texts_of(view).values() if text.run is None or text.name == OUTPUT]
+    for text in shown:
         found |= _found_in(dataset, text, sought)
+    for column in view.columns.values() if not shown and not view.has_pictures else ():  # a table's rows
+        if not pd.api.types.is_numeric_dtype(values := dataset.metadata(column)):
+            found |= np.append(containing(values.cat.categories.astype("str"), sought), False)[
+                values.cat.codes
+            ]
     if not dataset.labels_by_run:
         classes = containing(pd.Series(dataset.classes, dtype="str"), sought)
         found |= np.append(classes, False)[view.predictions.outputs]

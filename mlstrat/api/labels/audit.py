@@ -11,6 +11,7 @@ from mlstrat.api.labels.audit_status import (
     Status,
     as_given,
     audit_queue,
+    audited_labels,
     audited_splits,
     checked_blind,
     status,
@@ -27,14 +28,24 @@ from mlstrat.errors import MlstratError
 from mlstrat.inputs.sheets import read_labels
 from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.messages import DoFirst
+from mlstrat.store.corrections import PENDING
 from mlstrat.store.events import AuditStarted, LabelsChecked, Stratum
 from mlstrat.store.state import State
+from mlstrat.store.store import Action
 
 _GRADES_DRAWN = 50
 
 
 def _draws(fraction: float, size: int) -> int:
     return ceil(round(fraction * size, 9))
+
+
+def _propose_earlier_checks(action: Action, drawn: list[str]) -> None:
+    """People may have graded the same output under another run, where that differed from no grade of this one's."""
+    rows, labels = audited_labels(action.state, drawn)
+    dataset, pending = action.state.dataset, action.state.corrections.having(PENDING)
+    fresh = np.array([example not in pending for example in dataset.ids(rows)], bool)
+    propose(action, rows[fresh], dataset.labels_of(labels[fresh]), [""] * int(fresh.sum()), AUDIT)
 
 
 class Audit(LabelCapability):
@@ -56,7 +67,7 @@ class Audit(LabelCapability):
         with self.of(run)._action("start of an audit") as action:
             state = action.state
             chosen = state.catalog.run(run)
-            if state.dataset.lacks_grade(chosen.id).any():
+            if state.dataset.labels_by_run and not chosen.grader:
                 raise MlstratError(f'"{chosen.name}" came without grades, so there is no grader to audit.')
             usual = self.usual(run)
             fractions = {
@@ -86,6 +97,8 @@ class Audit(LabelCapability):
             action.add(
                 AuditStarted(chosen.id, fractions["wrong"], fractions["right"], strata, top, seed=action.seq)
             )
+            if state.dataset.labels_by_run:
+                _propose_earlier_checks(action, [example for stratum in strata for example in stratum.ids])
         return status(self.of(run)._state())
 
     def usual(self, run: str | None = None) -> tuple[float, float]:
@@ -151,4 +164,9 @@ class Audit(LabelCapability):
 
     def worth(self, run: str | None = None, split: str | None = None) -> LabelImpact:
         """What wrong labels cost, and the error against given, corrected and audited labels."""
-        return impact_of(View.of(self._state(), run or self._run, split))
+        view = View.of(self._state(), run or self._run, split)
+        if len(view.to_grade):
+            raise MlstratError(
+                f'"{view.run.name}" came without grades, so there is no grader whose mistakes could matter.'
+            )
+        return impact_of(view)

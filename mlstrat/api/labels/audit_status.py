@@ -101,7 +101,10 @@ def as_given(view: View) -> View:
 
 
 def audited_splits(run: Run) -> list[str]:
-    return [split for split in dict.fromkeys([default_split(run), "test"]) if split in run.splits]
+    """One whose file came without grades has no grader to audit, unless none has."""
+    splits = [split for split in dict.fromkeys([default_split(run), "test"]) if split in run.splits]
+    graded = {split for part in run.parts if part.grader for split in part.split_sizes}
+    return [split for split in splits if split in graded] or splits
 
 
 def strata_of(state: State, run: Run) -> dict[tuple[str, str], Bools]:
@@ -135,11 +138,12 @@ def audited_labels(state: State, ids: list[str]) -> tuple[Ints, Ints]:
     answered = [example for example in ids if example in state.checks]
     rows = dataset.rows(answered)
     labels = state.labels[rows].copy()
-    pending = corrections.having(PENDING)
     for position, example in enumerate(answered):
-        answer = state.checks[example].label
-        if any(proposal.new == answer for proposal in pending.get(example, ())):
-            labels[position] = dataset.code_of(answer)
+        check, proposals = state.checks[example], corrections.proposals.get(example, ())
+        states = {proposal.state for proposal in proposals if proposal.new == check.label}
+        is_overruled = states or any(p.state == ACCEPTED and p.decided_seq > check.seq for p in proposals)
+        if PENDING in states or not is_overruled:
+            labels[position] = dataset.code_of(check.label)
     return rows, labels
 
 

@@ -18,7 +18,7 @@ from mlstrat.api.view import View, task_of
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.sheets import EXCLUDE, read_labels
 from mlstrat.inputs.tables.table import tidy
-from mlstrat.media.fields import PICTURE_FIELD
+from mlstrat.media.fields import OUTPUT, PICTURE_FIELD
 from mlstrat.messages import DoFirst, Message, UseOption
 from mlstrat.store.corrections import ACCEPTED, PENDING, REJECTED, REVERTED, Proposal, ProposalKey
 from mlstrat.store.events import ClassesMerged, ClassRenamed, ProposalState
@@ -232,6 +232,8 @@ class Labels(LabelCapability):
         frame = pd.DataFrame({"id": dataset.id_column})
         if ((paths := dataset.input(PICTURE_FIELD)) != "").any():
             frame[PICTURE_FIELD] = paths
+        if state.run:
+            frame[OUTPUT] = dataset.run_field(state.run, OUTPUT)
         change = np.where(~state.kept, 2, state.labels != state.given)
         return frame.assign(
             split=dataset.splits,

@@ -19,14 +19,14 @@ class GraderErrors:
             failed.share(failed.checked - failed.excluded - failed.errors), passed.share(passed.errors)
         )
 
-    @property
-    def headline(self) -> str:
+    def said_of(self, split: str) -> str:
+        if not (self.false_fails or self.false_passes):
+            return ""
+        ways = (self.false_fails, "failed", "passed"), (self.false_passes, "passed", "failed")
         found = [
             f"{estimate} of what the grader {did} should have {should}"
-            for estimate, did, should in (
-                (self.false_fails, "failed", "passed"),
-                (self.false_passes, "passed", "failed"),
-            )
             if estimate
+            else f"too little of what it {did} is checked to tell"
+            for estimate, did, should in sorted(ways, key=lambda way: way[0] is None)
         ]
-        return f"By the audit, {', and '.join(found)}." if found else ""
+        return f"By the audit of {split}, {', and '.join(found)}."

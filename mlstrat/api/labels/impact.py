@@ -51,13 +51,20 @@ class LabelImpact(FromAnswers):
 
     @property
     def headline(self) -> str:
-        if self.splits and (grader := self.splits[0].grader) and grader.headline:
-            return grader.headline
+        if self.of_grader:
+            return self.of_grader[0]
         if self.cost:
             return self.cost.headline
         if not self.errors:
             return f'"{self.run}" makes no errors here, so wrong {self.noun}s cause none.'
-        return f"Review more errors to see how many come from wrong {self.noun}s. That takes a random sample of ten."
+        return (
+            f"To see how many errors come from wrong {self.noun}s, check at least ten for that in the queue."
+        )
+
+    @property
+    def of_grader(self) -> list[str]:
+        """A sentence for each split on which the audit has measured the grader."""
+        return list(filter(None, (each.grader.said_of(each.split) for each in self.splits if each.grader)))
 
     @property
     def ranking(self) -> str:
@@ -69,7 +76,7 @@ class LabelImpact(FromAnswers):
 
     @property
     def notes(self) -> list[str]:
-        said = [
+        said = self.of_grader[1:] + [
             f"{formatting.count(s.beyond_audit, f'{s.split} example was', f'{s.split} examples were')} not there "
             "for the audit to draw, so its true error is that of the others."
             for s in self.splits

@@ -8,6 +8,7 @@ from mlstrat.api.labels.identical import identical_groups, quick_to_search
 from mlstrat.arrays import Ints
 from mlstrat.errors import MlstratError
 from mlstrat.store.corrections import ACCEPTED, PENDING, REJECTED, REPLACED, REVERTED, Proposal, ProposalKey
+from mlstrat.store.dataset import NONE
 from mlstrat.store.events import Decided, Label, ProposalState, Proposed, Proposing, Verdict
 from mlstrat.store.state import State
 from mlstrat.store.store import Action
@@ -20,6 +21,11 @@ NOUNS = {ACCEPTED: "acceptance", REJECTED: "rejection", REVERTED: "revert"}
 def propose(action: Action, rows: Ints, labels: Sequence[Label], reasons: Sequence[str], source: str) -> int:
     """Propose the labels that differ from the current ones and that this person has not already proposed."""
     state, dataset = action.state, action.state.dataset
+    if state.run and (ungraded := rows[state.given[rows] == NONE]).size:
+        raise MlstratError(
+            f'"{dataset.ids(ungraded)[0]}" has no grade to correct. Grade it on the Tag page, or import the run again '
+            "with a column of grades."
+        )
     pending, current = state.corrections.having(PENDING), state.labels[rows]
     proposals = {
         (example, new): Proposing(example, old, new, reason)

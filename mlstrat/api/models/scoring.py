@@ -84,7 +84,7 @@ def _about_grades(views: list[View]) -> list[str]:
     said = []
     if any(view.ungraded for view in views):
         said.append(
-            "These are the random examples that people have graded for each run, and counts are of these alone."
+            "People have graded only a random sample, so counts are of that alone, and intervals allow for the rest."
         )
     if len({view.run.grader for view in views}) > 1:
         graders = (f'"{view.run.name}" from {view.run.grader or "people"}' for view in views)
@@ -134,6 +134,9 @@ class Models(Capability):
             weighted = {view.run.name: weighted_error(view.wrong[shared], values) for view in complete}
             notes += caveats
         scored = {view.run.name: view.task.metrics(*view.values(shared)) for view in complete}
+        for view in complete:  # its own sample tells the most, and gives the interval that its tally has
+            if view.ungraded and view.graded.estimate:
+                scored[view.run.name] = replace(scored[view.run.name], error=view.graded.estimate)
         return Scoreboard(
             split,
             current_labels(state),
@@ -229,7 +232,10 @@ class Models(Capability):
             difference=paired_difference(len(broken), len(fixed), examples),
             unreviewed=sum(int((~view.reviewed[rows]).sum()) for view, rows in to_review),
             categories=[
-                category_change(c.name, changes.groups(c), examples) for c in state.catalog.categories
+                category_change(
+                    c.name, changes.groups(c), examples, is_sample=bool(before.ungraded or after.ungraded)
+                )
+                for c in after.categories
             ],
             disagreements=sum(count["disagreements"] for count in counts),
             from_other_runs=sum(count["from_other_runs"] for count in counts),

@@ -10,6 +10,7 @@ from mlstrat.errors import MlstratError
 
 def soundness_of(dev: View, *, wanted: float, pictures: bool | None) -> Soundness:
     dev.need_correct_rows("Comparing dev with test")
+    dev.need_grades()
     if not 0 < wanted < 1:
         raise MlstratError("The difference to detect must lie between 0 and 100%.")
     if not dev.size:
@@ -19,15 +20,17 @@ def soundness_of(dev: View, *, wanted: float, pictures: bool | None) -> Soundnes
     state, dataset = dev.state, dev.state.dataset
     test = dataset.in_split("test") & state.kept & (dev.split != "test")
     columns = {"label": pd.Categorical.from_codes(state.labels, dataset.classes)} if dev.task.classes else {}
+    in_dev = dev.covered.copy()
+    in_dev[dev.to_grade] = True
     for title, column in dev.columns.items():
         # A file that lacks a split leaves its columns empty there, which is no difference between the examples.
         known = dataset.metadata(column).notna().to_numpy()
-        if known[dev.covered].any() and known[test].any():
+        if known[in_dev].any() and known[test].any():
             columns[title] = dev.levels(title)
-    found = shifts(columns, dev.covered, test) if test.any() else []
+    found = shifts(columns, in_dev, test) if test.any() else []
     tested = {shift.column for shift in found}
     return Soundness(
-        dev_examples=dev.size,
+        dev_examples=int(in_dev.sum()),
         test_examples=int(test.sum()),
         shifts=found,
         untested=[name for name in dict.fromkeys([*columns, *dev.columns]) if name not in tested]

@@ -50,7 +50,11 @@ def add_answers(
     kept = np.logical_or.reduce([given != UNCHECKED for given in values.values()])
     labels = (seen.view.labels[rows] if seen.labels is None else seen.labels)[kept]
     rows, values = rows[kept], {id: given[kept] for id, given in values.items()}
-    changed = (labels != dataset.given[rows]) | dataset.labels_by_run
+    changed = labels != dataset.given[rows]
+    if (
+        dataset.labels_by_run
+    ):  # the given grade differs from run to run, so the one on show is always recorded
+        changed[:] = True
     corrected = dict(zip(dataset.ids(rows[changed]), dataset.labels_of(labels[changed]), strict=True))
     spelled = {id: letters(given) for id, given in values.items()}
     action.add(
@@ -67,7 +71,9 @@ def add_note(action: Action, example: str, note: str, shown: int | None = None) 
     rows_of(action.state, [example])
     if len(note) > limits.NOTE_LENGTH:
         raise MlstratError(f"A note has at most {limits.NOTE_LENGTH:,} characters.")
-    action.add(Noted({example: note.strip()}, action.state.seq if shown is None else shown))
+    action.add(
+        Noted({example: note.strip()}, action.state.seq if shown is None else shown, run=action.state.run)
+    )
 
 
 def answer_rest_no(action: Action, view: View, category: str) -> int:

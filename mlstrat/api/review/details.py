@@ -16,6 +16,7 @@ from mlstrat.store.dataset import Column, Dataset
 _BESIDE_AN_INPUT = 12
 MOST_FEATURES = 1000
 _UNUSUAL = 0.05
+_DIGITS = 6
 _SAMPLE = 20_000
 
 
@@ -65,7 +66,9 @@ def details(view: View, rows: Ints, *, are_features: bool) -> list[Details]:
         cells = dataset.metadata(column).iloc[rows]
         is_known = cells.notna().to_numpy()
         for position, cell in zip(np.flatnonzero(is_known).tolist(), cells[is_known].tolist(), strict=True):
-            found[position].cells[title] = formatting.number(cell) if isinstance(cell, float) else str(cell)
+            found[position].cells[title] = (
+                formatting.number(cell, _DIGITS) if isinstance(cell, float) else str(cell)
+            )
         if are_features:
             shares, words = _rarity(dataset, column)(cells)
             for position in np.flatnonzero(is_known & (shares <= _UNUSUAL)).tolist():

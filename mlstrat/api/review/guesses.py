@@ -191,7 +191,7 @@ class Guesses(Capability):
 
         Gives the categories' names. As with answers, a guess about the output holds for the runs with the same output.
         """
-        table, rows, columns = read_example_columns(source, known_examples(self._state()))
+        table, rows, columns = read_example_columns(source, known_examples(View.of(self._state(), run).state))
         found = {}
         for name in columns:
             try:
@@ -199,9 +199,17 @@ class Guesses(Capability):
             except MlstratError as error:
                 if self._state().catalog.find_category(name):
                     raise table.error(str(error)) from error
-        found = {name: values for name, values in found.items() if not np.isnan(values).all()}
+        # Numbers between 0 and 1 could be anything, such as a temperature, so only ticks make a new category.
+        found = {
+            name: values
+            for name, values in found.items()
+            if not np.isnan(values).all()
+            and (self._state().catalog.find_category(name) or not (values % 1 > 0).any())
+        }
         if not found:
-            raise table.error("no column of yes and no, or of probabilities. Name each after its category.")
+            raise table.error(
+                "no column of yes and no, nor one of probabilities that is named after a category."
+            )
         with self._action(f"import of guesses for {formatting.quoted(found, 2)}") as action:
             run_id = action.state.catalog.run(run).id
             for name, values in found.items():

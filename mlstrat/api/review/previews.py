@@ -12,17 +12,16 @@ _LEAD_IN = 60
 
 
 def preview(text: str, sought: str = "") -> str:
-    """The start of a text or, if it comes later, the part with the words that were searched for.
+    """The start and the end of a text; or the part with the words that were searched for, if that comes later.
 
-    >>> preview("a" * 1000 + " needle", "NEEDLE")[-12:], len(preview("a" * 1000))
-    ('aaaaa needle', 601)
+    >>> preview("a" * 1000 + " needle" + "b" * 99, "NEEDLE")[56:68], len(preview("a" * 1000))
+    ('aaaa needleb', 603)
     """
     text = in_words(text)
     found = re.search(re.escape(sought), text, re.IGNORECASE) if sought else None
-    start = found.start() - _LEAD_IN if found and found.start() > 2 * _LEAD_IN else 0
-    return (
-        ("…" if start else "") + text[start : start + _LENGTH] + ("…" if len(text) > start + _LENGTH else "")
-    )
+    if found and found.start() > 2 * _LEAD_IN:
+        return "…" + text[found.start() - _LEAD_IN :][:_LENGTH]
+    return text if len(text) <= _LENGTH else f"{text[: _LENGTH // 2]} … {text[-_LENGTH // 2 :]}"
 
 
 def shortened(cards: list[Card], sought: str = "") -> list[Card]:

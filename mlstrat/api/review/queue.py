@@ -17,7 +17,7 @@ from mlstrat.api.view import View
 from mlstrat.arrays import Ints
 from mlstrat.errors import MlstratError
 from mlstrat.public import require_choice
-from mlstrat.store.catalog import MISLABELED, Category
+from mlstrat.store.catalog import Category
 from mlstrat.store.corrections import ACCEPTED, PENDING
 from mlstrat.store.ledger import NO, REVIEWED, YES
 from mlstrat.store.state import State
@@ -92,7 +92,7 @@ class Queue(Capability):
             fix = [] if label is None else [action.state.dataset.label_named(label)]
             add_review(action, seen, example, answers, fix=fix)
             if note is not None:
-                add_note(action, example, note)
+                add_note(action.under(seen.view.run.id), example, note)
 
     def grade(
         self,
@@ -114,7 +114,7 @@ class Queue(Capability):
             seen, answers = self._answering(action.state, example, yes, run)
             add_grade(action, seen, example, grade, answers)
             if note is not None:
-                add_note(action, example, note)
+                add_note(action.under(seen.view.run.id), example, note)
 
     def _answering(
         self, state: State, example: str, yes: Iterable[str], run: str | None
@@ -157,9 +157,7 @@ class Queue(Capability):
         chosen, others = leases.take(tab, rows, held[held >= 0], want)
         total = sum(len(each.rows) for each in found)
         goal = min(GOAL, total) if source.pool in _SAMPLED_POOLS and source.category is None else total
-        shown = [] if source.pool in LABEL_POOLS else state.catalog.categories
-        if source.pool == "ungraded":  # whoever gives the grade has no grade to doubt
-            shown = [category for category in shown if category.id != MISLABELED]
+        shown = [] if source.pool in LABEL_POOLS else found[0].view.categories
         return Batch(
             self._cards(source, found, rows[chosen], lane[chosen]),
             total - left,

@@ -136,7 +136,7 @@ class _Importer:
         self._created: dict[str, Category] = {}
         self._answers: list[tuple[View, Category, Ints, Ints]] = []
         """What differs from the project: the view and category, the rows and their answers."""
-        self._notes: dict[str, str] = {}
+        self._notes: dict[str, tuple[View, str]] = {}
         self.not_sampled: list[str] = []
         self.remarks: list[str] = []
         self.put_back = 0
@@ -190,7 +190,10 @@ class _Importer:
             reviewed |= whole
             if (differs & ~whole & ~now.sampled[rows]).any():
                 self.not_sampled.append(name)
-        sampled[REVIEWED] = np.where(reviewed & ~view.answers(REVIEWED).sampled[rows], YES, UNCHECKED)
+        is_known = view.answers(REVIEWED).sampled[rows]
+        if not edits.exported:  # someone's own sheet reviews this run, whatever was reviewed under another
+            is_known &= ~view.reviewed_elsewhere[rows]
+        sampled[REVIEWED] = np.where(reviewed & ~is_known, YES, UNCHECKED)
         then = edits.exported if self._options.run is None else None
         labels = self._state.dataset.codes(_ids(then, rows)) if then else None
         seen = Seen(view, (edits.exported or view).state.seq, blind=not edits.exported, labels=labels)
@@ -246,7 +249,7 @@ class _Importer:
         return whole[rows]
 
     def add_notes(self, edits: Edits) -> None:
-        state, action = self._state, self._action
+        state, action = self.view(edits).state, self._action
         by_keeping: dict[tuple[str, ...], dict[str, str]] = {}
         for example, cell in edits.notes.items():
             standing = state.notes_on(example)
@@ -262,10 +265,18 @@ class _Importer:
                 text, keeping, is_known = cell, [], cell in [note.text for note in standing]
             if not is_known and cell != as_one_text(standing):
                 by_keeping.setdefault(tuple(keeping), {})[example] = text
-                self._notes[example] = cell
+                self._notes[example] = self.view(edits), cell
         shown = edits.exported.state.seq if edits.exported else state.seq
         for kept, notes in by_keeping.items():
-            action.add(Noted(notes, shown, replaces_others=edits.exported is not None, keeping=list(kept)))
+            action.add(
+                Noted(
+                    notes,
+                    shown,
+                    replaces_others=edits.exported is not None,
+                    keeping=list(kept),
+                    run=state.run,
+                )
+            )
 
     def changes(self) -> pd.DataFrame:
         """Each cell that differs from the project, and what comes of it."""
@@ -283,9 +294,10 @@ class _Importer:
             cells = outcome.dataset.ids(rows), category.name, *named, outcomes
             frames.append(pd.DataFrame(dict(zip(_CHANGE_COLUMNS, cells, strict=True))))
         notes = []
-        for example, text in self._notes.items():
-            kept = _APPLIED if all(note.text in text for note in outcome.notes_on(example)) else _BOTH_NOTES
-            notes.append((example, "note", as_one_text(self._state.notes_on(example)), text, kept))
+        for example, (view, text) in self._notes.items():
+            after_import = outcome.under(view.run.id).notes_on(example)
+            kept = _APPLIED if all(note.text in text for note in after_import) else _BOTH_NOTES
+            notes.append((example, "note", as_one_text(view.state.notes_on(example)), text, kept))
         frames.append(pd.DataFrame(notes, columns=_CHANGE_COLUMNS))
         return pd.concat([frame.astype("str") for frame in frames], ignore_index=True)
 

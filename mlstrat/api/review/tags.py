@@ -51,10 +51,13 @@ class Tags(Capability):
             answers = {categories.create(action, category): YES if value else NO}
             add_answers(action, Seen.now(view), rows, answers, sampled=False)
 
-    def note(self, example: str, text: str) -> None:
-        """Write your note on an example, or delete it with "". Other people's notes stay."""
+    def note(self, example: str, text: str, *, run: str | None = None) -> None:
+        """Write your note on an example, or delete it with "". Other people's notes stay.
+
+        In a graded project it is about the output of `run`, by default the newest.
+        """
         with self._action(f"note on {example}") as action:
-            add_note(action, str(example), text)
+            add_note(action.under(action.state.catalog.run(run).id), str(example), text)
 
     def preview_sheet(
         self,

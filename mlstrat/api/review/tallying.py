@@ -22,7 +22,7 @@ def tally_of(view: View, *, assisted: bool = False, union: Sequence[str] = ()) -
         )
         errors = view.state.dataset.shuffled(view.wrong | unknown)
     marked = {
-        category.name: view.marks(category.id, errors).followed_by(unseen) for category in catalog.categories
+        category.name: view.marks(category.id, errors).followed_by(unseen) for category in view.categories
     }
     result = tally(
         marked,
@@ -36,7 +36,9 @@ def tally_of(view: View, *, assisted: bool = False, union: Sequence[str] = ()) -
         assisted=assisted_estimates(view, marked) if assisted and not len(view.to_grade) else None,
     )
     named = [part for name in union for part in ([name] if catalog.find_category(name) else name.split(","))]
-    together = list(dict.fromkeys(catalog.category(name).name for name in named))
+    together = [
+        name for name in dict.fromkeys(catalog.category(name).name for name in named) if name in marked
+    ]
     return replace(
         result,
         together=result.union(together) if len(together) > 1 else None,
@@ -58,7 +60,7 @@ def causes_of(view: View) -> Causes:
                 for rows in (view.errors, view.correct)
             ),
         )
-        for category in view.state.catalog.categories
+        for category in view.categories
     ]
     if view.ungraded:  # these rates take the exact numbers of errors and of correct examples
         found = [replace(row, error_with=None, error_without=None) for row in found]

@@ -5,6 +5,7 @@ import os
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -213,8 +214,8 @@ def _add_run(
         action.add(write_predictions(store, run_id, file, joined, rows, splits, classes))
     if not by_run:
         effects += _propose_differences(action, file, joined, other.any, classes, name, is_known=same_run)
-    elif not existing and state.corrections.accepted:
-        effects += _keep_corrected_grades(action, run_id)
+    elif not same_run and state.corrections.accepted:
+        effects += _keep_corrected_grades(action, run_id, rows, still_apply)
     if total is not None:
         action.add(events.TotalsSet(run_id, {str(splits.index[0]): int(total)}))
     add_pictures(store, action, rows, located, replaced=other.picture)
@@ -237,11 +238,16 @@ def _add_run(
     )
 
 
-def _keep_corrected_grades(action: Action, run: str) -> list[str]:
-    """A grade that people have corrected stays corrected in a new run that has the very same output."""
-    if not (corrected := action.outcome().under(run).corrections.accepted):
+def _keep_corrected_grades(
+    action: Action, run: str, rows: Ints, earlier: dict[str, events.Label]
+) -> list[str]:
+    """A grade that people have corrected stays corrected in a new file that has the very same output."""
+    after = action.outcome().under(run)
+    accepted, graded = after.corrections.accepted, rows[after.dataset.grades(run)[rows] != NONE]
+    in_file = np.isin(after.dataset.rows(list(accepted)), graded)
+    if not (corrected := dict(compress(accepted.items(), in_file))):
         return []
-    action.add(events.RunRebased(run, corrected))
+    action.add(events.RunRebased(run, earlier | corrected))
     return [f"kept the corrected grade of {formatting.count(len(corrected), 'unchanged output')}"]
 
 

@@ -29,6 +29,8 @@ class SplitSummary:
     error_rate: float | None
     corrected_errors: int
     corrected_error_rate: float | None
+    ungraded: int = 0
+    """Outputs that wait for a grade. The errors are then those among the rest."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,9 @@ class Summary:
             (
                 name,
                 f"{s.examples:,}",
-                f"{s.errors:,}",
+                f"{s.errors:,} of {s.examples - s.ungraded:,} graded" if s.ungraded else f"{s.errors:,}",
                 formatting.percent(s.error_rate),
-                f"{s.corrected_errors:,}",
+                "" if s.ungraded else f"{s.corrected_errors:,}",
             )
             for name, s in self.splits.items()
         ]
@@ -120,7 +122,12 @@ class Runs(Capability):
             then, now = View(state, view.run, split), View(state, view.run, split, current=True)
             size = len(then.to_grade) or then.size or int(then.covered.sum())
             splits[split] = SplitSummary(
-                size, int(then.wrong.sum()), then.error_rate, int(now.wrong.sum()), now.error_rate
+                size,
+                int(then.wrong.sum()),
+                then.error_rate,
+                int(now.wrong.sum()),
+                now.error_rate,
+                then.ungraded,
             )
         return Summary(
             view.run.name,

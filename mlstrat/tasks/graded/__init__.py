@@ -34,4 +34,4 @@ class Graded(Task):
         self, label: str | None, output: str | None, wrong: bool, confidence: float | None
     ) -> list[Field]:
         """The output itself is long, and so is shown with the input."""
-        return [Field("Grade", "value", label or "none", "run", label == FAIL)]
+        return [Field("Grade", "value", label or "not graded", "run", label == FAIL)]

@@ -57,7 +57,12 @@ def choose(project: Project, view: View) -> Filter | MlstratError:
     boxes = _Boxes()
     others = [name for name in project.runs.names()[::-1] if name != view.run.name]
     chosen: dict[str, Any] = {
-        "show": boxes.in_bar("Show", [*SHOWS, *(CHANGES if others else ())], "show", SHOWS[0])
+        "show": boxes.in_bar(
+            "Show",
+            [*SHOWS, *(CHANGES if others else ())],
+            "show",
+            "all" if view.ungraded and not len(view.errors) else "errors",
+        )
     }
     if chosen["show"] in CHANGES and others:
         address.follow("versus", project.runs.once_named)
@@ -70,7 +75,7 @@ def choose(project: Project, view: View) -> Filter | MlstratError:
     # For pictures the bar is full, and there is little to search.
     search_in_bar = not view.has_pictures
     if search_in_bar:
-        chosen["search"] = _search(label_visibility="collapsed", width=170)
+        chosen["search"] = _search(label_visibility="collapsed", width=260 if view.task.classes else 170)
     active = sum(name in st.query_params for name in (*_IN_POPOVER, *(() if search_in_bar else ["search"])))
     with st.popover(
         f"More ({active})" if active else "More", icon=":material/filter_list:", key="more filters"

@@ -41,7 +41,7 @@ def show(project: Project, view: View) -> None:
         )
         return
     say(f"{found.headline} Select a row to go through its likely examples.", "hint")
-    for row in widgets.picked_rows(found.table()):
+    for row in widgets.picked_rows(found.table(), "guesses"):
         session.go("browse", suggest=f"probably {found.categories[row].category}")
     with st.popover("Remove"), explained():
         name = st.selectbox("Stop guessing", [row.category for row in found.categories], None)

@@ -27,7 +27,9 @@ def overview(project: Project, view: View) -> None:
     if len(view.to_grade):
         answer("This run came without grades, so people give them.")
         say(view.notice)
-        say(f'To dispute one, tag the output "{view.task.words.mislabeled}" in Browse.', "hint")
+        say(
+            "To change one of yours, go back to it on the Tag page. Others are proposed under Review.", "hint"
+        )
         session.link("tag", "Grade outputs", "sell")
         downloads.table("Grades CSV", "grades.csv", labels.export)
         return
@@ -147,8 +149,13 @@ def audit(project: Project, view: View) -> None:
         say("The last audit is finished. Its answers carry over to a larger one.", "good")
     left, middle, right = st.columns(3)
     usual = [ceil(round(100 * fraction, 9)) for fraction in project.audit.usual(view.run.name)]
-    wrong = left.number_input("Of those that the model gets wrong, %", 0, 100, usual[0])
-    correct = middle.number_input("Of those that it gets right, %", 0, 100, usual[1])
+    judged = (
+        ("the grader failed", "it passed")
+        if view.task.labels_by_run
+        else ("the model gets wrong", "it gets right")
+    )
+    wrong = left.number_input(f"Of those that {judged[0]}, %", 0, 100, usual[0])
+    correct = middle.number_input(f"Of those that {judged[1]}, %", 0, 100, usual[1])
     top = 0
     if view.task.classes:
         top = right.number_input(

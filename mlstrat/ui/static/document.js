@@ -28,7 +28,7 @@ export async function loadDocument(data, card, picture, signal) {
       const passages = await post(`${data.api}/passages`, { id: card.id, runs, blind });
       return layOut(passages, card, await picture);
     } catch (error) {
-      if (error.status === 400) return h(".media.words", {}, h("p", { role: "alert" }, error.message));
+      if (error.status === 400 || error.status === 500) return h(".media.words", {}, h("p", { role: "alert" }, error.message));
       await new Promise((resolve) => setTimeout(resolve, 300));
     }
   }

@@ -66,6 +66,7 @@ class Grid {
     this.node = h(".browser.unloaded", { tabindex: -1 }, top, this.cells, this.late, this.foot, this.toast.node);
     this.cells.classList.toggle("pairs", data.filter.near_duplicates && !data.rowHeight);
     this.cells.classList.toggle("rows", data.rowHeight > 0);
+    this.cells.classList.toggle("tall", data.rowHeight >= 90);
     this.cells.classList.toggle("scrolls", data.filter.by_notes);
     root.append(this.node);
     fillWindow(this.node, signal);
@@ -201,7 +202,7 @@ class Grid {
       chosen === 1 && action("M", "More like this", () => this.moreLike([...this.selected.keys()][0]), ".quiet"),
       this.turns,
       h(".grow"),
-      this.page.is_queue && !cards[0]?.outputs.length && total > 0 && !chosen && action("Shift+Enter", "Confirm page as reviewed", () => this.#confirm()),
+      this.page.is_queue && (!this.data.rowHeight || this.#showsAll()) && total > 0 && !chosen && action("Shift+Enter", "Confirm page as reviewed", () => this.#confirm()),
       total > 0 && h("span.hint", {}, `${number(this.start + 1)}–${number(this.start + cards.length)} of ${number(total)}`),
       turn("‹", -1, "Previous page"), turn("›", 1, "Next page"));
   }
@@ -316,11 +317,15 @@ class Grid {
     }, notes.sort((a, b) => times(b) - times(a))[0]);
   }
 
+  #showsAll() {
+    return !this.page.cards[0]?.outputs.length && [...this.tiles.values()].every(showsAll);
+  }
+
   #confirm() {
     const { cards, categories, is_queue } = this.page;
     if (!is_queue) return this.toast.say("To count a page as reviewed, clear the filters and the sorting first: the tally needs examples in random order.");
     if (this.confirming || !cards.length || this.cells.querySelector(".frame:empty")) return;
-    if (cards[0].outputs.length || ![...this.tiles.values()].every(showsAll)) return this.toast.say("Some of these are cut short here, so review them on the Tag page.");
+    if (!this.#showsAll()) return this.toast.say("Some of these are cut short here, so review them on the Tag page.");
     const missing = (card) => (this.tiles.get(card.id).querySelector(".missing") ? [this.data.rules.imageMissing] : []);
     const tags = Object.fromEntries(cards.map((card) => [card.id, [...card.tags, ...missing(card)]]));
     this.send({ kind: "confirm", tags, categories: categories.map(({ id }) => id) });

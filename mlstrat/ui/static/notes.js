@@ -41,7 +41,7 @@ export class NoteBox {
   save() {
     const [card, note] = [this.#card, this.input.value.trim()];
     if (card && this.#edited && note !== card.note) {
-      this.send({ kind: "note", id: card.id, note, shown: card.shown });
+      this.send({ kind: "note", id: card.id, note, shown: card.shown, run: card.run });
       card.note = note;
     }
     this.#edited = false;

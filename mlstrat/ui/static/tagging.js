@@ -149,7 +149,11 @@ export class Tagging {
       const category = this.categories[key - 1];
       return () => this.#rows.has(category?.id) && this.#toggle(category.id, event.shiftKey);
     }
-    const next = () => (!this.grading || this.#tags.size ? this.#save() : this.say("Press P if it passes, or F if it fails"));
+    const next = () => {
+      if (this.grading && this.#answered) this.deck.step(1); // it keeps its grade, and changed ticks are stored already
+      else if (this.grading && !this.#tags.size) this.say("Press P if it passes, or F if it fails");
+      else this.#save();
+    };
     return {
       Enter: next,
       " ": next,
@@ -202,7 +206,7 @@ export class Tagging {
 
   /** A change to an earlier review is stored at once. The ticks on a new one wait in this tab until it is saved. */
   #changed() {
-    if (this.#answered) return this.#save({ stay: true, passes: this.#card.label === "pass" });
+    if (this.#answered) return this.#save({ stay: true, passes: this.#card.label === "pass", cantTell: this.grading && this.#card.label === null && !this.#tags.size });
     const card = this.#card;
     card.draft = { id: card.id, run: card.run, tags: [...this.#tags], fix: this.#fix };
     sessionStorage.setItem(this.draftKey, JSON.stringify(card.draft));

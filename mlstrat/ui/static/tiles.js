@@ -44,16 +44,19 @@ export function row(data, card, signal) {
   const columns = [
     data.filter.by_notes && h(".column.note-text", { dir: "auto" }),
     inputs.length > 0 && column(null, ...inputs.flatMap(({ name, value }) => [isNamed && h("span.name", {}, name), ...found(value), " "])),
-    [...outputs, ...(data.filter.by_notes ? [] : texts.filter(isReference))].map(({ name, value }) => column(name, ...found(value || "(empty)"))),
+    [...outputs, ...(data.filter.by_notes ? [] : texts.filter(isReference))].map(({ name, value }) => column(name, ...found(data.filter.search ? value : ends(value || "(empty)", data.filter.by_notes ? 80 : 120)))),
     !texts.length && !outputs.length && column(null, ...features(card)),
   ];
   const foot = h(".line-foot", {}, h("span.hint.id", {}, found(card.id)), h(".chip", {}, targetChip(card)), h(".marks"));
   return h(".tile.line", { role: "gridcell", "data-cut": isCut(card) }, hasPicture && frame, h(".columns", {}, columns.flat()), foot);
 }
 
+/** An answer mostly comes last, so a long output keeps both of its ends. */
+const ends = (text, most) => (text.length <= most ? text : `${text.slice(0, most * 0.4)} … ${text.slice(-most * 0.6)}`);
+
 /** @param {Card} card */
 const features = (card) =>
-  Object.entries(card.details).flatMap(([name, value]) => [h("span.name", {}, name), h(card.unusual[name] ? "b" : "span", { title: card.unusual[name] }, value), " "]);
+  Object.entries(card.details).flatMap(([name, value]) => [h("span.feature", {}, h("span.name", {}, name), h(card.unusual[name] ? "b" : "span", { title: card.unusual[name] }, value)), " "]);
 
 function highlighted(text, sought) {
   if (!sought) return [text];
