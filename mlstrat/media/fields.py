@@ -13,6 +13,7 @@ PICTURE_FIELD = "image"
 
 REFERENCE = "reference"
 """The field of an example that holds a good output. It is shown beside the run's, and the model was not given it."""
+SYSTEM_PROMPT = "system prompt"
 OUTPUT = "output"
 REASON = "grader's reason"
 """Fields of a run whose outputs are graded. Any others, such as its system prompt, are shown among the inputs."""

@@ -8,14 +8,13 @@ from mlstrat.api.base import rows_of
 from mlstrat.api.view import open_splits
 from mlstrat.errors import MlstratError
 from mlstrat.media.chats import turns_in
-from mlstrat.media.fields import OUTPUT, PICTURE_FIELD, REASON, REFERENCE
+from mlstrat.media.fields import OUTPUT, PICTURE_FIELD, REASON, REFERENCE, SYSTEM_PROMPT
 from mlstrat.media.rich_text import Node, plain, rich
 from mlstrat.media.word_diff import have_same_words, with_differences
 from mlstrat.store.catalog import Run
 from mlstrat.store.state import State
 
 Place = Literal["input", "output", "reference", "remark"]
-_SYSTEM_PROMPT = "system prompt"
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def passages(state: State, example: str, runs: Sequence[str], *, blind: bool) ->
                 remarks += [] if blind else [passage(name, "remark", text, run)]
             elif text and not any(text == other.raw for other in found):
                 found.append(passage(name, "input", text, run))
-    found.sort(key=lambda each: not each.name.startswith(_SYSTEM_PROMPT))
+    found.sort(key=lambda each: not each.name.startswith(SYSTEM_PROMPT))
     compared = [*outputs, *([passage(REFERENCE, "reference", reference)] if reference else [])]
     if len(compared) > 1:
         compared[:2] = _side_by_side(*compared[:2])

@@ -15,6 +15,7 @@ from mlstrat.errors import MlstratError
 from mlstrat.inputs.chats import chat_text, exchange, read_turns, written
 from mlstrat.inputs.logs.log import RUN, Log, Record
 from mlstrat.media.chats import Turn
+from mlstrat.media.fields import SYSTEM_PROMPT
 
 TOOL = "Inspect"
 ENDING = ".eval"
@@ -85,12 +86,23 @@ def read(values: list[Any]) -> tuple[list[Record], Log]:
             if explanation and written(explanation).strip() not in record["output"]:
                 record[f"{scorer} explanation"] = explanation
         records.append(record)
-    remarks = []
+    remarks = _what_is_missing(log)
     if failed := [record["error"] for record in records if "error" in record]:
         remarks.append(
             f'{formatting.count(len(failed), "sample")} ended in an error, such as "{failed[0][:80]}"'
         )
     return records, Log(["input", "choices"], list(reasons), reasons=reasons, remarks=remarks)
+
+
+def _what_is_missing(log: Record) -> list[str]:
+    remarks = []
+    if (status := log.get("status", "success")) != "success":
+        remarks.append(f'the evaluation did not finish: its status is "{status}"')
+    logged = len({sample["id"] for sample in log["samples"]})
+    total = ((log.get("eval") or {}).get("dataset") or {}).get("samples") or 0
+    if logged < total:
+        remarks.append(f"the log has only {logged:,} of the data set's {total:,} samples")
+    return remarks
 
 
 def _attached(value: Any, sample: Record) -> Any:
@@ -124,7 +136,7 @@ def _record(sample: Record) -> Record:
             f"{letter}) {choice}" for letter, choice in zip(ascii_uppercase, choices, strict=False)
         ]
     if system:
-        record["system prompt"] = system
+        record[SYSTEM_PROMPT] = system
     if asked and chat_text(asked) != record["input"].strip():
         record["prompt"] = chat_text(asked)
     if error := sample.get("error"):
