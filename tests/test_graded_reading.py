@@ -220,6 +220,87 @@ def test_several_grades():
     assert read(PLAIN | {"format_ok": other}).labels.isna().all()
 
 
+@pytest.mark.parametrize("constant", [{"success": True}, {"error": False}, {"passed": True}, {"correct": 0}])
+@pytest.mark.parametrize("source", [{"score": spelled(1, 0)}, {"output": SHORT}])
+def test_a_constant_verdict_loses_to_a_source_that_varies(constant, source):
+    file = read(PLAIN | constant | source)
+    assert passes(file) == RIGHT
+    assert f'"{next(iter(constant))}"' in " ".join(file.said)
+
+
+def test_calls_that_all_returned_are_no_grades():
+    assert read(PLAIN | {"success": True}).labels.isna().all()
+    assert all(passes(read(PLAIN | {"success": True}, correct="success")))
+
+
+@pytest.mark.parametrize(
+    "call", [{"error": [i == 3 for i in range(12)]}, {"success": [i != 3 for i in range(12)]}]
+)
+@pytest.mark.parametrize(
+    ("source", "answer"), [({"score": spelled(1, 0)}, "score"), ({"output": SHORT}, "none")]
+)
+def test_a_column_that_may_be_about_the_call_is_asked_about(call, source, answer):
+    with pytest.raises(MlstratError, match=f"(?s)whether the call returned.*correct='{answer}'"):
+        read(PLAIN | call | source)
+    assert passes(read(PLAIN | call | source, correct=answer)) == RIGHT
+
+
+def test_a_success_that_other_sources_bear_out_is_the_grade():
+    assert passes(read(PLAIN | {"success": RIGHT, "score": spelled(0.9, 0.2), "output": SHORT})) == RIGHT
+
+
+def test_a_fraction_keeps_its_denominator():
+    columns = PLAIN | {"passed": spelled("3/3", "3/10")}
+    assert passes(read(columns, threshold=1)) == RIGHT
+    with pytest.raises(MlstratError, match="another scale"):
+        read(columns, threshold=3)
+    with pytest.raises(MlstratError, match=r"from 0\.2 to 1, so which of them pass"):
+        read(PLAIN | {"passed": spelled("1/1", "1/5")})
+
+
+@pytest.mark.parametrize(
+    ("header", "good", "bad"),
+    [
+        (header, "no", "yes")
+        for header in ("not_correct", "hallucinated", "isToxic", "no_match", "error (yes/no)")
+    ]
+    + [
+        (header, "yes", "no") for header in ("mine", "no_errors", "not_toxic", "error_free", "correct_or_not")
+    ],
+)
+def test_the_header_says_which_way_a_column_is_read_and_so_does_the_import(header, good, bad):
+    file = read(PLAIN | {header: spelled(good, bad)}, correct=header)
+    assert passes(file) == RIGHT
+    assert f'where "{good}" passes and "{bad}" fails. If it is the other way round' in file.said[1]
+
+
+def test_an_answer_that_was_not_attempted_fails():
+    file = read(PLAIN | {"grade": ["CORRECT", "INCORRECT", "NOT_ATTEMPTED"] * 4})
+    assert passes(file) == [True, False, False] * 4
+    assert '"INCORRECT" or "NOT_ATTEMPTED" fails' in file.said[1]
+
+
+@pytest.mark.parametrize("samples", [1, 3])
+def test_results_without_their_inputs_are_graded(empty, samples):
+    columns = {
+        "task_id": [f"HumanEval/{i // samples}" for i in range(12)],
+        "completion": [f"    return {i}\n" for i in range(12)],
+        "result": spelled("passed", "failed: no"),
+        "passed": RIGHT,
+    }
+    imported = empty.import_run(saved(columns, "jsonl"))
+    assert (imported.task, imported.examples, imported.errors) == ("graded", 12, 3)
+
+
+@pytest.mark.parametrize("phrase", ["The answer is {}", "Answer: ({})"])
+def test_letters_among_other_words_open_ungraded(phrase):
+    letters = list("ABCD" * 3)
+    responses = [*letters[:2], *map(phrase.format, letters[2:])]
+    file = read({"question": QUESTIONS, "answer": letters, "response": responses})
+    assert (file.task, file.labels.isna().all()) == ("graded", True)
+    assert "would fail 10 of 12 outputs" in file.said[1]
+
+
 def test_a_cell_that_is_no_grade_is_named_and_an_empty_one_is_left_out():
     with pytest.raises(MlstratError, match=r'line 13: "correct" needs a grade.*"maybe"'):
         read(PLAIN | {"correct": [*RIGHT[:-1], "maybe"]})
@@ -319,6 +400,21 @@ def test_earlier_turns_are_the_input_and_a_last_turn_beside_an_output_is_the_ref
     file = read({"messages": list(map(chat, QUESTIONS, TOWNS)), "response": SHORT}, "parquet")
     assert [turn.content for turn in turns_in(file.inputs["messages"][0])] == ["Hello", "Hi", QUESTIONS[0]]
     assert (list(file.outputs), file.inputs[REFERENCE].tolist(), passes(file)) == (SHORT, TOWNS, RIGHT)
+
+
+def test_closing_words_without_a_reply_are_not_what_the_output_answers():
+    chats = [
+        [
+            {"role": role, "content": text}
+            for role, text in [("user", q), ("assistant", a), ("user", "Thanks")]
+        ]
+        for q, a in zip(QUESTIONS, LONG, strict=True)
+    ]
+    file = read({"messages": chats, "passed": RIGHT}, "jsonl")
+    assert (file.inputs["messages"].tolist(), list(file.outputs)) == (QUESTIONS, LONG)
+    assert "left out, with no reply: the user's closing words in 12 chats" in file.said
+    answered = read({"messages": chats, "response": SHORT, "passed": RIGHT}, "jsonl")
+    assert turns_in(answered.inputs["messages"][0])[-1].content == "Thanks"
 
 
 def test_an_output_that_is_json_stays_as_written():

@@ -54,10 +54,17 @@ def test_the_harness_s_filters_are_grades_of_one_output():
         for name, wrong in [("strict", 3), ("loose", 1)]
         for i in range(4)
     )
-    with pytest.raises(MlstratError, match=r'"exact_match \(strict\)" or "exact_match \(loose\)"'):
-        read(log)
+    (file,) = read(log)
+    assert file.wrong.tolist() == [True, True, True, False]
+    assert 'of 2 filters, the first, "strict", is the default' in file.said
+    assert "Take one instead with correct='exact_match (loose)'." in file.said[2]
     (file,) = read(log, correct="exact_match (loose)")
     assert file.wrong.tolist() == [True, False, False, False]
+
+
+def test_several_responses_to_a_document_are_remarked_on():
+    (file,) = read(lines(generated(i) | {"resps": [["One", "Two", "Two"]]} for i in range(4)))
+    assert "only the first of up to 3 responses" in " ".join(file.said)
 
 
 def chosen(options, target, likelihoods, *, contexts=None, doc=(), **metrics):
@@ -166,6 +173,13 @@ def test_inspect(log):
     }
     assert [turn.content for turn in turns_in(first.outputs[0])] == ["", "a long result", "Go on.", "Done"]
     assert '1 sample ended in an error, such as "timed out"' in first.said
+
+
+def test_an_unfinished_log_says_so():
+    header = {"status": "cancelled", "eval": {"dataset": {"samples": 500}}}
+    (file,) = read(lines([header | {"samples": SAMPLES[:3]}], "log.json"))
+    assert 'the evaluation did not finish: its status is "cancelled"' in file.said
+    assert "the log has only 3 of the data set's 500 samples" in file.said
 
 
 def result(test, column, provider, prompt, *, right=True):

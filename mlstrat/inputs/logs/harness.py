@@ -32,22 +32,38 @@ def read(lines: list[Any]) -> tuple[list[Record], Log]:
         raise MlstratError(
             "has only the totals. Run the tool with --log_samples, and import a samples_*.jsonl."
         )
-    has_filters = len({line.get("filter") for line in lines}) > 1
+    filters = list(dict.fromkeys(line.get("filter") for line in lines))
     records: dict[tuple[str, str], Record] = {}
-    grades: dict[str, None] = {}
+    filter_of: dict[str, str | None] = {}
     for line in lines:
         # Each filter repeats the document and its output, and grades what it extracts from that.
         which = str(line["doc_id"]), written(line["doc"])
         record = records[which] = records.get(which) or _record(line)
-        suffix = f" ({line['filter']})" if has_filters else ""
+        suffix = f" ({line['filter']})" if len(filters) > 1 else ""
         metrics = line.get("metrics") or [name for name in line if isinstance(line[name], float | bool)]
         for metric in metrics:
-            record[metric + suffix], grades[metric + suffix] = line[metric], None
+            record[metric + suffix], filter_of[metric + suffix] = line[metric], line.get("filter")
         if not _is_choice(line) and (extracted := _only(line["filtered_resps"])) != record["output"]:
             record[f"extracted{suffix}"] = extracted
     found = list(records.values())
     outputs = {metric: f"output by {metric}" for metric in _BY_LENGTH if f"output by {metric}" in found[0]}
-    return found, Log(_inputs(found[:50]), list(grades), "acc" if "acc" in grades else None, outputs=outputs)
+    of_first = [grade for grade, name in filter_of.items() if name == filters[0]]
+    verdict = of_first[0] if len(of_first) == 1 else "acc" if "acc" in of_first else None
+    remarks = []
+    if verdict and len(filters) > 1:
+        remarks.append(f'of {len(filters)} filters, the first, "{filters[0]}", is the default')
+    if (most := max(map(_samples, lines))) > 1:
+        remarks.append(
+            f"only the first of up to {most} responses to a document is shown, "
+            "and the grade may be that of a vote among them all"
+        )
+    return found, Log(_inputs(found[:50]), list(filter_of), verdict, outputs=outputs, remarks=remarks)
+
+
+def _samples(line: Record) -> int:
+    """How many responses were generated for the document."""
+    responses = (line.get("resps") or [None])[0]
+    return len(responses) if isinstance(responses, list) and not _is_choice(line) else 1
 
 
 def _only(value: object) -> str:

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pandas as pd
 
+from mlstrat import formatting
 from mlstrat.inputs.chats import chat_text, exchange, read_turns
 from mlstrat.inputs.predictions.roles import Roles, first_cells
 from mlstrat.inputs.tables.table import Table
 from mlstrat.inputs.texts import overwritten, readable, structured_cells, unpacked
 from mlstrat.media.chats import Turn, turns_in
-
-SYSTEM_PROMPT = "system prompt"
+from mlstrat.media.fields import SYSTEM_PROMPT
 
 
 def holds_chats(table: Table, column: str, *, answered: bool = False) -> bool:
@@ -19,11 +19,31 @@ def holds_chats(table: Table, column: str, *, answered: bool = False) -> bool:
     return any(turns and (not answered or exchange(turns).answered) for turns in chats)
 
 
+def holds_replies(table: Table, column: str) -> bool:
+    """Whether it holds chats in which the model replies, be it only to an earlier turn."""
+    chats = (read_turns(unpacked(cell)) for cell in first_cells(table, column))
+    return any(turns and exchange(_through_last_reply(turns)).answered for turns in chats)
+
+
+def _through_last_reply(turns: list[Turn]) -> list[Turn]:
+    """Without closing words that got no reply, such as "thanks". A greeting that opens a chat is no reply."""
+    end = max((place for place, turn in enumerate(turns, 1) if turn.role in ("assistant", "tool")), default=0)
+    return turns[:end] if exchange(turns[:end]).asked and not exchange(turns).answered else turns
+
+
 def with_chat_taken_apart(roles: Roles, column: str, *, has_reference: bool) -> Roles:
-    """The column keeps the conversation through the user's last turn. The rest goes into new columns."""
+    """The column keeps the conversation through the turn that the output answers. The rest goes into new columns."""
     table = roles.table
-    chats = {row: read_turns(value) for row, value in structured_cells(table, column).items()}
-    parts = {row: exchange(turns) for row, turns in chats.items() if turns}
+    chats = {
+        row: turns for row, value in structured_cells(table, column).items() if (turns := read_turns(value))
+    }
+    if "prediction" not in roles.taken:
+        replied = {row: _through_last_reply(turns) for row, turns in chats.items()}
+        if shortened := sum(len(replied[row]) < len(chats[row]) for row in chats):
+            where = formatting.count(shortened, "chat")
+            roles = roles.saying(f"left out, with no reply: the user's closing words in {where}")
+        chats = replied
+    parts = {row: exchange(turns) for row, turns in chats.items()}
     empty = pd.Series("", table.frame.index, dtype="str")
     frame = table.frame.copy(deep=False)
     is_plain = ~frame.index.isin(list(parts))
@@ -45,7 +65,7 @@ def with_chat_taken_apart(roles: Roles, column: str, *, has_reference: bool) -> 
     roles = replace(roles, table=replace(table, frame=frame))
     if answers and not output:
         cells = overwritten(empty, {row: chat_text(turns) for row, turns in answers.items()})
-        roles = roles.deriving("prediction", f"{column}, after the user's last turn", cells)
+        roles = roles.deriving("prediction", f"{column}, the last reply", cells)
     if references:
         roles = roles.deriving("label", f"{column}, the last turn", overwritten(empty, references))
     if systems := {row: part.system for row, part in parts.items() if part.system}:

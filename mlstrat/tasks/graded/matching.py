@@ -61,7 +61,8 @@ def exact_matches(outputs: pd.Series, references: References) -> tuple[Floats | 
         outputs, {row: turns[-1].content for row, cell in chats.items() if (turns := turns_in(cell))}
     )
     answers = normalised(references.answers)
-    is_same = answers == normalised(said).reindex(answers.index)
+    given = normalised(said).reindex(answers.index)
+    is_same = answers == given
     matches = is_same.groupby(level=0).any().reindex(outputs.index)
     is_wordy = said[has_one].str.len().median() > 2 * shortest.median() + 10
     if is_wordy and matches[has_one].mean() < _SELDOM:
@@ -69,4 +70,19 @@ def exact_matches(outputs: pd.Series, references: References) -> tuple[Floats | 
             f"only {matches[has_one].sum():,} of {has_one.sum():,} match exactly, "
             "the outputs being far longer than the references"
         )
+    quoting = (_is_within(answers, given).groupby(level=0).any() & ~matches).sum()
+    if quoting > max(matches[has_one].sum(), _SELDOM * has_one.sum()):
+        return None, (
+            f"exact match would fail {quoting:,} of {has_one.sum():,} outputs "
+            "that give the reference among other words"
+        )
     return np.where(has_one, matches, np.nan), ""
+
+
+def _is_within(answers: pd.Series, outputs: pd.Series) -> pd.Series:
+    """Whether each answer stands in its output as whole words."""
+    spaced = outputs.str.replace(r'[()\[\]*"]|[.,:;] ', " ", regex=True)
+    pairs = zip(answers.tolist(), spaced.tolist(), strict=True)
+    return pd.Series(
+        [bool(answer) and f" {answer} " in f" {output} " for answer, output in pairs], answers.index
+    )

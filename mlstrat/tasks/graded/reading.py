@@ -15,11 +15,10 @@ from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.roles import Roles, first_cells, holds_numbers, holds_vectors
 from mlstrat.inputs.tables.table import key
 from mlstrat.inputs.texts import readable
-from mlstrat.media.fields import REASON, REFERENCE
+from mlstrat.media.fields import REASON, REFERENCE, SYSTEM_PROMPT
 from mlstrat.messages import Message, UseOption
 from mlstrat.tasks.graded import grades, matching
 from mlstrat.tasks.graded.columns import is_template, nominated
-from mlstrat.tasks.graded.conversations import SYSTEM_PROMPT
 from mlstrat.tasks.graded.matching import References
 
 FAIL, PASS = "fail", "pass"
@@ -29,14 +28,14 @@ _LONG_TEXT = 100
 
 def read_targets(examples: Examples, options: ImportOptions) -> Targets:
     roles = examples.roles
-    marks = None if options.ignores_grades(roles.table) else grades.grade_column(roles, options)
+    marks, remark = grades.grade_column(roles, options)
     roles = _with_companions(roles.taking("correct", [marks.column] if marks else []))
     table = roles.table
     outputs = readable(table, roles.taken["prediction"], lists=False)
     references = matching.read_references(table, roles.taken["label"]) if "label" in roles.taken else None
     if marks:
         passes, grader = grades.read_grades(table, marks, options.threshold)
-        said = _about_column(marks, grader, options)
+        said = f"grades from {grader}, {grades.way_of_reading(table, marks, options.threshold)}"
     else:
         passes, grader, said = _without_grades(roles, outputs, references)
     roles, run_fields = _with_run_fields(roles)
@@ -47,7 +46,7 @@ def read_targets(examples: Examples, options: ImportOptions) -> Targets:
         _with_score_kept(roles, marks),
         pd.Categorical.from_codes(np.nan_to_num(passes[kept], nan=-1).astype(np.int8), [FAIL, PASS]),
         pd.Categorical.from_codes(*pd.factorize(outputs[kept])),
-        [Message("task: graded;", said)],
+        [Message("task: graded;", said), remark],
         inputs={REFERENCE: references.shown[kept]} if references else {},
         run_fields={name: readable(roles.table, column) for name, column in run_fields.items()},
         grader=grader,
@@ -60,19 +59,10 @@ def _with_companions(roles: Roles) -> Roles:
     log, grade = roles.table.log, roles.taken.get("correct", "")
     if log is None:
         return roles
-    taken = dict(roles.taken)
-    if taken["prediction"] == "output":
-        taken["prediction"] = log.outputs.get(grade, "output")
-    if log.reasons.get(grade) in roles.free():
-        taken[REASON] = log.reasons[grade]
-    return replace(roles, taken=taken).spending(["output", *log.outputs.values()])
-
-
-def _about_column(marks: grades.Marks, grader: str, options: ImportOptions) -> str:
-    said = f"grades from {grader}"
-    if marks.is_inverted and options.threshold is None:
-        said += ", where a yes is a failure"
-    return f"{said}, and an empty cell is a no" if marks.blank_is_no else said
+    if roles.taken["prediction"] == "output" and grade in log.outputs:
+        roles = replace(roles, taken={**roles.taken, "prediction": log.outputs[grade]})
+    explanation = [name for name in roles.free() if name == log.reasons.get(grade)]
+    return roles.taking(REASON, explanation).spending(["output", *log.outputs.values()])
 
 
 def _without_grades(

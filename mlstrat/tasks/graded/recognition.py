@@ -1,5 +1,6 @@
 """Telling a table of generated outputs from one of classes. In doubt, it is one of classes."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -12,14 +13,15 @@ from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.questions import SeveralModels
 from mlstrat.inputs.predictions.roles import Roles, holds_fractions, holds_vectors, sample_rows
 from mlstrat.inputs.spellings import class_key
-from mlstrat.inputs.tables.table import Table
+from mlstrat.inputs.tables.table import Table, key
 from mlstrat.tasks.classification.reading import read_targets as read_classes
 from mlstrat.tasks.graded import columns
-from mlstrat.tasks.graded.conversations import holds_chats
+from mlstrat.tasks.graded.conversations import holds_chats, holds_replies
 from mlstrat.tasks.graded.grades import candidates
 from mlstrat.tasks.graded.matching import LONGEST_ANSWER
 
 _OF_CLASSES = {"label", "labels", "class", "classes", "category", "intent", "sentiment", "y"}
+_GENERATED = {"completion", "generation", "response", "output"}
 _MOST_COLUMNS = 50
 
 
@@ -29,26 +31,32 @@ def holds_generated_outputs(table: Table, options: ImportOptions) -> bool:
     if any(option is not None for option in (options.labels, options.classes, options.positive)):
         return False
     if not options.choices("text") and not any(
-        part_of(name) in (Part.QUESTION, Part.PROMPT, Part.CONTEXT) for name in table.columns
+        part_of(name) in (Part.QUESTION, Part.PROMPT, Part.CONTEXT) or key(name) in _GENERATED
+        for name in table.columns
     ):
         return False
     roles = Roles.chosen(replace(table, frame=table.frame.iloc[sample_rows(len(table))]), options)
     given = [table.chosen(choice, "text") for choice in options.choices("text")] or columns.inputs(roles)
     chosen = [table.chosen(choice, "prediction") for choice in options.choices("prediction")]
     found = chosen or columns.outputs(roles)
-    if any(holds_chats(roles.table, name, answered=True) for name in table.columns if part_of(name)):
+    named = [name for name in table.columns if part_of(name)]
+    if not found:
         # A classifier's answers about conversations have a column of their own, or scores.
-        if not found:
-            return not (roles.free("label") and (roles.free("score") or roles.free("class", "prediction")))
-        if part_of(found[0]) is Part.ANSWER:
-            return True
-    if not given or not found:
-        return False
+        is_classified = roles.free("label") and (roles.free("score") or roles.free("class", "prediction"))
+        return not is_classified and any(holds_replies(roles.table, name) for name in named)
+    if part_of(found[0]) is Part.ANSWER and any(
+        holds_chats(roles.table, name, answered=True) for name in named
+    ):
+        return True
     roles = replace(roles, taken={**roles.taken, "prediction": found[0]}, rivals=tuple(found[1:]))
     roles = roles.spending(given)
     references = columns.references(roles)
-    is_asked = any(part_of(name) is not Part.CONTEXT or "." in name for name in given)
-    grades = [marks.column for marks in candidates(roles, None)]
+    found_grades = candidates(roles, None)
+    grades = [marks.column for marks in found_grades]
+    # Results that leave out their inputs, as HumanEval's do, are known by their verdicts.
+    if not given and not (key(found[0]) in _GENERATED and any(marks.is_verdict for marks in found_grades)):
+        return False
+    is_asked = not given or any(part_of(name) is not Part.CONTEXT or "." in name for name in given)
     # A text beside a prediction, and nothing else, could be a transcript.
     if not (is_asked or references or grades):
         return False
@@ -99,9 +107,18 @@ def _could_be_classes(roles: Roles, references: list[str], is_asked: bool, is_gr
         return True
     if is_long or is_prose:
         return False
+    if references and not named_so and _are_phrases_around(table.text(references[0]), texts):
+        return False
     if _repeats(outputs):
         return bool(references) or not is_graded
     return named_so or not is_asked
+
+
+def _are_phrases_around(references: pd.Series, outputs: pd.Series) -> bool:
+    """Whether most outputs put some reference among other words, as "The answer is B" does."""
+    answers = set(references.str.casefold())
+    phrases = [re.findall(r"\w+", text.casefold()) for text in outputs if " " in text]
+    return sum(not answers.isdisjoint(words) for words in phrases) > len(outputs) / 2
 
 
 def _keys(texts: pd.Series) -> pd.Series:
