@@ -1,6 +1,7 @@
-"""Each category's share of the loss, where errors differ in size."""
+"""Where errors differ in size: each category's share of the loss, and the change in it between two runs."""
 
 from dataclasses import dataclass
+from math import isnan
 
 import pandas as pd
 
@@ -9,6 +10,33 @@ from mlstrat.analysis.intervals import Estimate
 from mlstrat.analysis.losses import loss_share
 from mlstrat.analysis.sample import Marks
 from mlstrat.arrays import Floats
+
+
+def _shown(value: float, *, is_rate: bool) -> str:
+    return formatting.percent(value) if is_rate else formatting.number(value, 3, grouped=True)
+
+
+@dataclass(frozen=True)
+class LossChange:
+    """Two runs' scores on the same examples."""
+
+    score: str
+    before: float
+    after: float
+    change: Estimate
+    is_rate: bool
+
+    @property
+    def headline(self) -> str:
+        before, after, low, high = (
+            _shown(each, is_rate=self.is_rate)
+            for each in (self.before, self.after, self.change.low, self.change.high)
+        )
+        said = f"{self.score[0].upper()}{self.score[1:]} goes from {before} to {after}"
+        if isnan(self.change.low):
+            return f"{said}."
+        verdict = "could be chance" if self.change.low <= 0 <= self.change.high else "is more than chance"
+        return f"{said}, which {verdict} (95% interval of the change: {low} to {high})."
 
 
 @dataclass(frozen=True)
@@ -30,7 +58,7 @@ class LossTally:
     """Those that have a sample, largest first."""
 
     def _shown(self, value: float) -> str:
-        return formatting.percent(value) if self.is_rate else formatting.number(value, 3, grouped=True)
+        return _shown(value, is_rate=self.is_rate)
 
     def _span(self, estimate: Estimate) -> str:
         is_exact = estimate.high - estimate.low < 1e-12

@@ -37,7 +37,8 @@ def server_options(command: Command) -> Command:
     default=USUAL_DEMO,
     metavar="NAME",
     show_default=True,
-    help="Which demo: class, a cat classifier on drawings, or graded, a language model's answers at a help desk.",
+    help="Which demo: class or multilabel, on drawings; graded, a language model's answers at a help desk; "
+    "or transcript or regression, on a reader of signs.",
 )
 @click.option(
     "--project",

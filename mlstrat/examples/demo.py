@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from mlstrat.drafts import draft_folder
 from mlstrat.errors import MlstratError
 from mlstrat.examples.drawings import demo_project as drawings
 from mlstrat.examples.help_desk import demo_project as help_desk
+from mlstrat.examples.other_tasks import demo_projects as other_tasks
 from mlstrat.locations import USUAL_DEMO
 from mlstrat.messages import UseOption
 from mlstrat.project import Project
@@ -21,11 +23,19 @@ _ELSEWHERE = UseOption("Give the demo another folder", {"project": None})
 class Demo(NamedTuple):
     fill: Callable[[Project], None]
     """Imports runs into a new project, and reviews some of their errors."""
-    reopen: Callable[[Project], None] | None = None
-    """Puts right what may have moved since it was built."""
+    pictures: Path | None = None
+    pictured: str = "d0001"
+    """An example that has a picture."""
 
 
-DEMOS = {"class": Demo(drawings.fill, drawings.find_pictures), "graded": Demo(help_desk.fill)}
+DEMOS = {
+    "class": Demo(drawings.fill, drawings.FILES),
+    "graded": Demo(help_desk.fill),
+    **{
+        task: Demo(partial(other_tasks.fill, task), other_tasks.PICTURES[task])
+        for task in other_tasks.PICTURES
+    },
+}
 """By task."""
 
 
@@ -43,8 +53,9 @@ def ensure_demo(folder: Path, task: str = USUAL_DEMO) -> None:
                     _ELSEWHERE,
                     UseOption("Or open that one", {"task": existing.task}),
                 )
-            if demo.reopen:
-                demo.reopen(existing)
+            # mlstrat may have been installed somewhere else since the demo was built.
+            if demo.pictures and not Path(existing.picture_file(demo.pictured) or "").exists():
+                existing.runs.point_at(demo.pictures)
         return
     if existing.path.exists() and (existing.path.is_file() or any(existing.path.iterdir())):
         raise MlstratError(f"{folder}: is not an empty folder.", _ELSEWHERE)

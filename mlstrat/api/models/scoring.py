@@ -9,10 +9,13 @@ from mlstrat import formatting
 from mlstrat.analysis.choose import Choice, Limit, choose, score_name
 from mlstrat.analysis.compare import Comparison, category_change
 from mlstrat.analysis.intervals import ALPHA, Estimate, paired_difference, sign_test, weighted_error
+from mlstrat.analysis.loss_tally import LossChange
+from mlstrat.analysis.losses import loss_change
 from mlstrat.api.base import Capability
 from mlstrat.api.models.changes import Changes
 from mlstrat.api.models.goals import Goal, Weights, example_weights, restored_goal, stored_goal
 from mlstrat.api.view import View, current_labels
+from mlstrat.arrays import Bools
 from mlstrat.errors import MlstratError
 from mlstrat.messages import Message
 from mlstrat.split_names import split_name
@@ -84,12 +87,22 @@ def _about_grades(views: list[View]) -> list[str]:
     said = []
     if any(view.ungraded for view in views):
         said.append(
-            "These are the random examples that people have graded for each run, and counts are of these alone."
+            "People have graded only a random sample, so counts are of that alone, and intervals allow for the rest."
         )
     if len({view.run.grader for view in views}) > 1:
         graders = (f'"{view.run.name}" from {view.run.grader or "people"}' for view in views)
         said.append(f"The runs were not graded alike. The grades are: {'; '.join(graders)}.")
     return said
+
+
+def _loss_change(before: View, after: View, shared: Bools) -> LossChange | None:
+    first, second = (view.task.loss(*view.values(shared)) for view in (before, after))
+    if first is None or second is None or not first.scale:
+        return None
+    scores = [float(loss.sizes.sum()) / first.scale for loss in (first, second)]
+    return LossChange(
+        first.name, scores[0], scores[1], loss_change(first.sizes, second.sizes, first.scale), first.is_rate
+    )
 
 
 class Models(Capability):
@@ -134,6 +147,9 @@ class Models(Capability):
             weighted = {view.run.name: weighted_error(view.wrong[shared], values) for view in complete}
             notes += caveats
         scored = {view.run.name: view.task.metrics(*view.values(shared)) for view in complete}
+        for view in complete:  # its own sample tells the most, and gives the interval that its tally has
+            if view.ungraded and view.graded.estimate:
+                scored[view.run.name] = replace(scored[view.run.name], error=view.graded.estimate)
         return Scoreboard(
             split,
             current_labels(state),
@@ -222,6 +238,7 @@ class Models(Capability):
             examples=examples,
             left_out=0 if before.ungraded or after.ungraded else int((before.covered ^ after.covered).sum()),
             caveat=" ".join(_about_grades([before, after])),
+            loss=_loss_change(before, after, shared),
             fixed=len(fixed),
             broken=len(broken),
             still_wrong=len(changes.still_wrong),
@@ -229,7 +246,10 @@ class Models(Capability):
             difference=paired_difference(len(broken), len(fixed), examples),
             unreviewed=sum(int((~view.reviewed[rows]).sum()) for view, rows in to_review),
             categories=[
-                category_change(c.name, changes.groups(c), examples) for c in state.catalog.categories
+                category_change(
+                    c.name, changes.groups(c), examples, is_sample=bool(before.ungraded or after.ungraded)
+                )
+                for c in after.categories
             ],
             disagreements=sum(count["disagreements"] for count in counts),
             from_other_runs=sum(count["from_other_runs"] for count in counts),

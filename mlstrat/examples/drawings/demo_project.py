@@ -1,7 +1,5 @@
 """The classification demo, built from the drawings in demo_images/."""
 
-from pathlib import Path
-
 import pandas as pd
 
 from mlstrat.api.pipelines.spills import spill
@@ -42,9 +40,3 @@ def fill(project: Project) -> None:
     project.ceilings.add(OCR_CEILING, MEASURED / "results.csv")
     project.spills.save("OCR characters", spill(MEASURED / "trace.parquet"))
     project.diagnostics.save_curve(FILES / "curve.csv")
-
-
-def find_pictures(project: Project) -> None:
-    """mlstrat may have been installed somewhere else since the demo was built."""
-    if not Path(project.picture_file("d0001") or "").exists():
-        project.runs.point_at(FILES)

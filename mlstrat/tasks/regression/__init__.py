@@ -1,16 +1,17 @@
 """Regression: labels and outputs are numbers, and an output is wrong if it misses by more than a tolerance."""
 
 from dataclasses import dataclass, replace
-from math import ceil
+from math import ceil, isnan, nan
 
 import numpy as np
 
 from mlstrat import formatting
-from mlstrat.analysis.intervals import rate
-from mlstrat.analysis.losses import Amount, loss_rate
+from mlstrat.analysis.intervals import Estimate, rate
+from mlstrat.analysis.losses import Amount, has_long_tail, loss_rate
 from mlstrat.arrays import Bools, Floats
 from mlstrat.media.comparisons import Comparison, Miss
 from mlstrat.media.fields import Field
+from mlstrat.messages import Message
 from mlstrat.settings import Settings, Tolerance
 from mlstrat.tasks.base import Kind, Loss, Metrics, Outcomes, Task, Values
 from mlstrat.tasks.regression import reading
@@ -77,7 +78,10 @@ class Regression(Task):
     def metrics(self, labels: Values, outputs: Values) -> RegressionMetrics:
         misses, wrong = self.loss(labels, outputs).sizes, self.judge(labels, outputs).wrong
         unit = misses.max() or 1  # so that no square overflows
-        mae, squared = (loss_rate((misses / unit) ** power, np.ones(len(misses))) for power in (1, 2))
+        mae, squared = (
+            loss_rate((misses / unit) ** power, np.ones(len(misses)), are_squares=power == 2)
+            for power in (1, 2)
+        )
         return RegressionMetrics(
             len(wrong),
             rate(int(wrong.sum()), len(wrong)),

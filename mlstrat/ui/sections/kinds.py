@@ -29,7 +29,7 @@ def show(tally: Tally) -> None:
     if tally.kinds:
         st.subheader("Kinds of error", anchor=False)
         say("These are counted exactly, with no review. Select a row to see its examples.", "hint")
-        for row in widgets.picked_rows(tally.kinds_table()):
+        for row in widgets.picked_rows(tally.kinds_table(), "kinds"):
             session.go("browse", kind=tally.kinds[row].name)
 
 
