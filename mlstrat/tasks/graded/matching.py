@@ -42,12 +42,13 @@ def read_references(table: Table, column: str) -> References:
 
 def normalised(texts: pd.Series) -> pd.Series:
     """
-    >>> normalised(pd.Series(["New  York.", "3.0", "?"], dtype="str")).tolist()
-    ['new york', '3', '?']
+    >>> normalised(pd.Series(["New  York.", "3.0", "?", "1,000.50"], dtype="str")).tolist()
+    ['new york', '3', '?', '1000.5']
     """
     plain = texts.str.normalize("NFKC").str.lower().str.replace(r"\s+", " ", regex=True).str.strip()
     bare = plain.str.rstrip(" .!?,;:。")
-    return bare.mask(bare == "", plain).str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+    bare = bare.mask(bare.str.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?"), bare.str.replace(",", ""))
+    return bare.mask(bare == "", plain).str.replace(r"^(-?\d+)(?:\.0+|(\.\d*[1-9])0+)$", r"\1\2", regex=True)
 
 
 def exact_matches(outputs: pd.Series, references: References) -> tuple[Floats | None, str]:
