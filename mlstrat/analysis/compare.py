@@ -117,7 +117,7 @@ class Comparison(FromAnswers):
         )
         if self.left_out:
             said += f" Only examples that both runs have are compared: {self.left_out:,} that one run lacks are left out."
-        return " ".join(filter(None, [said, self.loss and self.loss.headline, self.caveat]))
+        return " ".join(filter(None, [said, self.loss.headline if self.loss else "", self.caveat]))
 
     def frame(self) -> pd.DataFrame:
         """The change in all errors, then in each category."""

@@ -1,17 +1,16 @@
 """Regression: labels and outputs are numbers, and an output is wrong if it misses by more than a tolerance."""
 
 from dataclasses import dataclass, replace
-from math import ceil, isnan, nan
+from math import ceil
 
 import numpy as np
 
 from mlstrat import formatting
-from mlstrat.analysis.intervals import Estimate, rate
-from mlstrat.analysis.losses import Amount, has_long_tail, loss_rate
+from mlstrat.analysis.intervals import rate
+from mlstrat.analysis.losses import Amount, loss_rate
 from mlstrat.arrays import Bools, Floats
 from mlstrat.media.comparisons import Comparison, Miss
 from mlstrat.media.fields import Field
-from mlstrat.messages import Message
 from mlstrat.settings import Settings, Tolerance
 from mlstrat.tasks.base import Kind, Loss, Metrics, Outcomes, Task, Values
 from mlstrat.tasks.regression import reading
