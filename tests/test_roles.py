@@ -229,8 +229,8 @@ def test_no_order_is_suggested_where_the_data_shows_none():
             {"reference": [text * 4 for text in THREE.texts], "output": [f"So {t}!" for t in THREE.texts]},
             "--task graded",
         ),
-        ({"label": THREE.noise(5), "score": THREE.noise(5)}, "Regression"),
-        ({"y": np.arange(200), "y_pred": np.arange(200) // 3 + np.arange(200) * 37 % 90}, "Regression"),
+        ({"label": THREE.noise(5), "score": THREE.noise(5)}, "no predicted numbers"),
+        ({"y": np.arange(200), "y_pred": np.arange(200) // 3 + np.arange(200) * 37 % 90}, "--task regression"),
         ({"label": "", "pred": THREE.guess}, "no labels"),
         ({"annotation_id": range(48), "pred": THREE.guess}, "no labels"),
         ({"category": ["indoor", "outdoor"] * 24, "pred": THREE.guess}, "--labels FILE"),
@@ -240,20 +240,10 @@ def test_no_order_is_suggested_where_the_data_shows_none():
             {"label": THREE.label, "pred": THREE.guess, **THREE.by_class("p_{}", THREE.probs[:, [1, 0, 2]])},
             "right order",
         ),
-        ({"y_true": THREE.noise(90), "y_pred": THREE.noise(90)}, "Regression"),
-        ({"label": THREE.noise(), "prediction": THREE.noise()}, "Regression"),
-        ({"age": range(20, 68), "predicted_age": np.arange(20, 68) + THREE.noise(5)}, "Regression"),
-        (
-            {"SalePrice": range(2000, 6800, 100), "prediction": np.arange(2000, 6800, 100) + THREE.noise(90)},
-            "Regression",
-        ),
         (
             {"actual": range(20, 68), "predicted": np.arange(17, 65) + THREE.noise(7).astype(int)},
             "--task class",
         ),
-        ({"rating": THREE.y + 1, "pred_rating": THREE.y + 0.5 + THREE.noise()}, "Regression"),
-        ({"labels": printed([["a", "b"]] * 48), "predicted": printed([["a", "c"]] * 48)}, "Multi-label"),
-        ({"a": [1, 1] * 24, "b": [1, 0] * 24, "p_a": TWO.noise(), "p_b": TWO.noise()}, "Multi-label"),
     ],
 )
 def test_readings_that_the_data_contradicts_are_refused(columns, cause):
@@ -557,7 +547,7 @@ def test_the_sampled_tools(shared, cli):
 def test_measurements_with_a_unit_are_no_classes(form):
     values = THREE.noise(5000)
     columns = {"actual": map(form.format, values), "predicted": map(form.format, values * 1.1 + 3)}
-    assert "Regression is not supported" in str(refusal({k: list(v) for k, v in columns.items()}))
+    assert read({k: list(v) for k, v in columns.items()}).task == "regression"
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ DEFAULT_TASK = Classification.name
 TASKS: dict[str, Task] = {
     task.name: task for task in [Classification(), MultiLabel(), Graded(), Transcript(), Regression()]
 }
+"""In the order in which they are asked whether they recognise a table."""
 
 
 def task_named(name: str) -> Task:

@@ -50,7 +50,7 @@ def read_runs(
             return _read_each(task, table, options)
         except SeveralModels as several:
             each = replace(options, **several.each)
-            if every_model or (evident_models and "run_column" in several.each):
+            if every_model or (evident_models and (several.is_evident or "run_column" in several.each)):
                 return _read_each(task, table, each)
             if evident_models and "prediction" in several.each and not options.choices("score"):
                 with suppress(MlstratError):

@@ -26,13 +26,22 @@ class Question(MlstratError):
 
 
 class SeveralModels(Question):
-    """The file holds more than one model. `each` has the options that import them all."""
+    """The file holds more than one model. `each` has the options that import them all.
+
+    It `is_evident` where the columns cannot be forms of one model's answer.
+    """
 
     def __init__(
-        self, table: Table, cause: str, *remedies: Remedy, assumed: Mapping[str, Any], each: Mapping[str, Any]
+        self,
+        table: Table,
+        cause: str,
+        *remedies: Remedy,
+        assumed: Mapping[str, Any],
+        each: Mapping[str, Any],
+        is_evident: bool = False,
     ) -> None:
         super().__init__(table, cause, *remedies, assumed=assumed)
-        self.each = each
+        self.each, self.is_evident = each, is_evident
 
 
 def _could_hold(role: str, candidates: Sequence[str]) -> str:
@@ -48,7 +57,9 @@ def which_column(table: Table, role: str, candidates: Sequence[str]) -> Question
     )
 
 
-def which_model(table: Table, role: str, candidates: Sequence[str]) -> SeveralModels:
+def which_model(
+    table: Table, role: str, candidates: Sequence[str], *, is_evident: bool = False
+) -> SeveralModels:
     one, each = {role: candidates[0]}, {role: list(candidates)}
     return SeveralModels(
         table,
@@ -57,6 +68,7 @@ def which_model(table: Table, role: str, candidates: Sequence[str]) -> SeveralMo
         UseOption("Or import each as a run of its own", each, candidates),
         assumed=one,
         each=each,
+        is_evident=is_evident,
     )
 
 

@@ -41,6 +41,8 @@ class Roles:
     """The column of each input that has a name of its own, the main one first."""
     also_metadata: tuple[str, ...] = ()
     """Columns that have a role, and are worth filtering by as well."""
+    may_be_empty: bool = False
+    """Whether an empty label or output is ordinary, and so no sign of a footer."""
 
     @classmethod
     def chosen(cls, table: Table, options: ImportOptions) -> "Roles":

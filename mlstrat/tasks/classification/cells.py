@@ -10,8 +10,11 @@ import pandas as pd
 from mlstrat import limits
 from mlstrat.inputs.spellings import WHOLE_NUMBER, class_key, is_number, renamed
 from mlstrat.inputs.tables.table import Table, tidy, unwrap
+from mlstrat.messages import UseOption
 
-_MULTI_LABEL = "Multi-label data is not supported yet: give each example one class, or import one yes/no label at a time."
+_MULTI_LABEL = UseOption(
+    "If an example can have any number of labels, give it a project for that", {"task": "multilabel"}
+)
 
 
 def read_classes(table: Table, column: str, what: str) -> pd.Categorical:
@@ -21,9 +24,9 @@ def read_classes(table: Table, column: str, what: str) -> pd.Categorical:
             f'"{column}" holds {len(found):,} different values; the limit is {limits.CLASSES:,} classes.'
         )
     names = bare_names(found)
-    several = _several(names)
+    several = are_sets(names)
     table.require(
-        ~several[codes], lambda i: f'the {what} "{found[codes[i]]}" is a set of classes. {_MULTI_LABEL}'
+        ~several[codes], lambda i: f'the {what} "{found[codes[i]]}" is a set of classes.', _MULTI_LABEL
     )
     return renamed(pd.Categorical.from_codes(codes, found), dict(zip(found, names, strict=True)))
 
@@ -31,7 +34,7 @@ def read_classes(table: Table, column: str, what: str) -> pd.Categorical:
 def one_hot_classes(table: Table, columns: Mapping[str, str]) -> pd.Categorical:
     """Labels given as a column of 1 and 0 for each class. `columns` has each one's class."""
     hot = np.column_stack([table.flags(column) for column in columns])
-    table.require(hot.sum(axis=1) == 1, lambda i: f"the example has {hot[i].sum()} labels. {_MULTI_LABEL}")
+    table.require(hot.sum(axis=1) == 1, lambda i: f"the example has {hot[i].sum()} labels.", _MULTI_LABEL)
     return pd.Categorical(np.array(list(columns.values()))[hot.argmax(axis=1)])
 
 
@@ -58,7 +61,7 @@ def _bare(cell: str) -> str:
     return whole[1] if whole else name
 
 
-def _several(names: Sequence[str]) -> np.ndarray:
+def are_sets(names: Sequence[str]) -> np.ndarray:
     """Which names are lists of classes. "tench, Tinca tinca" is not: its parts occur nowhere else."""
     alone = set(names)
     parts = [list(filter(None, re.split(r"\s*[|;,+]\s*", name))) for name in names]

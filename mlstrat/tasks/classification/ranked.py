@@ -97,7 +97,7 @@ def _in_lists(roles: Roles, columns: Candidates, names: list[str]) -> list[Sourc
     found = [
         Source([name])
         for name, cells in lists.items()
-        if all(guesses := list(map(_guesses, cells)))
+        if all(guesses := list(map(guesses_in, cells)))
         and (_could_be_output(name) or are_of_a_column(guess for row in guesses for guess, _ in row))
     ]
     vectors = [
@@ -110,7 +110,7 @@ def _in_lists(roles: Roles, columns: Candidates, names: list[str]) -> list[Sourc
         is_of_classes = all(1 < len(set(row)) == len(row) for row in items) and not holds_vectors(table, name)
         if (
             not is_of_classes
-            or any(map(_guesses, cells))
+            or any(map(guesses_in, cells))
             or not (_could_be_output(name) or words_of(name) & {"index", "indices", "idx", "ids"})
         ):
             continue
@@ -156,7 +156,7 @@ def _first_lists(table: Table, name: str) -> list[Any]:
     return cells if are_lists else []
 
 
-def _parsed(cell: Any) -> Any:
+def parsed_cell(cell: Any) -> Any:
     if not isinstance(cell, str):
         return cell.tolist() if isinstance(cell, np.ndarray) else cell
     with suppress(ValueError, RecursionError):
@@ -166,12 +166,12 @@ def _parsed(cell: Any) -> Any:
     return None
 
 
-def _guesses(cell: Any) -> list[_Guess]:
+def guesses_in(cell: Any) -> list[_Guess]:
     """
-    >>> _guesses("[{'label': 'cat', 'score': 0.9}]"), _guesses([("n02", "cat", 0.9)]), _guesses("[0.9, 0.1]")
+    >>> guesses_in("[{'label': 'cat', 'score': 0.9}]"), guesses_in([("n02", "cat", 0.9)]), guesses_in("[0.9, 0.1]")
     ([('cat', 0.9)], [('cat', 0.9)], [])
     """
-    value = _parsed(cell)
+    value = parsed_cell(cell)
     if single := _guess(value):
         return [single]
     if not isinstance(value, list | tuple):
@@ -291,7 +291,7 @@ def _from_columns(table: Table, source: Source) -> tuple[np.ndarray, Floats]:
 def _from_lists(table: Table, source: Source) -> tuple[np.ndarray, Floats]:
     name = source.classes[0]
     cells = table.frame[name].tolist()
-    if source.scores or not _guesses(_first_lists(table, name)[0]):
+    if source.scores or not guesses_in(_first_lists(table, name)[0]):
         classes = list(map(_items, cells))
         numbers = (
             list(map(_items, table.frame[source.scores[0]]))
@@ -307,7 +307,7 @@ def _from_lists(table: Table, source: Source) -> tuple[np.ndarray, Floats]:
             for one, other in zip(classes, numbers, strict=True)
         ]
     else:
-        rows = list(map(_guesses, cells))
+        rows = list(map(guesses_in, cells))
         table.require(
             np.array([bool(row) or not _items(cell) for row, cell in zip(rows, cells, strict=True)]),
             lambda _: f'"{name}" does not list classes with their scores here, as it does in the first row.',

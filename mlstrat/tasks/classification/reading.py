@@ -26,10 +26,10 @@ from mlstrat.tasks.classification.labels import (
     with_one_hot_labels,
 )
 from mlstrat.tasks.classification.lone_score import lone_score
+from mlstrat.tasks.classification.measurements import unless_measurements
 from mlstrat.tasks.classification.missing import hidden_labels, missing_rows
 from mlstrat.tasks.classification.names import Reading
 from mlstrat.tasks.classification.ranked import Ranking, read_ranking
-from mlstrat.tasks.classification.regression import unless_regression
 from mlstrat.tasks.classification.scores import Scores, class_scores
 from mlstrat.tasks.classification.second_table import with_labels_from
 from mlstrat.tasks.classification.unnamed import with_unnamed_prediction
@@ -76,7 +76,7 @@ def _with_columns(roles: Roles, options: ImportOptions) -> Roles:
     ):
         taken = {"score" if role == "prediction" else role: column for role, column in roles.taken.items()}
         roles = replace(roles, taken=taken)
-    roles = unless_regression(with_one_hot_labels(roles, Candidates(roles)), options)
+    roles = unless_measurements(with_one_hot_labels(roles, Candidates(roles)), options)
     columns = Candidates(roles)
     if named_predictions(roles, columns):
         roles = with_prediction(with_label(roles, columns), columns)

@@ -7,6 +7,7 @@ from mlstrat.media.comparisons import LabelSets
 from mlstrat.tasks.base import Kind, Loss, Outcomes, Task, Values
 from mlstrat.tasks.multilabel import reading
 from mlstrat.tasks.multilabel.metrics import LabelMetrics, label_metrics
+from mlstrat.tasks.multilabel.recognition import holds_label_sets
 from mlstrat.tasks.multilabel.sets import Cells, Matches, SetEditor, matches, parsed
 
 
@@ -16,7 +17,7 @@ class MultiLabel(Task):
     scores = ("micro_f1", "macro_f1")
     editor = SetEditor()
 
-    recognises = staticmethod(reading.recognises)
+    recognises = staticmethod(holds_label_sets)
     claim = staticmethod(reading.claim)
     read = staticmethod(reading.read_targets)
 

@@ -18,6 +18,7 @@ from mlstrat.settings import Tolerance
 from mlstrat.tasks.base import Kind, Loss, Metrics, Outcomes, Task, Values
 from mlstrat.tasks.transcript import reading
 from mlstrat.tasks.transcript.alignment import aligned, distances, normalized, word_counts
+from mlstrat.tasks.transcript.recognition import holds_transcripts
 
 _COMMONEST = 15
 
@@ -49,7 +50,7 @@ class Transcript(Task):
     scores = ("wer", "cer")
     editor = TextEditor()
 
-    recognises = staticmethod(reading.recognises)
+    recognises = staticmethod(holds_transcripts)
     claim = staticmethod(reading.claim)
     read = staticmethod(reading.read_targets)
 
