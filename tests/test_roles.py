@@ -230,7 +230,10 @@ def test_no_order_is_suggested_where_the_data_shows_none():
             "--task graded",
         ),
         ({"label": THREE.noise(5), "score": THREE.noise(5)}, "no predicted numbers"),
-        ({"y": np.arange(200), "y_pred": np.arange(200) // 3 + np.arange(200) * 37 % 90}, "--task regression"),
+        (
+            {"y": np.arange(200), "y_pred": np.arange(200) // 3 + np.arange(200) * 37 % 90},
+            "--task regression",
+        ),
         ({"label": "", "pred": THREE.guess}, "no labels"),
         ({"annotation_id": range(48), "pred": THREE.guess}, "no labels"),
         ({"category": ["indoor", "outdoor"] * 24, "pred": THREE.guess}, "--labels FILE"),

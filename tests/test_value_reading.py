@@ -141,17 +141,26 @@ def test_layouts_of_label_sets(layout):
 
 def test_tensors_of_labels():
     torch = pytest.importorskip("torch")
-    file = read({"labels": torch.tensor(ONES), "logits": torch.tensor(LOGITS, requires_grad=True)}, **NUMBERED)
+    file = read(
+        {"labels": torch.tensor(ONES), "logits": torch.tensor(LOGITS, requires_grad=True)}, **NUMBERED
+    )
     assert list(file.outputs) == list(map(spelled, lists(GUESSED)))
 
 
 def test_a_threshold_cuts_the_scores():
     file = read(LABEL_SETS["prefixes"][0], threshold=0.3)
-    assert list(file.outputs) == list(map(spelled, lists(PROBS >= 0.3))) and "0.3 or more" in " ".join(file.said)
+    assert list(file.outputs) == list(map(spelled, lists(PROBS >= 0.3))) and "0.3 or more" in " ".join(
+        file.said
+    )
 
 
 def test_unknown_labels_count_nowhere():
-    columns = {"a": ["1", "?", "", "1", "0"], "b": ["1", "1", "", "", "0"], "p_a": 0.9, "p_b": [0.8] * 4 + [0.1]}
+    columns = {
+        "a": ["1", "?", "", "1", "0"],
+        "b": ["1", "1", "", "", "0"],
+        "p_a": 0.9,
+        "p_b": [0.8] * 4 + [0.1],
+    }
     file = read(csv(columns))
     assert list(file.labels) == ["a; b", "b; a (?)", "a; b (?)", "(none)"]
     assert file.wrong.tolist() == [False, False, False, True] and file.incomplete == 1
@@ -167,7 +176,22 @@ def test_one_labels_columns_are_two_classes():
     assert read(LABEL_SETS["bare"][0], label="hail", score="p_hail").task == "class"
 
 
-WORDS = "river stone apple window garden seven yellow market travel engine paper cloud forest bridge".split()
+WORDS = [
+    "river",
+    "stone",
+    "apple",
+    "window",
+    "garden",
+    "seven",
+    "yellow",
+    "market",
+    "travel",
+    "engine",
+    "paper",
+    "cloud",
+    "forest",
+    "bridge",
+]
 SAID = [" ".join(RANDOM.choice(WORDS, 6)) for _ in range(ROWS)]
 HEARD = [text.replace("e", "a", 1) if row % 2 else text.upper() for row, text in enumerate(SAID[:-1])] + [""]
 OTHER = [" ".join(RANDOM.choice(WORDS, 6))[::-1] for _ in range(ROWS)]
@@ -204,7 +228,9 @@ def test_normalized_copies_and_paths_are_no_rivals():
 
 
 def test_every_cell_of_a_transcript_is_a_word():
-    file = read(csv({"gt": ["NA", "null", "007", "nan", "", "1.0"], "ocr": ["NA", "nul", "07", "nan", "x", "1.0"]}))
+    file = read(
+        csv({"gt": ["NA", "null", "007", "nan", "", "1.0"], "ocr": ["NA", "nul", "07", "nan", "x", "1.0"]})
+    )
     assert list(file.labels) == ["NA", "null", "007", "nan", "1.0"] and file.incomplete == 1
     assert file.wrong.tolist() == [False, True, True, False, False]
 
@@ -285,12 +311,15 @@ def test_labels_from_a_second_file(task, header, labels, outputs):
     ],
 )
 def test_several_models_become_several_runs(task, labels, first, second):
-    beside = {"id": IDS, "label": labels, "pred_small": first, "pred_large": second}
+    beside = {"id": IDS, "truth": labels, "pred_small": first, "pred_large": second}
     models = ["small"] * ROWS + ["large"] * ROWS
     stacked = {"id": IDS * 2, "model": models, "label": [*labels, *labels], "pred": [*first, *second]}
     for columns in (beside, stacked):
         files = runs(jsonl(columns))
-        assert [(f.task, f.model, f.wrong.any()) for f in files] == [(task, "small", True), (task, "large", False)]
+        assert [(f.task, f.model, f.wrong.any()) for f in files] == [
+            (task, "small", True),
+            (task, "large", False),
+        ]
     assert read(jsonl(beside), prediction="pred_large").metadata.empty
 
 
@@ -315,6 +344,8 @@ CLASSIFIED = {"label": FISH[CLASSES], "pred": FISH[GUESSES]}
         (CLASSIFIED, "class"),
         (CLASSIFIED | {"text": SAID, "hypothesis": HEARD}, "class"),
         (CLASSIFIED | each("is_{}", ONES) | each("p_{}", PROBS) | {"conf": 0.9}, "class"),
+        ({"label": CLASSES, "pred_id": GUESSES, "pred_logit": PRICES / 1000}, "class"),
+        ({"label": CLASSES, "probs": SOFTMAX.tolist(), "pred_time": PRICES}, "class"),
         ({"label": PLATES, "pred": PLATES[1:] + PLATES[:1]}, "class"),
         ({"label": CLASSES / 2, "pred": GUESSES / 2}, "class"),
         ({"label": CLASSES % 2, "forecast": GUESSES % 2}, "class"),
@@ -344,8 +375,16 @@ NUMBERS, TRANSCRIPTS = {"y_true": PRICES, "y_pred": ESTIMATES}, {"ref": SAID, "h
         (cells(str, range(4)), {"classes": NAMES[:3]}, "there is a label 3"),
         ({"labels": lists(TRUE), "probs": PROBS.tolist()}, {}, "--classes"),
         ({"labels": ONES.tolist(), "probs": PROBS.tolist()}, {"classes": NAMES[:2]}, "4 numbers in a row"),
-        (each("{}", ONES) | each("p_{}", PROBS) | {"hail": [2, *ONES[1:, 0]]}, {}, 'line 2: "hail" needs 1, 0'),
-        (NUMBERS | {"y_pred": [*ESTIMATES[:9], "oops", *ESTIMATES[10:]]}, {}, 'line 11: "y_pred" needs a number'),
+        (
+            each("{}", ONES) | each("p_{}", PROBS) | {"hail": [2, *ONES[1:, 0]]},
+            {},
+            'line 2: "hail" needs 1, 0',
+        ),
+        (
+            NUMBERS | {"y_pred": [*ESTIMATES[:9], "oops", *ESTIMATES[10:]]},
+            {},
+            'line 11: "y_pred" needs a number',
+        ),
         ({"actual": [f"{p} kg" for p in PRICES], "pred": [f"{p} lb" for p in ESTIMATES]}, {}, "one unit"),
         ({"id": IDS, "ref": SAID}, {"task": "transcript"}, "--prediction"),
     ],
@@ -377,14 +416,52 @@ SETS = st.lists(st.sampled_from(["a", "b c", "Größe", "it's", "7", "x-ray"]), 
     st.sampled_from([";".join, " | ".join, ", ".join, str, json.dumps, lambda row: str(np.array(row))]),
 )
 def test_any_sets_read_back_however_they_are_written(rows, write):
-    columns = {"id": range(len(rows)), "labels": [write(a) for a, _ in rows], "pred": [write(b) for _, b in rows]}
+    columns = {
+        "id": range(len(rows)),
+        "labels": [write(a) for a, _ in rows],
+        "pred": [write(b) for _, b in rows],
+    }
     shared = {"id": "last", "labels": write(["a", "b c"]), "pred": write(["a"])}
     file = read(csv({name: [*values, shared[name]] for name, values in columns.items()}), task="multilabel")
-    assert list(zip(file.labels, file.outputs, strict=True))[:-1] == [(spelled(a), spelled(b)) for a, b in rows]
+    assert list(zip(file.labels, file.outputs, strict=True))[:-1] == [
+        (spelled(a), spelled(b)) for a, b in rows
+    ]
 
 
-HEADERS = "id text labels predicted scores a b p_a p_b a_true b_true a_pred b_pred ref hyp y_true y_pred conf".split()
-ODD = [*CELLS, "a;b", "a", "[]", "['a', 'b']", "[0, 1]", "[0.2, 0.9]", "{'a': 0.5}", "$5", "5 kg", "a b c", "2.5"]
+HEADERS = [
+    "id",
+    "text",
+    "labels",
+    "predicted",
+    "scores",
+    "a",
+    "b",
+    "p_a",
+    "p_b",
+    "a_true",
+    "b_true",
+    "a_pred",
+    "b_pred",
+    "ref",
+    "hyp",
+    "y_true",
+    "y_pred",
+    "conf",
+]
+ODD = [
+    *CELLS,
+    "a;b",
+    "a",
+    "[]",
+    "['a', 'b']",
+    "[0, 1]",
+    "[0.2, 0.9]",
+    "{'a': 0.5}",
+    "$5",
+    "5 kg",
+    "a b c",
+    "2.5",
+]
 
 
 @seed(19)

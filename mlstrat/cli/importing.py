@@ -103,7 +103,8 @@ _OPTIONS = [
     click.option(
         "--task",
         metavar="NAME",
-        help="The kind of problem: class, or graded for generated outputs. [default: the project's, else recognised]",
+        help="The kind of problem: class, multilabel, graded (generated outputs), transcript (speech or OCR) or regression. "
+        "[default: the project's, else recognised]",
     ),
     *JUDGING_OPTIONS,
     click.option("--sheet", metavar="NAME", help="Which sheet of a workbook to read."),

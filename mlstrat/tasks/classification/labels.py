@@ -14,6 +14,7 @@ from mlstrat.inputs.headers import Claim, around_class, label_claim, prediction_
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.roles import Roles
 from mlstrat.inputs.spellings import class_key
+from mlstrat.inputs.transcript_headers import names_hypothesis, names_transcripts
 from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.messages import UseOption
 from mlstrat.tasks.classification.candidates import Candidate, Candidates
@@ -90,7 +91,19 @@ def no_labels(roles: Roles, cause: str) -> MlstratError:
         UseOption("Name the column with the true classes", {"label": None}, roles.free()),
         UseOption("Or take them from a second file", {"labels": None}),
         *graded_remedies(roles),
+        *transcript_remedies(roles),
     )
+
+
+def transcript_remedies(roles: Roles) -> list[UseOption]:
+    """For a column that is named as a recognizer's output, and was not recognised as one."""
+    named = [name for name in roles.free()[:200] if names_transcripts(name) and names_hypothesis(name)]
+    if not named:
+        return []
+    return [
+        UseOption(f'If "{named[0]}" holds transcripts, say so', {"task": "transcript"}),
+        UseOption("Or, if it holds translations or answers,", {"task": "graded", "prediction": named[0]}),
+    ]
 
 
 def graded_remedies(roles: Roles) -> list[UseOption]:

@@ -22,6 +22,7 @@ from mlstrat.tasks.classification.evidence import are_twins
 from mlstrat.tasks.classification.labels import (
     graded_remedies,
     no_labels,
+    transcript_remedies,
     with_folder_labels,
     with_one_hot_labels,
 )
@@ -154,6 +155,7 @@ def _with_predictions(reading: Reading, options: ImportOptions) -> Reading:
             f"no predictions among the columns {formatting.quoted(roles.table.columns)}.",
             UseOption("Name the column with the model's answers", {"prediction": None}, roles.free()),
             UseOption("Or one with its scores", {"score": None}, roles.free()),
+            *transcript_remedies(roles),
         )
     return Reading(roles, reading.labels, predicted, scores).leaving_out(predicted.codes < 0, "no score")
 

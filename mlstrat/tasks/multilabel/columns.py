@@ -15,6 +15,8 @@ from mlstrat.tasks.multilabel.matrices import holds_flags, is_matrix, read_matri
 Source = str | Family
 OF_LABELS = {"label", "labels", "tag", "tags", "classes", "categories", "topics", "genres", "codes", "y"}
 _MOST_CHECKED = 30
+_INDEXES = r"\[\]|\d(?:, |[ ;|])\d|,\d+,"
+_THOUSANDS = r"-?\d{1,3}(?:[ ,]\d{3})+(?:[.,]\d+)?"
 
 
 class Model(NamedTuple):
@@ -47,7 +49,7 @@ def named_labels(roles: Roles) -> list[str]:
     """The columns that could list an example's labels, the likeliest first."""
     if "label" in roles.taken:
         return [roles.taken["label"]]
-    free = [name for name in open_columns(roles) if not holds_numbers(roles.table, name)]
+    free = open_columns(roles)
     subjects = {
         qualifiers(name) for name in roles.table.columns[:200] if prediction_claim(name) >= Claim.LIKELY
     }
@@ -58,6 +60,14 @@ def named_labels(roles: Roles) -> list[str]:
         and (label_claim(name) or key(name) in OF_LABELS or qualifiers(name) in subjects - {frozenset()})
     ]
     return sorted(named, key=lambda name: -label_claim(name))
+
+
+def holds_one_number(roles: Roles, column: str) -> bool:
+    """Unlike lists of indexes, some of which read as numbers too: "[3]", "1,2"."""
+    if not holds_numbers(roles.table, column):
+        return False
+    cells = roles.sample(column).text(column)
+    return not (cells.str.contains(_INDEXES) & ~cells.str.fullmatch(_THOUSANDS)).any()
 
 
 def holds_sets(roles: Roles, *columns: str) -> bool:
@@ -124,7 +134,7 @@ def _models(roles: Roles, families: list[Family], free: list[str], labels: list[
         sample = roles.sample(name)
         if is_matrix(sample, name):
             (predicted if is_named and read_matrix(sample, name).has_flags else scores).append(name)
-        elif name == roles.taken.get("prediction") or (is_named and not holds_numbers(sample, name)):
+        elif name == roles.taken.get("prediction") or (is_named and not holds_one_number(roles, name)):
             predicted.append(name)
     return _paired(_like_labels(roles, predicted, labels, chosen), scores, chosen)
 

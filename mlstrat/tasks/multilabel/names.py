@@ -29,7 +29,7 @@ def final_names(
     ours, theirs = ([named[name] for name in side] for side in (true, guessed))
     alike = commonest_spellings(pd.Categorical(ours), theirs)
     named = {written: alike.get(name, name) for written, name in named.items()}
-    _require_shared(table, [named[name] for name in true], [named[name] for name in guessed])
+    _require_shared(table, *(list(dict.fromkeys(map(named.__getitem__, side))) for side in (true, guessed)))
     kept = {written: _storable(name) for written, name in named.items()}
     changed = {
         f'"{name}" as "{kept[written]}"': None for written, name in named.items() if name != kept[written]

@@ -91,11 +91,11 @@ def _one_model(roles: Roles, models: list[Model]) -> Model:
 
 def _with_second_table(examples: Examples, options: ImportOptions) -> Roles:
     other = second_table(options)
-    if "label" in other.taken or named_labels(other):
-        return with_label_column(examples, other, lambda _: named_labels(other)[:1])
+    named = named_labels(other)
+    listing = [name for name in named[:5] if holds_sets(other, name)]
     flags = [name for name in open_columns(other) if holds_flags(other.sample(name), name)]
-    if not flags:
-        raise lacking(other, "label", "labels")
+    if "label" in other.taken or listing or len(flags) < 2:
+        return with_label_column(examples, other, lambda _: (listing or named)[:1])
     return with_columns(examples, other, {name: f"true {name}" for name in flags})
 
 

@@ -1,5 +1,7 @@
 """Telling sets of labels from one class each, and from lists of other things. In doubt, they are no sets of labels."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mlstrat.inputs.generation_headers import Part, part_of
@@ -8,11 +10,12 @@ from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.pairs import first_model, given_options
 from mlstrat.inputs.predictions.roles import Roles, sample_rows
 from mlstrat.inputs.tables.table import BLANK, Table, read_ticks
-from mlstrat.tasks.classification.recognition import has_classes_beside
-from mlstrat.tasks.multilabel.cells import read_sets
+from mlstrat.tasks.classification.recognition import as_classes, has_classes_beside
+from mlstrat.tasks.multilabel.cells import Sets, read_sets
 from mlstrat.tasks.multilabel.columns import (
     OF_LABELS,
     Columns,
+    holds_one_number,
     holds_sets,
     in_cells,
     in_families,
@@ -23,50 +26,69 @@ from mlstrat.tasks.multilabel.matrices import is_matrix, read_matrix
 
 
 def holds_label_sets(table: Table, options: ImportOptions) -> bool:
-    if table.log or options.labels is not None or given_options(options, ("correct", "positive")):
+    if table.log or options.labels is not None or options.choices("correct"):
         return False
     roles = first_model(table, options)
-    named = named_labels(roles)
-    found = next(filter(None, (_in_cells(roles, name) for name in named[:3])), None)
+    for column in named_labels(roles)[:3]:
+        if found := _in_cells(roles, column):
+            return not _is_ranking(table, options, column) and not has_classes_beside(
+                table, options, set(found.all())
+            )
     # To name one label's column is to ask for that label alone, as two classes.
-    if not found and not given_options(options, ("label", "prediction", "score")):
-        found = _in_families(roles)
+    found = None if given_options(options, ("label", "prediction", "score")) else _in_families(roles)
     return found is not None and not has_classes_beside(table, options, set(found.all()))
 
 
-def _in_cells(roles: Roles, labels: str) -> Columns | None:
-    sample = roles.sample(labels)
-    guesses = [name for name in roles.free()[:200] if prediction_claim(name) == Claim.PLAIN][:1]
-    guesses = [roles.taken["prediction"]] if "prediction" in roles.taken else guesses
-    if is_matrix(sample, labels):
-        matrix = read_matrix(sample, labels)
-        is_one_hot = (matrix.values.sum(axis=1) == 1)[~np.isnan(matrix.values).all(axis=1)].all()
-        return in_cells(roles, labels) if matrix.has_flags and not is_one_hot else None
-    rows = sample_rows(len(roles.table))
-    both = Table(roles.table.frame[[labels, *(name for name in guesses if name != labels)]].iloc[rows], "")
-    plain = [name for name in both.columns[1:] if not is_matrix(both, name)]
-    if not holds_sets(roles, labels, *plain):
+def _is_ranking(table: Table, options: ImportOptions, column: str) -> bool:
+    """A classifier may call its ranked guesses "labels". The true class is then in another column."""
+    targets = as_classes(table, options)
+    return targets is not None and column in targets.roles.spent
+
+
+def _in_cells(roles: Roles, column: str) -> Columns | None:
+    """If this column holds sets of labels."""
+    if is_matrix(roles.sample(column), column):
+        matrix = read_matrix(roles.sample(column), column)
+        counts = matrix.values.sum(axis=1)[~np.isnan(matrix.values).all(axis=1)]
+        return in_cells(roles, column) if matrix.has_flags and (counts != 1).any() else None
+    listing = _listed_predictions(roles)
+    if holds_one_number(roles, column) or not holds_sets(roles, column, *listing):
         return None
-    true, *guessed = read_sets(both, [labels, *plain])
-    lists = [one.names for one in true.members if one]
-    # The tags of a sentence's words, or the words of a transcript, can come twice in a row's list.
-    if sum(len(set(names)) < len(names) for names in lists) > len(lists) / 10:
+    sample = replace(
+        roles.table, frame=roles.table.frame[[column, *listing]].iloc[sample_rows(len(roles.table))]
+    )
+    true, *guessed = read_sets(sample, [column, *listing])
+    if _has_repeats(true):
         return None
-    found = in_cells(roles, labels)
+    found = in_cells(roles, column)
     is_scored = any(model.scores for model in found.models)
-    sizes = true.sizes()
-    has_one_each = not (sizes > 1).any() and not ((sizes == 0).any() and holds_sets(roles, labels))
-    is_open = any(len(set(one.sizes()) - {-1}) > 1 for one in guessed) and holds_sets(roles, *plain)
+    is_open = any(len(set(one.sizes()) - {-1}) > 1 for one in guessed) and holds_sets(roles, *listing)
     # One true class beside several guesses is a ranking, if they have scores or are always as many.
-    if has_one_each and (is_scored or not is_open):
+    if true.sizes().max() <= 1 and not holds_sets(roles, column) and (is_scored or not is_open):
         return None
-    if words_of(labels) & OF_LABELS:
+    if words_of(column) & OF_LABELS:
         return found
-    # References for generated outputs come in lists too, but each is used once, and the output is one text.
+    return found if found.models and not _are_references(roles, true, guessed) else None
+
+
+def _listed_predictions(roles: Roles) -> list[str]:
+    """The first column that could list predicted labels, if any."""
+    named = [name for name in roles.free()[:200] if prediction_claim(name) == Claim.PLAIN]
+    named = [roles.taken["prediction"]] if "prediction" in roles.taken else named[:1]
+    return [name for name in named if not is_matrix(roles.sample(name), name)]
+
+
+def _has_repeats(sets: Sets) -> bool:
+    """As the tags of a sentence's words have, and the words of a transcript."""
+    lists = [one.names for one in sets.members if one]
+    return sum(len(set(names)) < len(names) for names in lists) > len(lists) / 10
+
+
+def _are_references(roles: Roles, true: Sets, guessed: list[Sets]) -> bool:
+    """Those for generated outputs come in lists too. They answer a question, each is used once, or the output is one."""
     is_asked = any(part_of(name) in (Part.QUESTION, Part.PROMPT) for name in roles.table.columns[:200])
-    do_recur = len(true.names()) <= max(sizes[sizes > 0].sum() / 2, 5)
-    is_alike = is_scored or any((one.sizes() != 1).any() for one in guessed) or not guessed
-    return found if found.models and do_recur and is_alike and not is_asked else None
+    are_single_use = len(true.names()) > max(true.sizes().clip(0).sum() / 2, 5)
+    return is_asked or are_single_use or any((one.sizes() == 1).all() for one in guessed)
 
 
 def _in_families(roles: Roles) -> Columns | None:

@@ -30,14 +30,21 @@ def named_predictions(roles: Roles) -> list[str]:
     if "prediction" in roles.taken:
         return [roles.taken["prediction"]]
     free = open_columns(roles)
-    forecasts = [name for name in free if words_of(name) & _FORECAST]
     named = [name for name in free if prediction_claim(name) >= Claim.LIKELY]
-    return _proper(named) or _proper(forecasts) or named
+    forecasts = proper(roles, [name for name in free if words_of(name) & _FORECAST])
+    return named if proper(roles, named) else forecasts or named
 
 
-def _proper(names: list[str]) -> list[str]:
-    """Without the bounds and the errors of a prediction."""
-    return [name for name in names if not words_of(name) & _ABOUT_A_PREDICTION]
+def proper(roles: Roles, predictions: list[str]) -> list[str]:
+    """Without the bounds and the errors of a prediction. "predicted_loss" is none, beside "loss"."""
+    subjects = {qualifiers(name) for name in roles.table.columns[:200] if name not in predictions}
+    return [
+        name
+        for name in predictions
+        if not words_of(name) & _ABOUT_A_PREDICTION
+        or name == roles.taken.get("prediction")
+        or (qualifiers(name) in subjects - {frozenset()} and prediction_claim(name))
+    ]
 
 
 def named_labels(roles: Roles, guess: str = "") -> list[str]:
@@ -59,13 +66,14 @@ def named_labels(roles: Roles, guess: str = "") -> list[str]:
 
 
 def close_to(roles: Roles, column: str) -> list[str]:
-    """The free columns that go with this one and are of its size, the closest first."""
+    """The free columns that go with this one and are nearly as close to it as any, the closest first."""
     values, misses = as_numbers(roles, column), {}
     for name in open_columns(roles)[:50]:
         others = None if name == column or prediction_claim(name) else as_numbers(roles, name)
         if values is not None and others is not None and correlation(values, others) > _CLOSE:
             misses[name] = np.nanmedian(abs(values - others)) / np.nanstd(values[abs(values) < 1e100])
-    return sorted((name for name in misses if misses[name] < 2), key=misses.__getitem__)
+    most = min(2, 3 * min(misses.values(), default=0))
+    return sorted((name for name in misses if misses[name] <= most), key=misses.__getitem__)
 
 
 def correlation(first: Floats, second: Floats) -> float:

@@ -15,7 +15,6 @@ from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.pairs import (
     categorical,
     first_model,
-    given_options,
     lacking,
     open_columns,
     refuse_options,
@@ -23,7 +22,7 @@ from mlstrat.inputs.predictions.pairs import (
 )
 from mlstrat.inputs.predictions.roles import Roles
 from mlstrat.inputs.tables.table import Table
-from mlstrat.tasks.regression.columns import as_numbers, close_to, named_labels, named_predictions
+from mlstrat.tasks.regression.columns import as_numbers, close_to, named_labels, named_predictions, proper
 from mlstrat.tasks.regression.numbers import spelled
 from mlstrat.tasks.regression.recognition import Numbers, numbers_found
 from mlstrat.tasks.regression.units import unit_of, without_units
@@ -34,7 +33,7 @@ _LARGEST = 1e150
 
 
 def recognises(table: Table, options: ImportOptions) -> bool:
-    if options.labels is not None or given_options(options, ("classes", "positive")):
+    if options.labels is not None:
         return False
     found = numbers_found(first_model(table, options))
     if found is None:
@@ -46,7 +45,7 @@ def claim(roles: Roles, options: ImportOptions) -> Roles:
     refuse_options(
         roles.table, options, ("score", "correct", "classes", "positive", "threshold"), "regression"
     )
-    named = named_predictions(roles)
+    named = proper(roles, named_predictions(roles))
     guesses = _numeric(roles, named)
     best = max(map(prediction_claim, guesses), default=0)
     roles = taking_model(roles, [name for name in guesses if prediction_claim(name) == best] or named[:1])
@@ -57,7 +56,8 @@ def claim(roles: Roles, options: ImportOptions) -> Roles:
     if "prediction" not in roles.taken:
         raise lacking(roles, "prediction", "predicted numbers")
     # Another model's predictions are no feature of the row.
-    others = named_predictions(Roles(roles.table))
+    everything = Roles(roles.table)
+    others = proper(everything, named_predictions(everything))
     return roles.spending(others if roles.taken["prediction"] in others else [])
 
 

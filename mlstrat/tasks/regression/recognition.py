@@ -15,6 +15,7 @@ from mlstrat.tasks.regression.columns import (
     correlation,
     named_labels,
     named_predictions,
+    proper,
 )
 from mlstrat.tasks.regression.units import unit_of
 
@@ -41,7 +42,7 @@ def numbers_found(roles: Roles) -> Found | None:
     guesses = {name: values for name in named[:20] if (values := as_numbers(roles, name)) is not None}
     if not guesses or len(guesses) < len(named[:20]):
         return _measured_labels(roles)
-    guess = max(guesses, key=prediction_claim)
+    guess = max(proper(roles, list(guesses)) or guesses, key=prediction_claim)
     outputs, labels = guesses[guess], named_labels(roles, guess)
     if not labels and _has_fractions(outputs) and not _could_be_probabilities(outputs):
         labels = close_to(roles, guess)
@@ -55,7 +56,11 @@ def numbers_found(roles: Roles) -> Found | None:
         are_classes = np.isin(outputs, values).mean() > 0.5 and distinct <= max(len(values) / 2, 5)
         return Found(Numbers.CLASSES if are_classes else Numbers.MEASUREMENTS, columns, shown)
     are_scores = distinct <= max(2, len(named)) or _could_be_probabilities(outputs)
-    if not are_scores and all(map(_has_fractions, guesses.values())):
+    # A header such as "pred_time" does not say that it predicts the label.
+    is_unrelated = (
+        not (prediction_claim(guess) or "prediction" in roles.taken) and correlation(values, outputs) < 0.4
+    )
+    if not are_scores and not is_unrelated and all(map(_has_fractions, guesses.values())):
         return Found(Numbers.MEASUREMENTS, columns, shown)
     if _has_fractions(outputs) or not _miss_narrowly(values, outputs):
         return None

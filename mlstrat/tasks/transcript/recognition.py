@@ -4,18 +4,19 @@ from statistics import median
 
 from mlstrat.inputs.headers import label_claim, role_of, words_of
 from mlstrat.inputs.predictions.options import ImportOptions
-from mlstrat.inputs.predictions.pairs import first_model, given_options, open_columns
+from mlstrat.inputs.predictions.pairs import first_model, open_columns
 from mlstrat.inputs.predictions.roles import Roles, holds_numbers, holds_vectors
 from mlstrat.inputs.tables.table import Table, key
+from mlstrat.inputs.transcript_headers import names_transcripts
 from mlstrat.tasks.classification.recognition import has_classes_beside
-from mlstrat.tasks.transcript.columns import fitting_pair, likeness, names_transcripts, sampled_texts
+from mlstrat.tasks.transcript.columns import fitting_pair, likeness, sampled_texts
 
 _SOURCES = {"source", "src", "question", "prompt", "query", "instruction", "input", "article", "document"}
 _FEWEST_SLIPS = 5
 
 
 def holds_transcripts(table: Table, options: ImportOptions) -> bool:
-    if options.labels is not None or given_options(options, ("classes", "positive", "threshold")):
+    if options.labels is not None:
         return False
     roles = first_model(table, options)
     references, hypotheses = fitting_pair(roles)

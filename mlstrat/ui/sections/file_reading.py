@@ -20,6 +20,8 @@ from mlstrat.ui.wording import CONTROLS
 
 _FURTHER = ("classes", "labels", "split", "threshold", "encoding", "total")
 """The options that are folded away until one is needed."""
+_JUDGING = ("tolerance", "strict")
+"""The options that have a box only where the task takes them."""
 _IN_A_ROW = 5
 _SEVERAL = {
     "id": "Choose several columns if only together they tell the examples apart.",
@@ -29,9 +31,11 @@ _SEVERAL = {
     "score": "The model's confidence, or its probability of one class. Choose one for each prediction.",
 }
 _TASK_HELP = (
-    "class: each example has one true class. graded: generated outputs pass or fail, and Label is their reference. "
-    "A project has one task."
+    "class: each example has one true class. multilabel: it has any number of labels. "
+    "graded: generated outputs pass or fail, and Label is their reference. "
+    "transcript: speech or OCR, with Label as the reference. regression: numbers. A project has one task."
 )
+_TOLERANCE_HELP = "How far a number may miss, or how many words a transcript may get wrong. Such as 2 or 10%."
 _ASKED_ONLY = ("sheet", "positive")
 """The options that have a box only once the reader has asked for them, and listed their choices."""
 
@@ -53,13 +57,40 @@ def read_and_ask(source: Upload | str, task: str | None) -> Reading:
     name = source.name if isinstance(source, Upload) else source
     typed = {
         option: st.session_state.get(f"{name} {option}")
-        for option in (*COLUMN_OPTIONS, *_FURTHER, *_ASKED_ONLY, "task")
+        for option in (*COLUMN_OPTIONS, *_FURTHER, *_ASKED_ONLY, *_JUDGING, "task")
     }
     total = typed.pop("total")
     typed |= {"task": typed["task"] or task, "errors_only": total is not None}
+    typed["strict"] = typed["strict"] or None  # an empty box leaves it to the project
+    last_read = st.session_state.get(f"{name} task read")
+    takes = _takes(typed["task"] or last_read)
+    typed |= {option: None for option in _JUDGING if option not in takes}
     reading = _read(source, {option: value for option, value in typed.items() if value not in (None, "", [])})
+    if reading.files:  # a tolerance that is mistyped must not take its own box away
+        last_read = st.session_state[f"{name} task read"] = reading.files[0].task
+    _judging(name, _takes(typed["task"] or last_read))
     _questions(name, reading, task)
     return replace(reading, total=total)
+
+
+def _takes(task: str | None) -> tuple[str, ...]:
+    return TASKS[task].takes if task else ()
+
+
+def _judging(name: str, takes: tuple[str, ...]) -> None:
+    if set(takes).isdisjoint(_JUDGING):
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if "tolerance" in takes:
+            st.text_input(
+                CONTROLS["tolerance"],
+                placeholder="automatic",
+                key=f"{name} tolerance",
+                help=_TOLERANCE_HELP,
+                width=220,
+            )
+        if "strict" in takes:
+            st.checkbox("Case and punctuation count", key=f"{name} strict")
 
 
 def forget() -> None:
@@ -155,9 +186,8 @@ def _questions(name: str, reading: Reading, task: str | None) -> None:
             "The split of a file that has no split column, or the only one to take from a file that has."
         )
         second[0].text_input(label("split"), placeholder="dev", key=f"{name} split", help=split_help)
-        threshold_help = (
-            "The lowest score that passes, on any scale. For two classes: a probability, 0.5 by default."
-        )
+        threshold_help = "The lowest score that passes, on any scale. "
+            "For two classes, or each of many labels: a probability, 0.5 by default."
         second[1].number_input(
             label("threshold"), value=None, format="%g", key=f"{name} threshold", help=threshold_help
         )

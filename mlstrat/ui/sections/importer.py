@@ -33,6 +33,7 @@ def show(project: Project) -> None:
     say(
         "A run is one model's predictions: a table with one row for each example, "
         "holding its label, the prediction or scores, and its picture's path or its text. "
+        "A label is a class, a list of labels, a transcript or a number. "
         "For generated outputs it holds the input, the output and any grade, or it is an evaluation tool's log.",
         "hint",
     )
