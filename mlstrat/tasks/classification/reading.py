@@ -22,14 +22,15 @@ from mlstrat.tasks.classification.evidence import are_twins
 from mlstrat.tasks.classification.labels import (
     graded_remedies,
     no_labels,
+    transcript_remedies,
     with_folder_labels,
     with_one_hot_labels,
 )
 from mlstrat.tasks.classification.lone_score import lone_score
+from mlstrat.tasks.classification.measurements import unless_measurements
 from mlstrat.tasks.classification.missing import hidden_labels, missing_rows
 from mlstrat.tasks.classification.names import Reading
 from mlstrat.tasks.classification.ranked import Ranking, read_ranking
-from mlstrat.tasks.classification.regression import unless_regression
 from mlstrat.tasks.classification.scores import Scores, class_scores
 from mlstrat.tasks.classification.second_table import with_labels_from
 from mlstrat.tasks.classification.unnamed import with_unnamed_prediction
@@ -76,7 +77,7 @@ def _with_columns(roles: Roles, options: ImportOptions) -> Roles:
     ):
         taken = {"score" if role == "prediction" else role: column for role, column in roles.taken.items()}
         roles = replace(roles, taken=taken)
-    roles = unless_regression(with_one_hot_labels(roles, Candidates(roles)), options)
+    roles = unless_measurements(with_one_hot_labels(roles, Candidates(roles)), options)
     columns = Candidates(roles)
     if named_predictions(roles, columns):
         roles = with_prediction(with_label(roles, columns), columns)
@@ -154,6 +155,7 @@ def _with_predictions(reading: Reading, options: ImportOptions) -> Reading:
             f"no predictions among the columns {formatting.quoted(roles.table.columns)}.",
             UseOption("Name the column with the model's answers", {"prediction": None}, roles.free()),
             UseOption("Or one with its scores", {"score": None}, roles.free()),
+            *transcript_remedies(roles),
         )
     return Reading(roles, reading.labels, predicted, scores).leaving_out(predicted.codes < 0, "no score")
 
