@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from mlstrat.errors import MlstratError
+from mlstrat.media.allowance import allow_store, allowed_stores, forget_store
 from mlstrat.messages import DoFirst, UseOption
 
 if TYPE_CHECKING:
@@ -51,10 +52,13 @@ __all__ = [
     "Stage",
     "UseOption",
     "Weights",
+    "allow_store",
+    "allowed_stores",
     "build_trace",
     "ceiling",
     "curve",
     "diagnose",
+    "forget_store",
     "html_report",
     "spill",
     "split",

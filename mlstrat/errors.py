@@ -26,3 +26,12 @@ class UnknownOptionError(MlstratError, TypeError):
 
 class StoreError(MlstratError):
     """The project cannot be read or written. The request itself may be fine, and can be tried again."""
+
+
+class UnavailableError(MlstratError):
+    """A host or a bucket is down, refuses, or is not allowed. The file that was asked for may well be there."""
+
+
+class TooLargeError(MlstratError):
+    def __init__(self, name: str, most: int) -> None:
+        super().__init__(f"Larger than {most >> 20:,} MB: {name}")

@@ -4,6 +4,10 @@ ROWS = 20_000_000
 CLASSES = 50_000
 FILE_BYTES = 4 * 1024**3
 PIXELS = 170_000_000
+MEDIA_BYTES = 256 * 1024**2
+"""Of a clip, and of a picture that is not a loose file."""
+SAMPLES = 200_000_000
+"""In a clip, over all its channels."""
 CATEGORIES = 200
 NAME_LENGTH = 80
 NOTE_LENGTH = 10_000

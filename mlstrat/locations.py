@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+import platformdirs
+
 _PACKAGE = Path(__file__).resolve().parent
 
 # A wheel carries app.py, pages/ and demo_images/ inside the package; a checkout has them beside it.
@@ -25,3 +27,12 @@ def demo_project(task: str) -> Path:
 
 def default_project() -> Path:
     return Path(os.environ.get("MLSTRAT_PROJECT") or OWN_PROJECT)
+
+
+def settings_folder() -> Path:
+    """This user's, whichever project is open."""
+    return Path(os.environ.get("MLSTRAT_SETTINGS") or platformdirs.user_config_dir("mlstrat", False))
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("MLSTRAT_CACHE") or platformdirs.user_cache_dir("mlstrat", False))

@@ -14,6 +14,7 @@ Operation = Literal[
     "start audit",
     "offer twins",
     "synthesize",
+    "allow store",
 ]
 
 
@@ -55,6 +56,7 @@ _CALLS: dict[Operation, str] = {
     "start audit": "project.audit.start()",
     "offer twins": "project.labels.twins()",
     "synthesize": "project.synthesize(output, folder)",
+    "allow store": "mlstrat.allow_store(address)",
 }
 
 

@@ -122,13 +122,14 @@ class Project:
         /,
         run: str | None = None,
         *,
-        images: str | Path | None = None,
+        images: Any = None,
         total: int | None = None,
         embeddings: Any = None,
         replace: bool = False,
         task: str | None = None,
         id: Column | Sequence[Column] | None = None,
         image: Column | None = None,
+        audio: Column | None = None,
         text: Column | Sequence[Column] | None = None,
         label: Column | None = None,
         prediction: Column | Sequence[Column] | None = None,
@@ -147,12 +148,13 @@ class Project:
         """Import a model's predictions as a run, from a file, a DataFrame, or a mapping of lists, arrays or tensors.
 
         run: its name, by default the file's.
-        images: the pictures' folder, by default the file's.
+        images: the folder, zip or address that has the pictures or clips, by default the file's folder. Or the
+            pictures themselves, one a row: an array, a tensor, a list of PIL images, or a .npy file.
         total: the number of examples, for a file of errors only.
         embeddings: a vector for each row, as an array or a .npy file.
         replace: replace a different run of that name, and take the file's inputs where they differ.
         task: "class" or "graded"; by default the project's task, else the one that the file shows.
-        id, image, text, label, prediction, score: that column, by name or by position from 1, if it is not found.
+        id, image, audio, text, label, prediction, score: that column, by name or by position from 1, if it is not found.
             Several ids make one together. Several predictions, or scores, are several models: each becomes a run,
             and the result is the last one's, with the rest as its `others`. Several texts are several named inputs.
             For graded outputs, the label is the reference and the prediction is the output.
@@ -173,6 +175,7 @@ class Project:
             options = ImportOptions(
                 id=id,
                 image=image,
+                audio=audio,
                 text=text,
                 label=label,
                 prediction=prediction,
@@ -339,7 +342,7 @@ class Project:
         return decisions.record(self._store, decision)
 
     def picture_file(self, example: str) -> str | None:
-        """The path of an example's picture, if it has one."""
+        """Where an example's picture or clip is, if it has one: a path, a path through a zip, or an address."""
         state = self._store.state()
         return state.dataset.picture_files(rows_of(state, [example]))[0]
 

@@ -2,7 +2,7 @@ import streamlit as st
 
 from mlstrat.api.review.pools import Pool, Source
 from mlstrat.ui import address, components, session
-from mlstrat.ui.sections import categories
+from mlstrat.ui.sections import categories, stores
 from mlstrat.ui.text import say
 
 project, view = session.project(), session.view()
@@ -38,6 +38,7 @@ with st.container(key="tag-remarks"):  # always there, so that the tagger below 
         with st.container(horizontal=True, vertical_alignment="center"):
             say("These examples have no picture or text. Do their ids name picture files?", "hint")
             session.link("data", "Say where they are", "image_search", section="Pictures")
+    stores.ask(view.stores)
 
 components.tagger(
     project,

@@ -52,13 +52,18 @@ def rows_of(state: State, ids: list[str]) -> Ints:
 def known_examples(state: State) -> Known:
     state.catalog.run()
     dataset = state.dataset
-    texts = {*dataset.fields, *([OUTPUT, "grade"] if dataset.labels_by_run else [])} - {*EXPORT_COLUMNS}
+    texts = {*dataset.fields, dataset.file_column, *([OUTPUT, "grade"] if dataset.labels_by_run else [])} - {
+        *EXPORT_COLUMNS
+    }
     return Known(dataset.rows, dataset.id_column, lambda: dataset.input(PICTURE_FIELD), texts)
 
 
 def input_columns(state: State, rows: Ints) -> dict[str, Any]:
     """The ids and inputs of these examples, for a table that people will read; with the outputs, if they are graded."""
     inputs = {name: cells.array.take(rows) for name, cells in state.dataset.filled_inputs().items()}
+    inputs = {
+        state.dataset.file_column if name == PICTURE_FIELD else name: cells for name, cells in inputs.items()
+    }
     if state.run:
         inputs[OUTPUT] = state.dataset.run_field(state.run, OUTPUT).array.take(rows)
     return {"id": state.dataset.ids(rows), **inputs}

@@ -108,6 +108,15 @@ class View:
     def has_pictures(self) -> bool:
         return self.state.dataset.has_pictures
 
+    @property
+    def has_clips(self) -> bool:
+        return self.state.dataset.file_kind == "audio"
+
+    @property
+    def stores(self) -> list[str]:
+        """The hosts and buckets that its pictures or clips are in."""
+        return self.state.dataset.stores
+
     def has_pictures_in(self, split: str) -> bool:
         """Judging by a hundred of its examples, whichever run they belong to."""
         dataset = self.state.dataset
@@ -116,7 +125,7 @@ class View:
     @property
     def has_inputs(self) -> bool:
         """Whether there is anything to look at but ids and metadata."""
-        return self.has_pictures or bool(self.state.dataset.filled_inputs())
+        return self.state.dataset.has_files or bool(self.state.dataset.filled_inputs())
 
     @property
     def pictures_version(self) -> int:

@@ -60,12 +60,12 @@ def demo(
 
 
 @main.command("open")
-@click.argument("file", type=Path, required=False)
+@click.argument("file", required=False)
 @folder_option
 @server_options
 @import_options
 def open_(
-    file: Path | None,
+    file: str | None,
     folder: Path | None,
     port: int | None,
     no_browser: bool,

@@ -10,17 +10,18 @@ import click
 from mlstrat.cli.common import Output, echo, indented, main, pairs, run_option, with_output, with_project
 from mlstrat.cli.importing import import_options, run_import
 from mlstrat.formatting import count
+from mlstrat.media.fields import NOUNS
 
 if TYPE_CHECKING:
     from mlstrat.project import Project
 
 
 @main.command("import")
-@click.argument("file", type=Path)
+@click.argument("file")
 @import_options
 @with_project
 @with_output
-def import_(project: Project, file: Path, out: Output, **options: Any) -> None:
+def import_(project: Project, file: str, out: Output, **options: Any) -> None:
     """Import a file of one model's predictions. In the project it is called a run."""
     imported = run_import(project, file, options)
     out.show(imported, *indented(imported.notes))
@@ -98,12 +99,12 @@ def rebase(project: Project, run: str | None) -> None:
 
 
 @main.command()
-@click.argument("directory", type=Path)
+@click.argument("directory")
 @with_project
-def images(project: Project, directory: Path) -> None:
-    """Look for the pictures in another folder."""
+def images(project: Project, directory: str) -> None:
+    """Look for the pictures or clips in another folder, in a zip, or under an address."""
     located = project.runs.point_at(directory)
-    echo(f"Found {count(int(located.found.sum()), 'picture')}.", *located.said)
+    echo(f"Found {count(int(located.found.sum()), NOUNS[located.kind])}.", *located.said)
 
 
 @main.command()

@@ -30,9 +30,9 @@ _OPTIONS = [
     click.option("--run", metavar="NAME", help="A name for this model's results. [default: the file's name]"),
     click.option(
         "--images",
-        type=Path,
         metavar="DIR",
-        help="The folder with the pictures. [default: the one that the file is in]",
+        help="The folder, zip or address that has the pictures or clips, or a .npy file of pictures. "
+        "[default: the one that the file is in]",
     ),
     click.option(
         "--split",
@@ -58,6 +58,7 @@ _OPTIONS = [
     _column("score", "The model's confidence or probability. Repeat it for several models.", multiple=True),
     _column("id", "What identifies an example. Repeat it if that takes several columns.", multiple=True),
     _column("image", "The path of each picture."),
+    _column("audio", "The path of each audio clip."),
     _column("text", "The text that the model was given. Repeat it for several inputs.", multiple=True),
     _column(
         "correct",
@@ -85,7 +86,6 @@ _OPTIONS = [
     ),
     click.option(
         "--labels",
-        type=Path,
         metavar="FILE",
         help="Take the true classes from this file, matched by id or else by row.",
     ),
@@ -118,7 +118,7 @@ def import_options(command: Command) -> Command:
     return command
 
 
-def run_import(project: "Project", file: Path, options: dict[str, Any]) -> "Imported":
+def run_import(project: "Project", file: str, options: dict[str, Any]) -> "Imported":
     from mlstrat.inputs.tables.formats import read_names
 
     options["classes"] = read_names(options["classes"]) if options["classes"] else None

@@ -14,6 +14,7 @@ _COMMANDS: dict[Operation, str] = {
     "start audit": "labels audit start",
     "offer twins": "labels twins",
     "synthesize": "synthesize FOLDER -o DIR",
+    "allow store": "stores allow ADDRESS",
 }
 _PLACEHOLDERS = {
     **dict.fromkeys(["project", "images", "model"], "DIR"),

@@ -16,13 +16,14 @@ from mlstrat.formatting import quoted
 from mlstrat.inputs import causes
 from mlstrat.inputs.causes import Causes, Vocabulary
 from mlstrat.inputs.headers import role_of
+from mlstrat.inputs.media_headers import announced_media
 from mlstrat.inputs.predictions.fields import READERS
 from mlstrat.inputs.spellings import class_key, match_classes
 from mlstrat.inputs.tables.footers import NOTE_HEADERS, footers, is_note
 from mlstrat.inputs.tables.formats import UNNAMED, read_table
 from mlstrat.inputs.tables.layout import Layout
 from mlstrat.inputs.tables.table import BLANK, Table, is_nested, key, read_ticks, tidy, tokens
-from mlstrat.media.fields import PICTURE_ENDING
+from mlstrat.media.fields import MEDIA_ENDING
 from mlstrat.media.locate import stems
 
 EXPORT_MARK = "labels_used"
@@ -87,11 +88,6 @@ class Sheet:
 
 def _example_column(table: Table, known: Known) -> str:
     """The column that names the most examples exactly. A bare row count comes last, since it names any by chance."""
-    named = [
-        name
-        for name in table.columns
-        if role_of(name) in ("id", "image") or key(name) in ("example", "sample", "name")
-    ]
 
     def fit(name: str) -> tuple[bool, int, bool]:
         cells = table.head(1000, name).text(name)
@@ -103,6 +99,13 @@ def _example_column(table: Table, known: Known) -> str:
         found = (known.rows(cells) >= 0) | cells.isin(known.images()[known.images().isin(cells)]).to_numpy()
         return bool((found & (cells != "") & ~cells.str.isdecimal()).mean() > 0.5)
 
+    named = [
+        name
+        for name in table.columns
+        if role_of(name) in ("id", "image")
+        or key(name) in ("example", "sample", "name")
+        or (announced_media(name) and holds_ids(name))
+    ]
     named = named or list(filter(holds_ids, table.columns[:20])) or [table.need("id")]
     return max(named, key=fit) if len(named) > 1 else named[0]
 
@@ -129,7 +132,7 @@ def example_rows(table: Table, column: str, known: Known) -> Ints:
             similar[spelling].add(row)
     for position in np.flatnonzero(rows < 0).tolist():
         name = names.iloc[position]
-        stem = re.sub(PICTURE_ENDING, "", re.split(r"[\\/]", name)[-1], flags=re.IGNORECASE).casefold()
+        stem = re.sub(MEDIA_ENDING, "", re.split(r"[\\/]", name)[-1], flags=re.IGNORECASE).casefold()
         fitting = [
             row
             for row in sorted(similar[class_key(name)] | similar[stem])

@@ -6,7 +6,7 @@ anything at all. So the range comes from the values.
 
 import sys
 from collections.abc import Callable
-from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PIL import Image, ImageFile, ImageOps
@@ -78,12 +78,13 @@ def from_values(values: Floats) -> Image.Image:
     return shown
 
 
-def from_tiff(path: str | Path) -> Image.Image:
+def from_tiff(source: BinaryIO) -> Image.Image:
     """The first page of a TIFF of a kind that Pillow lacks, such as float64 or float RGB. Raises ValueError if it is none."""
     import tifffile
 
     try:
-        with tifffile.TiffFile(path) as file:
+        source.seek(0)
+        with tifffile.TiffFile(source, name="picture") as file:
             page = file.pages.first
             if page.size > 4 * limits.PIXELS or page.imagewidth * page.imagelength > limits.PIXELS:
                 raise Image.DecompressionBombError
@@ -119,8 +120,9 @@ def is_deep_ppm(file: ImageFile.ImageFile) -> bool:
     return bool(tile and tile.codec_name == "ppm" and isinstance(tile.args, tuple) and tile.args[-1] > 255)
 
 
-def from_ppm(path: str | Path, file: ImageFile.ImageFile) -> Image.Image:
-    values = np.fromfile(path, ">u2", 3 * file.width * file.height, offset=file.tile[0].offset)
+def from_ppm(source: BinaryIO, file: ImageFile.ImageFile) -> Image.Image:
+    source.seek(file.tile[0].offset)
+    values = np.frombuffer(source.read(6 * file.width * file.height), ">u2")
     return from_values(values.reshape(file.height, file.width, 3).astype(np.float32))
 
 

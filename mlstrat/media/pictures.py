@@ -3,18 +3,20 @@
 import io
 import struct
 import warnings
-from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from mlstrat import limits
-from mlstrat.errors import MlstratError
-from mlstrat.media import depth
+from mlstrat.errors import MlstratError, TooLargeError
+from mlstrat.media import blobs, depth
+from mlstrat.media.blobs import Reference
+from mlstrat.media.encoding import ending_of
 
 _FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "PPM"]
 _CHECKER = 12
-_UNREADABLE = (OSError, ValueError, SyntaxError, EOFError, struct.error)
+_UNREADABLE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error)
 _TURNS = {
     2: "mirrored",
     3: "turned 180°",
@@ -26,21 +28,35 @@ _TURNS = {
 }
 
 
-def _open(path: str | Path) -> ImageFile.ImageFile:
-    if not Path(path).is_file():
-        raise MlstratError(f"No picture at {path}")
+def _open(source: BinaryIO) -> ImageFile.ImageFile:
+    source.seek(0)
+    formats = _FORMATS
+    if ending_of(source.read(16)) == ".heic":
+        from pi_heif import register_heif_opener
+
+        register_heif_opener()
+        formats = ["HEIF", "AVIF"]
     with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-        image = Image.open(path, formats=_FORMATS)
+        image = Image.open(source, formats=formats)
     if image.width * image.height > limits.PIXELS:
-        image.close()
         raise Image.DecompressionBombError
     return image
 
 
-def load(path: str | Path, side: int | None = None) -> Image.Image:
+def _source(path: Reference) -> BinaryIO:
+    try:
+        return blobs.open_blob(path)
+    except FileNotFoundError as error:
+        raise MlstratError(f"No picture at {path}") from error
+    except OSError as error:
+        raise MlstratError(f"Cannot be read ({error.strerror or error}): {path}") from error
+
+
+def load(path: Reference, side: int | None = None) -> Image.Image:
     """The picture, shrunk to fit a square of that side. Raises MlstratError, naming the path, if it cannot be."""
     try:
-        image = _decoded(path, side)
+        with _source(path) as source:
+            image = _decoded(source, side)
     except Image.DecompressionBombError as error:
         raise MlstratError(f"Larger than {limits.PIXELS // 10**6} megapixels: {path}") from error
     except _UNREADABLE as error:
@@ -50,19 +66,19 @@ def load(path: str | Path, side: int | None = None) -> Image.Image:
     return _opaque(image)
 
 
-def _decoded(path: str | Path, side: int | None) -> Image.Image:
+def _decoded(source: BinaryIO, side: int | None) -> Image.Image:
     """Upright, as RGB or RGBA, and no smaller than the side."""
     try:
-        file = _open(path)
+        file = _open(source)
     except UnidentifiedImageError:
-        return depth.from_tiff(path)
+        return depth.from_tiff(source)
     with file:
         if depth.is_deep_planar(file):
-            return depth.from_tiff(path)
+            return depth.from_tiff(source)
         if depth.is_deep_ppm(file):
-            return depth.from_ppm(path, file)
+            return depth.from_ppm(source, file)
         if depth.is_deep_colour(file):
-            return depth.from_deep_colour(lambda: _open(path))
+            return depth.from_deep_colour(lambda: _open(source))
         if side:
             scale = min(1, side / max(file.size))
             file.draft(None, (max(1, round(file.width * scale)), max(1, round(file.height * scale))))
@@ -72,13 +88,13 @@ def _decoded(path: str | Path, side: int | None) -> Image.Image:
     return image.convert("RGBA" if image.has_transparency_data else "RGB")
 
 
-def exif_turn(path: str | Path) -> str | None:
+def exif_turn(path: Reference) -> str | None:
     """What the file's EXIF tag tells a viewer to do with its pixels, or None. Reads only the header."""
     try:
-        with _open(path) as file:
+        with blobs.open_blob(path) as source, _open(source) as file:
             # A PNG's own `getexif` would decode the whole picture.
             return _TURNS.get(Image.Image.getexif(file).get(ExifTags.Base.Orientation, 1))
-    except (MlstratError, Image.DecompressionBombError, *_UNREADABLE):
+    except (TooLargeError, Image.DecompressionBombError, *_UNREADABLE):
         return None
 
 
@@ -98,17 +114,18 @@ def encode(image: Image.Image) -> tuple[bytes, str]:
     return buffer.getvalue(), "image/png" if tiny else "image/jpeg"
 
 
-def for_browser(path: str | Path, side: int) -> tuple[bytes, str]:
+def for_browser(path: Reference, side: int) -> tuple[bytes, str]:
     """The file itself where a browser shows it rightly and it is not much too large, else a rendering."""
     try:
-        with _open(path) as image:
+        with _source(path) as source, _open(source) as image:
             plain = image.format in ("JPEG", "WEBP") and image.mode in ("RGB", "L")
             if (
                 plain
                 and max(image.size) <= 1.5 * side
                 and image.getexif().get(ExifTags.Base.Orientation, 1) == 1
             ):
-                content = Path(path).read_bytes()
+                source.seek(0)
+                content = source.read()
                 if image.format == "WEBP" or content.endswith(b"\xff\xd9"):  # not cut short
                     return content, f"image/{str(image.format).lower()}"
     except (Image.DecompressionBombError, *_UNREADABLE):

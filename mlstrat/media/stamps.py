@@ -1,6 +1,5 @@
 """Telling that a file was replaced, although its path is the same."""
 
-import hashlib
 import os
 from pathlib import Path
 
@@ -20,21 +19,3 @@ def file_stamp(path: str | Path | None) -> int:
         return ABSENT
     # Unlike that of text, the hash of integers is the same in every process.
     return abs(hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))) or 1
-
-
-def file_digest(path: str | Path | None) -> int:
-    """A number that depends on the file's content alone, or ABSENT."""
-    try:
-        with open(path or "", "rb") as file:
-            return int.from_bytes(hashlib.file_digest(file, "sha256").digest()[:7]) or 1
-    except (OSError, ValueError):
-        return ABSENT
-
-
-def last_change(path: str | Path | None) -> int:
-    """When the file was last written, or moved to this path, in nanoseconds; or ABSENT."""
-    try:
-        status = os.stat(path or "")
-    except (OSError, ValueError):
-        return ABSENT
-    return status.st_ctime_ns if os.name == "posix" else max(status.st_mtime_ns, status.st_ctime_ns)

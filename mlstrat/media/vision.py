@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image
 
 from mlstrat.arrays import Floats, Ints
-from mlstrat.errors import MlstratError
-from mlstrat.media import pictures
+from mlstrat.errors import MlstratError, UnavailableError
+from mlstrat.media import blobs, pictures
 from mlstrat.media.pretrained import DEFAULT_MODELS, Checkpoint
 from mlstrat.progress import track
 
@@ -75,9 +75,11 @@ class Embedder:
     def prepare(self, files: Sequence[str]) -> tuple[list[int], Any]:
         """The positions of the readable files, and their pixels."""
         images = {}
-        for position, file in enumerate(files):
+        for position, file in enumerate(blobs.fetched_ahead(files)):
             try:
                 images[position] = pictures.load(file, _LARGEST)
+            except UnavailableError:
+                raise
             except MlstratError:
                 continue
         return list(images), self._pixels(list(images.values())) if images else None

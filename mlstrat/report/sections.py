@@ -54,7 +54,8 @@ def _samples(project: Project, view: View, category: str) -> list[Sample]:
     for card in project.browse.page(Filter(view.run.name, view.split, tag=category), 0, _SAMPLES).cards:
         picture = None
         with suppress(MlstratError):
-            content, media_type = pictures.encode(pictures.load(project.picture_file(card.id) or "", 260))
+            file = project.picture_file(card.id) if card.has_picture else None
+            content, media_type = pictures.encode(pictures.load(file or "", 260))
             picture = f"data:{media_type};base64,{base64.b64encode(content).decode()}"
         corrected = f" ({view.task.words.label} now: {card.corrected_to})" if card.corrected_to else ""
         if card.outputs:

@@ -1,6 +1,5 @@
 """The imported examples and predictions as arrays. A row number names an example for good."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +12,8 @@ import pandas as pd
 from mlstrat.arrays import Bools, Floats, Ints
 from mlstrat.caching import cached
 from mlstrat.errors import MlstratError
-from mlstrat.media.fields import OUTPUT
+from mlstrat.media import blobs
+from mlstrat.media.fields import OUTPUT, PICTURE_FIELD, FileKind
 from mlstrat.store import events
 from mlstrat.store.catalog import Catalog, Logged
 from mlstrat.store.classes import Classes
@@ -164,21 +164,53 @@ class Dataset:
         return then == now
 
     @property
-    def has_pictures(self) -> bool:
+    def file_kind(self) -> FileKind:
+        """What `picture_files` lead to."""
+        return self.sources.pictures[-1].event.medium if self.sources.pictures else "picture"
+
+    @property
+    def file_column(self) -> str:
+        """What cards and exports call PICTURE_FIELD."""
+        return "audio" if self.file_kind == "audio" else PICTURE_FIELD
+
+    @property
+    def has_files(self) -> bool:
+        """Pictures or clips."""
         return bool(self.sources.pictures)
 
+    @property
+    def has_pictures(self) -> bool:
+        return self.has_files and self.file_kind == "picture"
+
+    @cached_property
+    def stores(self) -> list[str]:
+        """The hosts and buckets that pictures or clips are in. Reading them all then waits to be asked for."""
+        covered, found = np.zeros(self.size, bool), set()
+        layers = [layer for _, layer in self.sources.pictures]
+        for layer in reversed(layers) if any(layer.stores for layer in layers) else ():
+            rows = self.part_rows(layer.snapshot)
+            if not covered[rows].all():
+                found.update(layer.stores)
+            covered[rows] = True
+        return sorted(found)
+
     def picture_files(self, rows: Ints) -> list[str | None]:
-        """Where each picture was last found, or the path to try for one that was not. None: it has none."""
+        """For `blobs`: where each picture or clip was last found, or else the path to try. None: it has none."""
         files: list[str | None] = [None] * len(rows)
         for _, layer in self.sources.pictures:
-            roots = [Path(layer.root), self.snapshots.folder.parent / layer.from_project]
-            # A project moved along with its pictures finds them at the same place relative to itself.
-            root = next((root for root in roots if os.path.exists(root / layer.probe_file)), roots[0])
+            root = self._root(layer).as_posix()
             position = self._positions(layer.snapshot)[rows]
             names = self._picture_names(layer.snapshot).array.take(position[position >= 0]).tolist()
             for index, name in zip(np.flatnonzero(position >= 0).tolist(), names, strict=True):
-                files[index] = name if name.startswith("/") or os.path.isabs(name) else f"{root}/{name}"
+                files[index] = blobs.join(root, name)
         return files
+
+    def _root(self, layer: events.PicturesLocated) -> Path:
+        if layer.pack:
+            return self.snapshots.folder / layer.pack
+        roots = [Path(layer.root), self.snapshots.folder.parent / layer.from_project]
+        # A project moved along with its pictures finds them at the same place relative to itself.
+        return next((root for root in roots if blobs.exists(blobs.join(root, layer.probe_file))), roots[0])
 
     @cached(most=64)
     def _picture_names(self, snapshot: str) -> pd.Series:

@@ -83,6 +83,11 @@ class PicturesLocated(_Event, tag="pictures", frozen=True):
     probe_file: str
     """A picture that shows which of the two applies."""
     found: int
+    medium: Literal["picture", "audio"] = "picture"
+    stores: list[str] = []
+    """The hosts and buckets that its addresses are in. Naming them allows nothing."""
+    pack: str | None = None
+    """A snapshot that holds the files themselves, in place of `root`."""
 
 
 class EmbeddingsAdded(_Event, tag="embeddings", frozen=True):

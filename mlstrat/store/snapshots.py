@@ -1,8 +1,9 @@
-"""Immutable files that events point to: Parquet for tables, NumPy's format for matrices."""
+"""Immutable files that events point to: Parquet for tables, NumPy's format for matrices, zip for pictures and clips."""
 
 import os
 import secrets
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
@@ -14,6 +15,7 @@ import pyarrow.parquet as pq
 
 from mlstrat.arrays import Floats
 from mlstrat.errors import StoreError
+from mlstrat.media.archives import DAMAGED
 from mlstrat.store.log import gone, is_gone
 from mlstrat.store.matrices import Matrix, write_matrix
 
@@ -45,6 +47,11 @@ class Snapshots:
             write_matrix(file, matrix)
         return self.drafts[-1].name
 
+    def write_pack(self, write: Callable[[BinaryIO], None]) -> str:
+        with self._new(".zip") as file:
+            write(file)
+        return self.drafts[-1].name
+
     def table(self, name: str, columns: list[str] | None = None) -> pd.DataFrame:
         with self._reading(name) as path, pq.ParquetFile(path, page_checksum_verification=True) as file:
             return file.read(columns, use_threads=False).to_pandas(use_threads=False)
@@ -57,6 +64,16 @@ class Snapshots:
         """Read a snapshot from end to end, and refuse it if it is damaged."""
         if name.endswith(".npy"):
             self.matrix(name).verify()
+            return
+        if name.endswith(".zip"):
+            with self._reading(name) as path:
+                try:
+                    with zipfile.ZipFile(path) as pack:
+                        is_whole = pack.testzip() is None
+                except DAMAGED:
+                    is_whole = False
+            if not is_whole:
+                raise _damaged(path)
             return
         with self._reading(name) as path, pq.ParquetFile(path, page_checksum_verification=True) as file:
             if sum(len(batch) for batch in file.iter_batches(use_threads=False)) != file.metadata.num_rows:

@@ -23,7 +23,7 @@ from mlstrat.store.snapshots import Snapshots
 from mlstrat.store.state import State
 
 T = TypeVar("T")
-_SNAPSHOT_FIELDS = ("snapshot", "probabilities", "matrix", "result", "blame")
+_SNAPSHOT_FIELDS = ("snapshot", "probabilities", "matrix", "result", "blame", "pack")
 
 
 @dataclass

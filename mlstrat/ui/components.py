@@ -46,7 +46,8 @@ _ROW_HEIGHT, _ROW_HEIGHT_WITH_OUTPUTS = 70, 90
 
 def _rules(project: Project) -> dict[str, Any]:
     about_input, about_output = sample_names(project.view())
-    return _RULES | {"aboutInput": about_input, "aboutOutput": about_output}
+    own = {"aboutInput": about_input, "aboutOutput": about_output, "hasClips": project.view().has_clips}
+    return _RULES | own
 
 
 def find_root(page_path: str) -> None:
@@ -65,7 +66,7 @@ def route(path: str) -> str:
 
 def picture_url(project: Project, example: str, side: int) -> str:
     query = urlencode({"id": example, "side": side, "v": project.view().pictures_version})
-    return f"{st.session_state['origin']}{route(workspace.key_of(project))}/picture?{query}"
+    return f"{st.session_state['origin']}{route(workspace.key_of(project))}/thumbnail?{query}"
 
 
 def page_url(page: str, **query: str) -> str:

@@ -5,6 +5,7 @@ from mlstrat.messages import DoFirst, Operation, Remedy
 CONTROLS = {
     "id": "Id",
     "image": "Image",
+    "audio": "Audio",
     "text": "Text",
     "label": "Label",
     "prediction": "Prediction",
@@ -20,7 +21,7 @@ CONTROLS = {
     "encoding": "Text encoding",
     "split": "Split name",
     "threshold": "Threshold",
-    "images": "Folder with the pictures",
+    "images": "Folder with the pictures or clips",
     "run": "Name of this run",
     "project": "Project folder",
     "total": "Examples in all",
@@ -28,7 +29,7 @@ CONTROLS = {
     "dev": "Dev examples",
     "test": "Test examples",
     "human": "Human error, %",
-    "pictures": "Compare the picture files",
+    "pictures": "Compare the files",
     "source": "Source",
     "target": "The source that matters",
 }
@@ -44,6 +45,7 @@ _PLACES: dict[Operation, str] = {
     "embed": "under Data → Embeddings",
     "baseline": "under Data → Pictures or, if this project is of texts, with the command mlstrat baseline",
     "synthesize": "under Data → Pictures",
+    "allow store": "under Data → Stores",
 }
 
 

@@ -13,8 +13,7 @@ from mlstrat.api.browse.vectors import Pieces, current
 from mlstrat.arrays import Bools, Floats, Ints
 from mlstrat.caching import cached
 from mlstrat.errors import MlstratError
-from mlstrat.media import pictures
-from mlstrat.media.stamps import file_stamp
+from mlstrat.media import blobs, pictures
 from mlstrat.messages import DoFirst
 from mlstrat.store.dataset import Dataset
 
@@ -65,7 +64,7 @@ def find_duplicates(dataset: Dataset, pieces: Pieces, split: str) -> Duplicates:
             f"Comparing {formatting.count(inside, 'example')} with {dataset.size - inside:,} others is past the "
             f"limit of {_MOST_PAIRS:,} pairs. Choose a smaller split."
         )
-    stamps = hash(tuple(map(file_stamp, dataset.picture_files(np.arange(dataset.size)))))
+    stamps = hash(tuple(map(blobs.stamp, dataset.picture_files(np.arange(dataset.size)))))
     return _found(dataset, pieces, split, stamps)
 
 

@@ -8,11 +8,12 @@ import numpy as np
 
 from mlstrat.api.browse.vectors import Pieces, fingerprint, other_digest, outdated
 from mlstrat.arrays import Bools, Floats, Ints
+from mlstrat.media import blobs
 from mlstrat.media.chats import in_words
 from mlstrat.media.fields import PICTURE_FIELD, REFERENCE
 from mlstrat.media.pretrained import Medium
 from mlstrat.media.sentences import TextEmbedder
-from mlstrat.media.stamps import ABSENT, file_stamp
+from mlstrat.media.stamps import ABSENT
 from mlstrat.media.vision import Embedder
 from mlstrat.store.dataset import Dataset
 
@@ -24,10 +25,13 @@ class Batch(NamedTuple):
 
 
 def medium_of(dataset: Dataset) -> Medium | None:
-    """Pictures come before texts, even those that are named but were not found."""
-    if dataset.has_pictures or PICTURE_FIELD in (inputs := dataset.filled_inputs().keys()):
+    """Pictures come before texts, even those that are named but were not found. Clips are not embedded."""
+    if dataset.has_pictures:
         return "picture"
-    return "text" if inputs - {REFERENCE} else None
+    inputs = dataset.filled_inputs().keys()
+    if PICTURE_FIELD in inputs and not dataset.has_files:
+        return "picture"
+    return "text" if inputs - {REFERENCE, PICTURE_FIELD} else None
 
 
 class Pictures:
@@ -42,7 +46,7 @@ class Pictures:
 
     def batches(self, rows: Ints) -> Iterator[Batch]:
         files = [self._files[row] for row in rows]
-        stamps = [file_stamp(file) for file in files]
+        stamps = [blobs.stamp(file) for file in files]
         for positions, vectors in self._embedder.batches(files):
             fingerprints = [fingerprint(files[position], stamps[position]) for position in positions]
             yield Batch(rows[positions], vectors, np.array(fingerprints, np.int64))
@@ -51,7 +55,11 @@ class Pictures:
 class Texts:
     def __init__(self, dataset: Dataset, model: str) -> None:
         self._dataset, self._embedder = dataset, TextEmbedder(model)
-        fields = [cells.tolist() for name, cells in dataset.filled_inputs().items() if name != REFERENCE]
+        fields = [
+            cells.tolist()
+            for name, cells in dataset.filled_inputs().items()
+            if name not in (REFERENCE, PICTURE_FIELD)
+        ]
         self._texts = [_as_one_text(cells) for cells in zip(*fields, strict=True)]
         self._digests = np.array([zlib.crc32(text.encode()) for text in self._texts], np.int64)
         self.present: Bools = np.array([bool(text) for text in self._texts])

@@ -82,6 +82,11 @@ class Embeddings(Capability):
         """Embed what is new to this model or has changed. It stores as it goes, so it can be resumed."""
         state = self._state()
         dataset, medium = state.dataset, medium_of(state.dataset)
+        if medium is None and dataset.has_files:
+            raise MlstratError(
+                "Clips are not embedded, and this project has no texts.",
+                DoFirst("Bring embeddings of your own along with a run", "import"),
+            )
         if medium is None or (
             medium == "picture" and not any(dataset.picture_files(np.arange(dataset.size)))
         ):

@@ -1,7 +1,5 @@
 """What examples look like, as numbers: embeddings where the project has them, else what is at hand."""
 
-import os
-
 import numpy as np
 import pandas as pd
 
@@ -18,7 +16,7 @@ from mlstrat.api.browse.vectors import Pieces, embedding_pieces, embeddings, sto
 from mlstrat.api.view import View
 from mlstrat.arrays import Floats, Ints
 from mlstrat.caching import cached
-from mlstrat.media import pictures
+from mlstrat.media import blobs, pictures
 from mlstrat.store.catalog import Category
 from mlstrat.store.dataset import Dataset
 
@@ -40,7 +38,7 @@ def directions(dataset: Dataset, pieces: Pieces) -> Floats:
 
 
 def _measure(file: str) -> Floats:
-    return picture_measures(pictures.load(file, MEASURED_SIDE), os.path.getsize(file))
+    return picture_measures(pictures.load(file, MEASURED_SIDE), blobs.size(file))
 
 
 def _measures(dataset: Dataset, rows: Ints) -> Floats:

@@ -29,15 +29,18 @@ class RotationSlice(NamedTuple):
     remark: str = ""
 
 
-def turns(dataset: Dataset, rows: Ints) -> list[str | None]:
-    """How each picture is changed to show it upright, such as "turned 90° right", or None."""
-    return per_picture(dataset, rows, exif_turn, "Reading EXIF tags")
+def turns(dataset: Dataset, rows: Ints, *, waits: bool = False) -> list[str | None]:
+    """How each picture is changed to show it upright, such as "turned 90° right", or None.
+
+    Cards do not wait for a store, so theirs is known once the picture has been fetched.
+    """
+    return per_picture(dataset, rows, exif_turn, "Reading EXIF tags", waits=waits)
 
 
 def rotation_levels(dataset: Dataset, chosen: Bools) -> pd.Categorical:
     """One of VALUES for each chosen example. The files of the others are not read, and they have no value."""
     codes = np.full(dataset.size, -1)
-    codes[chosen] = [turn is None for turn in turns(dataset, np.flatnonzero(chosen))]
+    codes[chosen] = [turn is None for turn in turns(dataset, np.flatnonzero(chosen), waits=True)]
     return pd.Categorical.from_codes(codes, VALUES)
 
 
@@ -46,6 +49,10 @@ def rotation_slice(dataset: Dataset, chosen: Bools) -> RotationSlice:
     count = int(chosen.sum())
     if not dataset.has_pictures:
         return RotationSlice(None)
+    if dataset.stores:
+        return RotationSlice(
+            None, f'Pictures in a store are not fetched for a slice, but you can filter by "{COLUMN}".'
+        )
     if count > _ALWAYS_READ:
         found = sum(turn is not None for turn in turns(dataset, dataset.shuffled(chosen)[:_SAMPLE]))
         if not found:

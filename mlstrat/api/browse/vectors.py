@@ -11,7 +11,8 @@ import pandas as pd
 from mlstrat.api.browse.per_picture import per_picture
 from mlstrat.arrays import Bools, Floats, Ints
 from mlstrat.caching import cached
-from mlstrat.media.stamps import ABSENT, file_digest, file_stamp, last_change
+from mlstrat.media import blobs
+from mlstrat.media.stamps import ABSENT
 from mlstrat.store.catalog import Logged
 from mlstrat.store.dataset import Dataset
 from mlstrat.store.events import EmbeddingsAdded
@@ -47,8 +48,8 @@ def new_piece(
 
 def fingerprint(file: str, stamp: int) -> tuple[int, int]:
     """From the stamp that the file had before it was embedded. One that changed meanwhile will match no digest."""
-    digest = file_digest(file)
-    return stamp, digest if file_stamp(file) == stamp else ABSENT
+    digest = blobs.digest(file)
+    return stamp, digest if blobs.stamp(file) == stamp else ABSENT
 
 
 @cached(most=4096)
@@ -137,9 +138,9 @@ def other_digest(dataset: Dataset, pieces: Pieces, digests: Ints) -> Bools:
 
 def _content_differs(dataset: Dataset, rows: Ints, then: pd.DataFrame) -> Bools:
     """A new stamp may only mean that the file was copied, so those files are read."""
-    stamps = np.array([file_stamp(file) for file in dataset.picture_files(rows)], np.int64)
+    stamps = np.array([blobs.stamp(file) for file in dataset.picture_files(rows)], np.int64)
     found = (stamps != then["stamp"].to_numpy()) & (stamps != ABSENT)
-    digests = per_picture(dataset, rows[found], file_digest, "Checking pictures")
+    digests = per_picture(dataset, rows[found], blobs.digest, "Checking pictures")
     found[found] = [bool(now) and now != old for now, old in zip(digests, then["digest"][found], strict=True)]
     return found
 
@@ -148,7 +149,7 @@ def _written_since(dataset: Dataset, rows: Ints, part: EmbeddingsAdded) -> Bools
     """For embeddings that were stored without a look at the files, as a user's own are, there is only the time."""
 
     def times(rows: Ints) -> Ints:
-        return np.array([last_change(file) for file in dataset.picture_files(rows)], np.int64)
+        return np.array([blobs.last_change(file) for file in dataset.picture_files(rows)], np.int64)
 
     everything = _table(dataset, part)["row"].to_numpy()
     sample = times(everything[:: 1 + len(everything) // _SAMPLE])

@@ -125,7 +125,10 @@ class Audit(LabelCapability):
         dataset = state.dataset
         if dataset.labels_by_run:  # the grade is what the audit must not see
             return pd.DataFrame(input_columns(state, rows)).assign(true_grade="")
-        columns = {"id": dataset.ids(rows), "image": dataset.input(PICTURE_FIELD).array.take(rows)}
+        columns = {
+            "id": dataset.ids(rows),
+            dataset.file_column: dataset.input(PICTURE_FIELD).array.take(rows),
+        }
         return pd.DataFrame(columns | input_columns(state, rows)).assign(
             label=dataset.names(state.labels[rows]), true_label=""
         )

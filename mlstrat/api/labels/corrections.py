@@ -231,7 +231,7 @@ class Labels(LabelCapability):
         classes = pd.Index(dataset.classes, dtype="str")
         frame = pd.DataFrame({"id": dataset.id_column})
         if ((paths := dataset.input(PICTURE_FIELD)) != "").any():
-            frame[PICTURE_FIELD] = paths
+            frame[dataset.file_column] = paths
         change = np.where(~state.kept, 2, state.labels != state.given)
         return frame.assign(
             split=dataset.splits,

@@ -1,45 +1,41 @@
-"""Pictures whose files are the same, byte for byte."""
+"""Pictures or clips whose files are the same, byte for byte."""
 
-import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from mlstrat.arrays import Ints
 from mlstrat.caching import cached
+from mlstrat.errors import TooLargeError
+from mlstrat.media import blobs
 from mlstrat.progress import track
 from mlstrat.store.dataset import Dataset
 
 
 def quick_to_search(dataset: Dataset, around: int = 0) -> bool:
     """Whether a search takes about a second at most. A longer one waits to be asked for."""
-    return not dataset.has_pictures or (around <= 1000 and dataset.size <= 200_000)
+    return not dataset.has_files or (around <= 1000 and dataset.size <= 200_000 and not dataset.stores)
 
 
-def _size(file: str | None) -> int:
+def _middle(file: str) -> bytes | None:
     try:
-        return os.stat(file).st_size if file else 0
-    except (OSError, ValueError):
-        return 0
+        with blobs.open_blob(file) as opened:
+            opened.seek(opened.seek(0, os.SEEK_END) // 2)
+            return opened.read(64)
+    except (OSError, TooLargeError):
+        return None
 
 
-def _middle(file: str) -> bytes:
-    with open(file, "rb", buffering=0) as opened:
-        opened.seek(os.fstat(opened.fileno()).st_size // 2)
-        return opened.read(64)
-
-
-def _digest(file: str) -> bytes:
-    with open(file, "rb") as opened:
-        return hashlib.file_digest(opened, "sha256").digest()
+def _sizes_of(files: Sequence[str | None]) -> Ints:
+    ahead = blobs.fetched_ahead(files)
+    return np.array([blobs.size(next(ahead)) for _ in track(files, "Measuring files")], int)
 
 
 def file_sizes(dataset: Dataset) -> Ints:
-    """Of every example's picture as it is on disk now, or 0."""
-    everything = dataset.picture_files(np.arange(dataset.size))
-    return np.array([_size(file) for file in track(everything, "Measuring pictures")])
+    """Of every example's picture or clip as it is now, or 0."""
+    return _sizes_of(dataset.picture_files(np.arange(dataset.size)))
 
 
 @cached(most=1)
@@ -50,10 +46,12 @@ def _sizes(dataset: Dataset) -> Ints:
 
 def copies_of(dataset: Dataset, files: list[str], rows: Ints) -> list[str]:
     """Those of the files that are identical to the picture of one of these rows."""
-    ours, theirs = np.array([_size(file) for file in files]), file_sizes(dataset)[rows]
-    known = {_digest(str(file)) for file in dataset.picture_files(rows[np.isin(theirs, ours) & (theirs > 0)])}
+    ours, theirs = _sizes_of(files), _sizes_of(dataset.picture_files(rows))
+    known = set(map(blobs.sha256, dataset.picture_files(rows[np.isin(theirs, ours) & (theirs > 0)]))) - {None}
     return [
-        files[i] for i in np.flatnonzero(np.isin(ours, theirs) & (ours > 0)) if _digest(files[i]) in known
+        files[i]
+        for i in np.flatnonzero(np.isin(ours, theirs) & (ours > 0))
+        if blobs.sha256(files[i]) in known
     ]
 
 
@@ -66,7 +64,7 @@ def identical_groups(
     given as 0 is left out.
     """
     splits = dataset.splits.codes
-    if len(dataset.splits.categories) < 2 or not dataset.has_pictures:
+    if len(dataset.splits.categories) < 2 or not dataset.has_files:
         return []
 
     sizes = _sizes(dataset) if sizes is None else sizes
@@ -80,14 +78,12 @@ def identical_groups(
 
     def refine(groups: list[list[int]], feature: Callable[[int], object]) -> list[list[int]]:
         parts = defaultdict(list)
-        for number, group in enumerate(track(groups, "Comparing pictures")):
+        for number, group in enumerate(track(groups, "Comparing files")):
             for row in group:
-                try:
-                    parts[number, feature(row)].append(row)
-                except OSError:
-                    continue
+                if (found := feature(row)) is not None:
+                    parts[number, found].append(row)
         return [part for part in parts.values() if len(part) > 1 and matters(part)]
 
     groups = refine([rows.tolist()], sizes.item)
     groups = refine(groups, lambda row: _middle(str(files[row])))
-    return [np.array(group) for group in refine(groups, lambda row: _digest(str(files[row])))]
+    return [np.array(group) for group in refine(groups, lambda row: blobs.sha256(files[row]))]

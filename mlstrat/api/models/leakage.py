@@ -8,7 +8,7 @@ from mlstrat.analysis.soundness import Leakage
 from mlstrat.api.labels.identical import file_sizes, identical_groups
 from mlstrat.arrays import Bools, Ints
 from mlstrat.caching import cached
-from mlstrat.media.fields import PICTURE_FIELD
+from mlstrat.media.fields import NOUNS, PICTURE_FIELD
 from mlstrat.messages import Message, UseOption
 from mlstrat.split_names import in_order
 from mlstrat.store.dataset import Dataset
@@ -53,9 +53,10 @@ def _same_path(dataset: Dataset, among: Bools) -> list[Ints]:
 
 def _of_pictures(dataset: Dataset, shown: Bools, read: bool) -> tuple[list[Ints], list[str], list[str]]:
     """The groups, what was compared, and what the comparison would miss."""
+    noun = NOUNS[dataset.file_kind]
     if not read:
         skipped = Message(
-            f"The {formatting.count(int(shown.sum()), 'picture was', 'pictures were')} compared by path only, so a "
+            f"The {formatting.count(int(shown.sum()), f'{noun} was', f'{noun}s were')} compared by path only, so a "
             "copy under another name would be missed.",
             UseOption("Compare their files", {"pictures": True}),
         )
@@ -65,11 +66,12 @@ def _of_pictures(dataset: Dataset, shown: Bools, read: bool) -> tuple[list[Ints]
     groups = identical_groups(dataset, sizes=sizes) + _same_path(dataset, missing)
     compared, caveats = [], []
     if found:
-        compared.append(f"{formatting.count(found, 'picture')} byte for byte")
-        caveats.append("A copy that was resized or saved again does not count as identical.")
+        compared.append(f"{formatting.count(found, noun)} byte for byte")
+        changed = "resized" if dataset.has_pictures else "resampled"
+        caveats.append(f"A copy that was {changed} or saved again does not count as identical.")
     if missing.any():
         lost = formatting.count(
-            int(missing.sum()), "picture is missing, and was", "pictures are missing, and were"
+            int(missing.sum()), f"{noun} is missing, and was", f"{noun}s are missing, and were"
         )
         caveats.append(f"{lost} compared by path only.")
     return groups, compared, caveats
@@ -78,22 +80,23 @@ def _of_pictures(dataset: Dataset, shown: Bools, read: bool) -> tuple[list[Ints]
 def leakage(state: State, *, pictures: bool | None) -> Leakage:
     """An example with a picture goes by that, and any other by all of its texts. Excluded examples cannot leak.
 
-    `pictures` says whether to read their files; None does so for up to MOST_PICTURES.
+    `pictures` says whether to read their files; None does so for up to MOST_PICTURES, unless they are in a store.
     """
     dataset, kept = state.dataset, state.kept
     if len(dataset.splits.categories) < 2:
         return Leakage([], [], [], [])
+    noun = NOUNS[dataset.file_kind]
     texts = {name: cells.str.strip() for name, cells in dataset.filled_inputs().items()}
     has_text, has_picture = np.zeros((2, dataset.size), bool)
     if (paths := texts.pop(PICTURE_FIELD, None)) is not None:
         has_picture |= kept & (paths != "").to_numpy()
-    elif dataset.has_pictures:  # found by their ids
+    elif dataset.has_files:  # found by their ids
         has_picture |= kept
     for cells in texts.values():
         has_text |= kept & (cells != "").to_numpy()
     groups, compared, caveats = list[Ints](), list[str](), list[str]()
     if has_picture.any():
-        read = has_picture.sum() <= MOST_PICTURES if pictures is None else pictures
+        read = has_picture.sum() <= MOST_PICTURES and not dataset.stores if pictures is None else pictures
         groups, compared, caveats = _of_pictures(dataset, has_picture, bool(read))
     if has_text.any():
         compared.append(f"{formatting.count(int(has_text.sum()), 'text')} letter for letter")
@@ -102,10 +105,10 @@ def leakage(state: State, *, pictures: bool | None) -> Leakage:
         groups += _same_cells(dataset, list(texts.values()), has_text & ~has_picture)
         if captions := _same_cells(dataset, list(texts.values()), has_text & has_picture & ~known):
             repeated = formatting.count(len(captions), "text is", "texts are")
-            caveats.append(f"{repeated} in several splits with different pictures, which counts as no leak.")
+            caveats.append(f"{repeated} in several splits with different {noun}s, which counts as no leak.")
     if bare := int((kept & ~has_text & ~has_picture).sum()):
         lacking = formatting.count(bare, "example has", "examples have")
-        caveats.append(f"{lacking} no picture or text, so copies among them cannot be found.")
+        caveats.append(f"{lacking} no {noun} or text, so copies among them cannot be found.")
     groups.sort(key=lambda group: group[0])
     leaked = np.concatenate([np.zeros(0, int), *groups])
     ids = iter(dataset.ids(leaked))

@@ -15,7 +15,7 @@ from mlstrat import export, formatting
 from mlstrat.analysis.distort import DISTORTIONS
 from mlstrat.api.labels.identical import copies_of
 from mlstrat.drafts import draft_folder
-from mlstrat.errors import MlstratError
+from mlstrat.errors import MlstratError, UnavailableError
 from mlstrat.media import pictures
 from mlstrat.media.folders import read_folder
 from mlstrat.messages import DoFirst
@@ -57,7 +57,7 @@ def _sources(state: State, folder: Path | None, split: str) -> pd.DataFrame:
     if folder is None:
         rows = (
             np.flatnonzero(dataset.in_split("train") & (state.labels >= 0))
-            if dataset.size
+            if dataset.has_pictures
             else np.zeros(0, int)
         )
         found = pd.DataFrame(
@@ -75,7 +75,7 @@ def _sources(state: State, folder: Path | None, split: str) -> pd.DataFrame:
                 f"{folder}: holds {formatting.quoted(sorted(held))} pictures. {_LEAK} Name the train folder alone."
             )
         found["file"] = [str(folder.resolve() / name) for name in found["image"]]
-    if dataset.size and (
+    if dataset.has_pictures and (
         leaks := copies_of(dataset, found["file"].tolist(), np.flatnonzero(~dataset.in_split("train")))
     ):
         raise MlstratError(
@@ -113,6 +113,8 @@ def synthesize(
     def make(number: int, draft: Path) -> list[tuple[str, str, str, str, float]] | str:
         try:
             image = pictures.load(files[number])
+        except UnavailableError:
+            raise
         except MlstratError as error:
             return str(error)
         rng, made = np.random.default_rng([seed, number]), []

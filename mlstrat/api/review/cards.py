@@ -151,7 +151,8 @@ def blind_cards(state: State, rows: Ints, labels: Ints, *, hide_grades: bool = F
 
 def _inputs(state: State, rows: Ints) -> list[list[Field]]:
     dataset = state.dataset
-    found = [[Field(PICTURE_FIELD, "picture", None)] if file else [] for file in dataset.picture_files(rows)]
+    medium = Field(dataset.file_column, dataset.file_kind, None)
+    found = [[medium] if file else [] for file in dataset.picture_files(rows)]
     for name, kind in dataset.fields.items():
         if name != PICTURE_FIELD:
             for fields, cell in zip(found, dataset.input(name).array.take(rows).tolist(), strict=True):

@@ -1,7 +1,6 @@
 """Storing a predictions file as a run: all of it, or nothing."""
 
 import dataclasses
-import os
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,6 +14,13 @@ from mlstrat import formatting
 from mlstrat.api.base import clean_name
 from mlstrat.api.browse.vectors import IMPORTED, new_piece
 from mlstrat.api.labels.proposals import drop_corrections
+from mlstrat.api.runs.finding_media import (
+    add_pictures,
+    check_kind,
+    filling_gaps,
+    find_pictures,
+    with_known_pictures,
+)
 from mlstrat.api.runs.join import Join, class_names, join
 from mlstrat.api.runs.other_inputs import OtherInputs, other_inputs, replacement
 from mlstrat.api.runs.same_fields import with_known_fields
@@ -24,10 +30,9 @@ from mlstrat.errors import MlstratError
 from mlstrat.inputs.embeddings import read_embeddings
 from mlstrat.inputs.predictions.file import PredictionFile
 from mlstrat.inputs.spellings import renamed
-from mlstrat.media.fields import PICTURE_FIELD, kind_of_input
-from mlstrat.media.locate import Located, locate, present
+from mlstrat.media.fields import NOUNS, kind_of_input
+from mlstrat.media.locate import Located
 from mlstrat.messages import DoFirst, Message, UseOption
-from mlstrat.paths import user_path
 from mlstrat.store import events
 from mlstrat.store.catalog import MISLABELED, Run
 from mlstrat.store.dataset import NONE, Dataset
@@ -61,38 +66,6 @@ class Imported:
         return "\n".join([*(other.headline for other in self.others), f'{verb} "{self.run}": {counts}.'])
 
 
-def picture_folder(images: str | Path) -> Path:
-    folder = user_path(images).resolve()
-    if not folder.is_dir():
-        raise MlstratError(
-            f"{images}: no such folder.", UseOption("Name the one that holds the pictures", {"images": None})
-        )
-    return folder
-
-
-def find_pictures(file: PredictionFile, images: str | Path | None) -> Located:
-    root = picture_folder(images) if images else file.folder or Path.cwd()
-    has_other_input = not images and any(
-        (cells != "").any() for name, cells in file.inputs.items() if name != PICTURE_FIELD
-    )
-    by_id = file.keyed_by == "id" and not has_other_input and (images or file.folder)
-    return locate(file.images, file.ids if by_id else None, root, named=bool(images))
-
-
-def with_known_pictures(dataset: Dataset, located: Located, rows: Ints, sought: Bools) -> Located:
-    """As the run will show them: of the `sought` examples, those that the project has a picture for have that one."""
-    positions = np.flatnonzero(sought & (rows >= 0))
-    if not len(positions) or not any(layer.found for _, layer in dataset.sources.pictures):
-        return located
-    known = pd.Series(dataset.picture_files(rows[positions]), dtype="str").fillna("")
-    there = present(known, located.root)
-    files, found = located.files.copy(), located.found.copy()
-    files.iloc[positions[there]], found[positions[there]] = known[there].array, True
-    return Located(
-        located.root, files, found, located.remarks if located.found.any() or not found.all() else []
-    )
-
-
 def run_name(file: PredictionFile, given: str | None) -> str:
     """One of a file's several models is named after its column, behind any name that was given."""
     default = "run" if file.table.name == "the table" else Path(file.table.name).stem
@@ -106,7 +79,7 @@ def store_runs(
     files: Sequence[PredictionFile],
     *,
     run: str | None,
-    images: str | Path | None,
+    images: Any,
     total: int | None,
     embeddings: Any,
     replace: bool,
@@ -130,7 +103,7 @@ def store_runs(
                 name,
                 located,
                 vectors if file is first else None,
-                names_folder=bool(images),
+                names_folder=images is not None and not (isinstance(images, str) and not images),
                 total=total,
                 replace=replace,
             )
@@ -189,7 +162,8 @@ def _add_run(
     joined, existing, same_run = _joined_run(state, file, name, replace=replace)
     pictures = with_known_pictures(state.dataset, located, joined.rows, located.lacking)
     if not names_folder and (file.images == "").all():
-        located = _filling_gaps(state.dataset, located, joined.rows)
+        located = filling_gaps(state.dataset, located, joined.rows)
+    check_kind(state.dataset, file, located)
     other = other_inputs(state.dataset, file, located, joined.rows)
     if other.any.any() and not replace:
         raise _other_inputs_refusal(state.dataset, file, located, joined.rows, other)
@@ -245,21 +219,13 @@ def _keep_corrected_grades(action: Action, run: str) -> list[str]:
     return [f"kept the corrected grade of {formatting.count(len(corrected), 'unchanged output')}"]
 
 
-def _filling_gaps(dataset: Dataset, located: Located, rows: Ints) -> Located:
-    """Pictures that were only found beside the file, by id, go to the examples that have none."""
-    found = np.flatnonzero(located.found & (rows >= 0))
-    has_one = np.zeros(len(rows), bool)
-    has_one[found] = [os.path.isfile(file or "") for file in dataset.picture_files(rows[found])]
-    return Located(located.root, located.files.mask(has_one, ""), located.found & ~has_one, located.remarks)
-
-
 def _other_inputs_refusal(
     dataset: Dataset, file: PredictionFile, located: Located, rows: Ints, other: OtherInputs
 ) -> MlstratError:
     first = int(other.any.argmax())
     if other.picture[first]:
-        kind = "pictures"
-        new, old = located.root / located.files.iloc[first], dataset.picture_files(rows[[first]])[0]
+        kind = f"{NOUNS[located.kind]}s"
+        new, old = located.references(np.array([first]))[0], dataset.picture_files(rows[[first]])[0]
     else:
         field = next(name for name, differs in other.differs.items() if differs[first])
         kind = f"{field.removesuffix('s')}s"
@@ -281,7 +247,8 @@ def _replace_inputs(
         table, names = replacement(action.state.dataset, file, located, rows, other)
         action.add(
             events.InputsReplaced(
-                store.snapshots.write_table(table), {name: kind_of_input(name) for name in names}
+                store.snapshots.write_table(table),
+                {name: kind_of_input(name, file.file_kind) for name in names},
             )
         )
     if not other.any.any():
@@ -354,7 +321,7 @@ def _add_examples(
             "label": labels,
         } | {name: cells[new].array for name, cells in file.inputs.items()}
         snapshot = store.snapshots.write_table(pd.DataFrame(examples))
-        fields: dict[str, str] = {name: kind_of_input(name) for name in file.inputs}
+        fields: dict[str, str] = {name: kind_of_input(name, file.file_kind) for name in file.inputs}
         action.add(
             events.ExamplesAdded(
                 snapshot, len(ids), file.keyed_by, classes, file.task, fields, task.labels_by_run
@@ -396,30 +363,3 @@ def _propose_differences(
     return [
         f"{formatting.count(len(listed), 'label')} differ from the project's and became proposals: {formatting.quoted(listed, 5)}"
     ]
-
-
-def add_pictures(
-    store: Store, action: Action, rows: Ints, located: Located, replaced: Bools | None = None
-) -> None:
-    """Record where pictures are. A path that was only tried replaces an earlier one only if the input is `replaced`."""
-    dataset = action.state.dataset
-    known = rows < dataset.size
-    if replaced is not None:
-        known &= ~replaced
-    chosen = (located.files != "").to_numpy() & (located.found | ~known)
-    probe = np.flatnonzero(chosen)[:: max(1, int(chosen.sum()) // 50)]
-    if (
-        known[chosen].all()
-        and dataset.picture_files(rows[probe])
-        == [(located.root / name).as_posix() for name in located.files.iloc[probe]]
-        and located.found.sum() <= max((layer.found for _, layer in action.state.catalog.pictures), default=0)
-    ):
-        return
-    try:
-        from_project = Path(os.path.relpath(located.root, store.folder)).as_posix()
-    except ValueError:  # on another Windows drive
-        from_project = located.root.as_posix()
-    frame = pd.DataFrame({"row": rows[chosen].astype(np.int32), "file": located.files[chosen].array})
-    probe_file = located.files.iloc[int(located.found.argmax())]
-    snapshot, found = store.snapshots.write_table(frame), int(located.found.sum())
-    action.add(events.PicturesLocated(snapshot, located.root.as_posix(), from_project, probe_file, found))

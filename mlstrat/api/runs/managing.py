@@ -10,12 +10,12 @@ import pandas as pd
 
 from mlstrat import formatting
 from mlstrat.api.base import Capability, clean_name
-from mlstrat.api.runs.importing import add_pictures, picture_folder
+from mlstrat.api.runs.finding_media import add_pictures, look_in
 from mlstrat.api.runs.other_inputs import other_pictures_there
 from mlstrat.api.view import View, current_labels, is_optimistic, task_of
 from mlstrat.errors import MlstratError
-from mlstrat.media.fields import PICTURE_FIELD
-from mlstrat.media.locate import Located, locate
+from mlstrat.media.fields import NOUNS, PICTURE_FIELD
+from mlstrat.media.locate import Located
 from mlstrat.messages import Message
 from mlstrat.split_names import in_order
 from mlstrat.store import events
@@ -191,14 +191,16 @@ class Runs(Capability):
             action.title = f'switch of "{chosen.name}" to the current {task_of(action.state).words.label}s'
 
     def point_at(self, images: str | Path) -> Located:
-        """Look for all pictures in another folder."""
+        """Look for all pictures or clips in another folder, in a zip, or under an address in a store."""
         dataset = self._state().dataset
-        located = locate(dataset.input(PICTURE_FIELD), dataset.id_column, picture_folder(images), named=True)
+        kind = dataset.file_kind if dataset.has_files else None
+        located = look_in(images, dataset.input(PICTURE_FIELD), dataset.id_column, kind)
+        nouns = f"{NOUNS[located.kind]}s"
         if not located.found.any():
-            raise MlstratError(f"{images}: holds none of this project's pictures.")
+            raise MlstratError(f"{images}: holds none of this project's {nouns}.")
         if different := other_pictures_there(dataset, located):
-            remark = f"Some differ from the pictures that they take the place of, such as {different}. Earlier tags stay."
+            remark = f"Some differ from the {nouns} that they take the place of, such as {different}. Earlier tags stay."
             located = replace(located, remarks=[*located.remarks, remark])
-        with self._action("change of the pictures' folder") as action:
+        with self._action(f"change of the {nouns}' folder") as action:
             add_pictures(self._store, action, np.arange(dataset.size), located)
         return located

@@ -1,8 +1,9 @@
 """Finding the examples to which a file gives another picture or text than the project has."""
 
-import filecmp
 import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlstrat.arrays import Bools, Ints
+from mlstrat.errors import UnavailableError
 from mlstrat.inputs.predictions.file import PredictionFile
 from mlstrat.inputs.tables.table import tidy
+from mlstrat.media import blobs
 from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.media.locate import Located, stems
 from mlstrat.progress import track
@@ -68,7 +71,7 @@ def _other_pictures(
     # The same paths from the same folder are the same pictures. Looking at a few shows if the folder is the same.
     probes = np.flatnonzero(~respelled & located.found[shared])
     probes = probes[:: max(1, len(probes) // _PROBES)]
-    same_folder = dataset.picture_files(rows[probes]) == _paths(located, shared[probes])
+    same_folder = dataset.picture_files(rows[probes]) == located.references(shared[probes])
     doubtful = np.flatnonzero(respelled | (located.found[shared] & (not same_folder)))
     differs = np.zeros(len(rows), bool)
     if not len(doubtful):
@@ -79,17 +82,12 @@ def _other_pictures(
     someone_elses = np.asarray(in_project) & respelled[doubtful]
     differs[doubtful] = (renamed.to_numpy() | someone_elses) & (written.array != "") & (known.array != "")
     comparable = doubtful[located.found[shared[doubtful]]]
-    pairs = list(
-        zip(
-            comparable.tolist(),
-            dataset.picture_files(rows[comparable]),
-            _paths(located, shared[comparable]),
-            strict=True,
-        )
-    )
-    for position, old, new in track(pairs, "Comparing pictures"):
-        if old is not None and os.path.isfile(old):
-            differs[position] = _differ(old, new)
+    olds, news = dataset.picture_files(rows[comparable]), located.references(shared[comparable])
+    for position, verdict in zip(
+        track(comparable.tolist(), "Comparing files"), _differ(olds, news), strict=True
+    ):
+        if verdict is not None:
+            differs[position] = verdict
     return differs
 
 
@@ -97,21 +95,33 @@ def other_pictures_there(dataset: Dataset, located: Located) -> str | None:
     """For a search of all the project's pictures: one, among a few, that differs from the file that it replaces."""
     rows = np.flatnonzero(located.found)
     rows = rows[:: max(1, len(rows) // _PROBES)]
-    pairs = zip(dataset.picture_files(rows), _paths(located, rows), strict=True)
-    return next((new for old, new in pairs if old and os.path.isfile(old) and _differ(old, new)), None)
+    news = located.references(rows)
+    return next(
+        (
+            new
+            for new, verdict in zip(news, _differ(dataset.picture_files(rows), news), strict=True)
+            if verdict
+        ),
+        None,
+    )
 
 
-def _differ(first: str, second: str) -> bool:
-    try:
-        return not os.path.samefile(first, second) and not filecmp.cmp(first, second, shallow=False)
-    except OSError:  # a picture that cannot be read cannot be shown to be the same
-        return True
+def _differ(olds: list[str | None], news: list[str]) -> Iterator[bool | None]:
+    """None where the old file cannot be had. A new one that cannot be read cannot be shown to be the same."""
+    moved = [(old, new) if old != new else (None, None) for old, new in zip(olds, news, strict=True)]
+    ahead = blobs.fetched_ahead([each for pair in moved for each in pair])
+    for old, new in zip(ahead, ahead, strict=True):
+        if new is None:
+            yield False
+        else:
+            was = _content(old)
+            yield None if was is None else was != blobs.sha256(new)
 
 
-def _paths(located: Located, positions: Ints) -> list[str]:
-    return [
-        os.path.join(located.root, name).replace("\\", "/") for name in located.files.array.take(positions)
-    ]
+def _content(reference: str | None) -> bytes | None:
+    with suppress(UnavailableError):
+        return blobs.sha256(reference)
+    return None
 
 
 def replacement(
@@ -126,7 +136,7 @@ def replacement(
         taken = (other.differs[name] | other.first_given[name])[chosen]
         new[name] = np.where(taken, file.input(name).to_numpy(object)[chosen], old[name])
     old_files = np.array(dataset.picture_files(rows), object)
-    new_files = np.where(other.picture[chosen], _paths(located, chosen), old_files)
+    new_files = np.where(other.picture[chosen], located.references(chosen), old_files)
     inline = sorted(set(names) - {PICTURE_FIELD})
     before, after = np.zeros((2, len(rows)), np.uint64)
     for i in track(np.flatnonzero(other.any[chosen]).tolist(), "Reading the new inputs"):
@@ -139,9 +149,5 @@ def replacement(
 def _fingerprint(picture: str | None, cells: list[str]) -> int:
     """Equal for equal inputs, so that the answers about one hold again if it is brought back."""
     digest = hashlib.sha256("\n".join(filter(None, map(tidy, cells))).encode())
-    try:
-        with open(picture or "", "rb") as opened:
-            digest.update(hashlib.file_digest(opened, "sha256").digest())
-    except (OSError, ValueError):
-        digest.update(os.fsencode(picture or ""))
+    digest.update(_content(picture) or os.fsencode(picture or ""))
     return int.from_bytes(digest.digest()[:8]) or 1

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from mlstrat.api.runs.importing import find_pictures, split_sizes, with_known_pictures
+from mlstrat.api.runs.finding_media import find_pictures, with_known_pictures
+from mlstrat.api.runs.importing import split_sizes
 from mlstrat.api.runs.join import join
 from mlstrat.api.runs.same_fields import with_known_fields
 from mlstrat.errors import MlstratError

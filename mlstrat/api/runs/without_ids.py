@@ -8,6 +8,7 @@ from mlstrat.api.runs.same_fields import text_fields
 from mlstrat.arrays import Ints
 from mlstrat.inputs.predictions.file import PredictionFile
 from mlstrat.inputs.tables.table import as_text
+from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.messages import UseOption
 from mlstrat.store.dataset import Column
 from mlstrat.store.state import State
@@ -22,6 +23,10 @@ def rows_without_ids(state: State, file: PredictionFile) -> tuple[Ints, list[str
         found = pd.Index(texts).get_indexer(mine)
         # A few may be new, where an earlier run lacked a prediction for them.
         if (found >= 0).all() or (_has_gaps(state) and (found >= 0).mean() > 0.5):
+            return found, []
+    if file.table.embedded and file.images.is_unique:  # whose cells are named after their content
+        names = state.dataset.input(PICTURE_FIELD)
+        if names.is_unique and ((found := pd.Index(names).get_indexer(file.images)) >= 0).all():
             return found, []
     rows = _by_position(state, file)
     if state.dataset.labels_by_run:  # the other columns are about the run, and the join checks the inputs

@@ -10,14 +10,14 @@ from mlstrat import formatting
 from mlstrat.arrays import Bools, Ints
 from mlstrat.inputs.headers import Claim, label_claim, prediction_claim, role_of
 from mlstrat.inputs.predictions.field_names import field_names
-from mlstrat.inputs.predictions.fields import READERS, with_fields
+from mlstrat.inputs.predictions.fields import READERS, file_kind, with_fields
 from mlstrat.inputs.predictions.ids import group_columns, joined, with_id
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.roles import Roles, from_first_filled
 from mlstrat.inputs.spellings import renamed
 from mlstrat.inputs.tables.table import Table, key
 from mlstrat.inputs.texts import readable
-from mlstrat.media.fields import PICTURE_FIELD
+from mlstrat.media.fields import NOUNS, PICTURE_FIELD
 from mlstrat.messages import UseOption
 from mlstrat.split_names import SPLITS, split_name
 
@@ -90,11 +90,13 @@ def read_examples(
         and name
         and not table.text(name).is_unique
     )
-    if name is None or is_shared:
+    is_nameless = name is not None and name in table.embedded and not table.embedded[name].are_named
+    noun = NOUNS[file_kind(roles, options) or "picture"]
+    if name is None or is_shared or is_nameless:
         roles = roles.saying("no id column, so examples go by row number")
         return Examples(roles, _row_numbers(table, splits), "row", inputs, splits, [])
     by_picture = not id_columns and "id" not in roles.taken
-    ids = table.filled(name, "picture's path" if by_picture else "id")
+    ids = table.filled(name, f"{noun}'s path" if by_picture else "id")
     id_columns = id_columns or [*group_columns(roles, name), name]
     if len(id_columns) > 1:
         ids = joined(table, id_columns)
@@ -104,7 +106,7 @@ def read_examples(
             # Files of one name lie in different folders, which the other columns most likely name.
             inputs[PICTURE_FIELD] = joined(table, [*(n for n in id_columns if n != picture), picture])
     elif by_picture:
-        roles = roles.saying("no id column, so the picture's path is the id")
+        roles = roles.saying(f"no id column, so the {noun}'s path is the id")
         return Examples(roles, ids, "image", inputs, splits, id_columns)
     return Examples(roles, ids, "id", inputs, splits, id_columns)
 

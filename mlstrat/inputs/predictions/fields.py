@@ -1,12 +1,15 @@
 """One reader for each kind of input: it finds the columns that could hold one."""
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from mlstrat import formatting
+from mlstrat.inputs.media_headers import announced_media
+from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.roles import Roles, first_cells, holds_lists
-from mlstrat.inputs.tables.table import key
-from mlstrat.media.fields import PICTURE_ENDING, PICTURE_FIELD, FieldKind
+from mlstrat.inputs.tables.table import Table, key
+from mlstrat.media.allowance import is_address
+from mlstrat.media.fields import PICTURE_FIELD, FieldKind, FileKind, kind_of_name
 
 
 class FieldReader(NamedTuple):
@@ -14,15 +17,35 @@ class FieldReader(NamedTuple):
     candidates: Callable[[Roles], list[str]]
 
 
+def _kind_of_cells(table: Table, column: str) -> FileKind | None:
+    """What most of its first cells are, or name."""
+    if column in table.embedded:
+        return table.embedded[column].kind
+    cells = [cell.strip() for cell in first_cells(table, column) if isinstance(cell, str)]
+    kinds = [kind_of_name(cell) or (announced_media(column) if is_address(cell) else None) for cell in cells]
+    return next((kind for kind in kinds if kind and kinds.count(kind) > len(kinds) / 2), None)
+
+
+def file_kind(roles: Roles, options: ImportOptions) -> FileKind | None:
+    """Whether the column that was taken for the files has pictures or clips. None if there is no telling."""
+    if (column := roles.taken.get(PICTURE_FIELD)) is None:
+        return None
+    return "audio" if options.audio is not None else _kind_of_cells(roles.table, column)
+
+
 def _picture_columns(roles: Roles) -> list[str]:
+    """Or those of clips, where there are no pictures."""
     frame = roles.table.frame
-
-    def names_pictures(column: str) -> bool:
-        cells = [cell.strip() for cell in first_cells(roles.table, column) if isinstance(cell, str)]
-        return sum(bool(re.search(PICTURE_ENDING, cell, re.IGNORECASE)) for cell in cells) > len(cells) / 2
-
+    if inside := [name for name in roles.free() if name in roles.table.embedded]:
+        return [name for name in inside if announced_media(name)] or inside
     textual = [name for name in roles.free("image", "id", None) if frame[name].dtype.kind == "O"]
-    by_content = [name for name in textual if names_pictures(name)]
+    kinds = {name: _kind_of_cells(roles.table, name) for name in textual}
+    clips = [name for name in textual if kinds[name] == "audio"]
+    by_content = (
+        [name for name in textual if kinds[name] == "picture"]
+        or [name for name in clips if announced_media(name)]
+        or clips
+    )
     by_header = [
         name
         for name in roles.free("image")
@@ -57,4 +80,7 @@ def with_fields(roles: Roles) -> Roles:
     for name, reader in READERS.items():
         if name not in roles.taken:
             roles = roles.taking(name, reader.candidates(roles))
+    if unused := [name for name in roles.free() if name in roles.table.embedded]:
+        remark = f"left out, as an example has one picture or clip: {formatting.quoted(unused)}"
+        roles = roles.spending(unused).saying(remark)
     return roles

@@ -11,13 +11,13 @@ import pandas as pd
 from mlstrat import formatting
 from mlstrat.arrays import Bools, Floats, Ints
 from mlstrat.inputs.predictions.examples import Examples
-from mlstrat.inputs.predictions.fields import READERS
+from mlstrat.inputs.predictions.fields import READERS, file_kind
 from mlstrat.inputs.predictions.ids import distinct_rows
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.roles import Roles, first_cells, from_first_filled, holds_numbers
 from mlstrat.inputs.tables.formats import UNNAMED
 from mlstrat.inputs.tables.table import Table
-from mlstrat.media.fields import PICTURE_FIELD
+from mlstrat.media.fields import PICTURE_FIELD, FileKind
 from mlstrat.split_names import split_name
 
 _LONGEST_LIST = 20
@@ -77,6 +77,8 @@ class PredictionFile:
     grader: str
     model: str | None = None
     """Its name, where the file has several models."""
+    file_kind: FileKind | None = None
+    """What `images` name, where they show it."""
 
     @property
     def folder(self) -> Path | None:
@@ -135,6 +137,7 @@ def assemble(
             return (values if is_whole or values.empty else values.iloc[kept]).reset_index(drop=True)
         return values if is_whole or values is None else values[kept]
 
+    kind = file_kind(roles, options)
     unknown = np.full(len(table), np.nan, np.float32)
     return PredictionFile(
         task=task,
@@ -155,14 +158,21 @@ def assemble(
         probability_classes=list(targets.probability_classes),
         metadata=cut(metadata),
         columns={**roles.taken, **({"text": ", ".join(roles.fields.values())} if roles.fields else {})},
-        said=[line for line in (_roles_said(targets), *targets.summary, *table.remarks, *roles.said) if line],
+        said=[
+            line
+            for line in (_roles_said(targets, kind), *targets.summary, *table.remarks, *roles.said)
+            if line
+        ],
         run_fields={name: cut(cells) for name, cells in targets.run_fields.items()},
         grader=targets.grader,
+        file_kind=kind,
     )
 
 
-def _roles_said(targets: Targets) -> str:
+def _roles_said(targets: Targets, kind: FileKind | None) -> str:
     roles, names = targets.roles, {"split_column": "split", **targets.role_names}
+    if kind == "audio":
+        names[PICTURE_FIELD] = "audio"
     columns = {role: [column] for role, column in roles.taken.items()} | {
         "input": list(roles.fields.values())
     }

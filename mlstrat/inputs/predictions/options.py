@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from mlstrat.inputs.generation_headers import part_of
 from mlstrat.inputs.headers import role_of
+from mlstrat.inputs.media_headers import announced_media
 from mlstrat.inputs.tables.layout import Layout
 from mlstrat.inputs.tables.table import Table, key
+from mlstrat.media.fields import FileKind
 
-ROLES = ("id", "image", "text", "label", "prediction", "score", "correct")
+ROLES = ("id", "image", "audio", "text", "label", "prediction", "score", "correct")
 COLUMN_OPTIONS = (*ROLES, "split_column", "run_column")
 """The options that name a column."""
 NO_GRADES = "none"
@@ -25,6 +27,7 @@ class ImportOptions:
     id: Column | Sequence[Column] | None = None
     """Several columns make one id together."""
     image: Column | None = None
+    audio: Column | None = None
     text: Column | Sequence[Column] | None = None
     """Several columns are several inputs, each under its own name."""
     label: Column | None = None
@@ -75,4 +78,12 @@ class ImportOptions:
             encoding=self.encoding,
             offers_encoding=True,
             reads_logs=True,
+            expects_media=self.expects_media,
         )
+
+    def expects_media(self, header: str) -> FileKind | None:
+        """What these options, or else its own words, say that a column holds."""
+        for column, kind in ((self.audio, "audio"), (self.image, "picture")):
+            if column is not None and key(str(column)) == key(header):
+                return cast(FileKind, kind)
+        return announced_media(header)

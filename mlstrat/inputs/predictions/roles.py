@@ -14,6 +14,7 @@ from mlstrat.inputs.headers import qualifiers, role_of, words_of
 from mlstrat.inputs.predictions.options import COLUMN_OPTIONS, ImportOptions
 from mlstrat.inputs.predictions.questions import which_column
 from mlstrat.inputs.tables.table import Table, is_nested
+from mlstrat.media.fields import PICTURE_FIELD
 
 _SAMPLE_ROWS = 2000
 
@@ -51,6 +52,12 @@ class Roles:
         if options.ignores_grades(table):
             del choices["correct"]
         taken = {role: table.chosen(given[0], role) for role, given in choices.items() if len(given) == 1}
+        if "audio" in taken:  # clips take the place of pictures
+            if PICTURE_FIELD in taken:
+                raise table.error(
+                    "an example has a picture or a clip, but not both. Name only one of the columns."
+                )
+            taken[PICTURE_FIELD] = taken.pop("audio")
         if "label" in taken and taken["label"] == taken.get("prediction"):
             raise table.error("the label and the prediction are given the same column. Change one.")
         return cls(table, taken)

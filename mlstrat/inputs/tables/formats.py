@@ -15,11 +15,14 @@ from mlstrat.formatting import quoted
 from mlstrat.inputs.logs import inspect_ai
 from mlstrat.inputs.tables import records, workbooks
 from mlstrat.inputs.tables.delimited import read_delimited
+from mlstrat.inputs.tables.embedded import with_embedded
 from mlstrat.inputs.tables.encodings import encoding_remarks, find_encoding, to_utf8
 from mlstrat.inputs.tables.layout import Layout
 from mlstrat.inputs.tables.objects import to_frame
-from mlstrat.inputs.tables.parquet import read_parquet, read_parquet_folder
+from mlstrat.inputs.tables.parquet import holds_media, read_parquet, read_parquet_folder
+from mlstrat.inputs.tables.remote import downloaded
 from mlstrat.inputs.tables.table import Table, as_text, tidy
+from mlstrat.media.allowance import is_address
 from mlstrat.paths import is_allowed, user_path
 
 UNNAMED = "column "
@@ -35,11 +38,15 @@ class Upload:
 
 
 def read_table(source: Any, layout: Layout) -> Table:
-    """Read a path, an upload, a DataFrame, a list of records, or a mapping of lists, arrays or tensors."""
+    """Read a path, an address, an upload, a DataFrame, a list of records, or a mapping of lists, arrays or tensors."""
     if isinstance(source, Table):
         return source
     if isinstance(source, Upload):
         table = _from_bytes(source.content, source.name, layout)
+    elif is_address(source):
+        address = source.partition("?")[0]  # a signature is a secret, and no part of the name
+        with downloaded(source) as copy:
+            table = replace(_from_path(copy, address, layout), path=None, address=address)
     elif isinstance(source, str | Path):
         table = _from_path(user_path(source), str(source), layout)
     else:
@@ -51,6 +58,8 @@ def read_table(source: Any, layout: Layout) -> Table:
             ) from error
     if layout.keeps_original and table.original is None:
         table = replace(table, original=table.frame)
+    if layout.expects_media:
+        table = with_embedded(table, layout.expects_media)
     return _tidied(_without_bytes(table))
 
 
@@ -79,6 +88,8 @@ def _read_bytes(path: Path, name: str) -> bytes:
 def _from_path(path: Path, name: str, layout: Layout) -> Table:
     if os.path.isdir(path):
         return replace(read_parquet_folder(path, name, layout), path=path.resolve())
+    if layout.expects_media and holds_media(path):  # which is read a few rows at a time, whatever its size
+        return replace(read_parquet(path, name, layout), path=path.resolve())
     return replace(_from_bytes(_read_bytes(path, name), name, layout), path=path.resolve())
 
 
@@ -115,7 +126,7 @@ def _without_bytes(table: Table) -> Table:
             frame.isetitem(position, pd.Series(texts, frame.index, dtype="str"))
     if not left_out:
         return replace(table, frame=frame)
-    remark = f"Left out {quoted(map(str, frame.columns[left_out]))}: raw bytes cannot be shown. Give pictures as paths to files."
+    remark = f"Left out {quoted(map(str, frame.columns[left_out]))}: raw bytes cannot be shown."
     # Hugging Face keeps a path beside a picture's bytes. It is of use only if it names each one.
     paths = {str(name).removesuffix("bytes") + "path" for name in frame.columns[left_out]}
     for position in np.flatnonzero(frame.columns.isin(paths)).tolist():

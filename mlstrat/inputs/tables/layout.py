@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from mlstrat.media.fields import PICTURE_ENDING
+from mlstrat.media.fields import FileKind, kind_of_name
 
 SAMPLE_ROWS = 60
 NO_NUMBER = ["", "nan", "na", "n/a", "#n/a", "none", "null", "-", "<na>"]
@@ -36,6 +36,8 @@ class Layout:
     """Whether the table will be handed back to the user, and so needs `Table.original`."""
     reads_logs: bool = False
     """Whether the log of an evaluation tool is read as a row for each output."""
+    expects_media: Callable[[str], FileKind | None] | None = None
+    """Where pictures and clips inside the table are wanted: which of them a header announces, if any."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ def _shares_values(rows: Sequence[Sequence[str]], position: int) -> bool:
 
 
 def _is_picture(cell: str) -> bool:
-    return bool(re.search(PICTURE_ENDING, cell, re.IGNORECASE))
+    return kind_of_name(cell) is not None
 
 
 def _names_columns(rows: Sequence[Sequence[str]], position: int) -> bool:

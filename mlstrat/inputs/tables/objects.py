@@ -17,8 +17,15 @@ def to_array(values: Any) -> Any:
         values = values.detach().cpu()
         return (values.float() if values.is_floating_point() else values).numpy()
     if isinstance(values, list | tuple | range):
-        return [to_array(v).tolist() if hasattr(v, "shape") and not isinstance(v, str) else v for v in values]
+        return [_as_cell(v) if hasattr(v, "shape") and not isinstance(v, str) else v for v in values]
     return values.array if isinstance(values, pd.Series) else np.asarray(values)
+
+
+def _as_cell(value: Any) -> Any:
+    """A list, unless it may be a picture or a clip, whose type of number matters and whose size is too great."""
+    array = to_array(value)
+    is_large = array.size > limits.CLASSES or array.dtype == np.int16
+    return array if array.ndim and (is_large or sum(side > 1 for side in array.shape) > 1) else array.tolist()
 
 
 def to_frame(data: Any) -> pd.DataFrame:

@@ -16,6 +16,8 @@ from mlstrat.export import unguard
 from mlstrat.formatting import quoted
 from mlstrat.inputs.logs.log import Log
 from mlstrat.inputs.tables.layout import NO_NUMBER
+from mlstrat.media.fields import FileKind
+from mlstrat.media.packs import Spool
 from mlstrat.messages import Remedy, UseOption
 
 # A value as PyTorch, TensorFlow or NumPy prints it.
@@ -82,6 +84,17 @@ def _plain_numbers(cells: pd.Series) -> Floats | None:
 
 
 @dataclass(frozen=True)
+class Embedded:
+    """The pictures or clips that were in a column's cells."""
+
+    kind: FileKind
+    spool: Spool
+    """Has a member for each record."""
+    are_named: bool
+    """Whether the cells now have the user's own names for them, and not ours."""
+
+
+@dataclass(frozen=True)
 class Table:
     frame: pd.DataFrame
     """Its index numbers the records as the source has them, so that rows can be dropped."""
@@ -101,6 +114,10 @@ class Table:
     """The columns and cells as they came, with the same index as `frame`, if the layout asked for them."""
     log: Log | None = None
     """What the columns are, where the file is an evaluation tool's log."""
+    embedded: Mapping[str, Embedded] = field(default_factory=dict)
+    """By column."""
+    address: str | None = None
+    """In place of `path`, for a table in a store."""
 
     def __len__(self) -> int:
         return len(self.frame)

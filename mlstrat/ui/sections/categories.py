@@ -17,6 +17,8 @@ def sample_names(view: View) -> tuple[str, str]:
     """A category about the input and one about the output, to explain the difference in this project's terms."""
     if view.task.labels_by_run:
         return "ambiguous question", "made up a fact"
+    if view.has_clips:
+        return "road noise", "misheard a name"
     return ("blurry", "taken for a dog") if view.has_pictures else ("sarcasm", "taken for a complaint")
 
 

@@ -174,6 +174,9 @@ def _found(reading: Reading, role: str) -> str:
         return "automatic"
     if role == "task":
         return reading.files[0].task
+    if role in ("image", "audio"):
+        is_its = (role == "audio") == (reading.files[0].file_kind == "audio")
+        return reading.files[0].columns.get("image", "none") if is_its else "none"
     if (
         role == "score"
         and reading.files[0].probabilities is not None

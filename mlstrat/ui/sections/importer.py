@@ -12,14 +12,15 @@ from mlstrat.errors import MlstratError
 from mlstrat.inputs.predictions.file import PredictionFile
 from mlstrat.inputs.tables.formats import Upload
 from mlstrat.locations import OWN_PROJECT, default_project
-from mlstrat.media import pictures
+from mlstrat.media import blobs, clips, pictures
+from mlstrat.media.allowance import ALLOW, allowed_stores
 from mlstrat.media.chats import in_words
 from mlstrat.media.fields import OUTPUT
-from mlstrat.messages import worded
+from mlstrat.messages import Message, worded
 from mlstrat.project import Project
 from mlstrat.tasks import task_named
 from mlstrat.ui import session, widgets
-from mlstrat.ui.sections import file_reading
+from mlstrat.ui.sections import file_reading, stores
 from mlstrat.ui.text import announce, answer, explained, say
 from mlstrat.ui.wording import CONTROLS, as_control
 
@@ -32,7 +33,7 @@ def show(project: Project) -> None:
     answer("Bring your own predictions." if project.is_demo or not session.has_runs() else "Add a run.")
     say(
         "A run is one model's predictions: a table with one row for each example, "
-        "holding its label, the prediction or scores, and its picture's path or its text. "
+        "holding its label, the prediction or scores, and its text or the path of its picture or clip. "
         "For generated outputs it holds the input, the output and any grade, or it is an evaluation tool's log.",
         "hint",
     )
@@ -81,7 +82,7 @@ def _previewed(target: Project, file: PredictionFile, images: str | None) -> Pre
     """Kept between redraws, until the file, the folders or the project change."""
     key = id(file), images, target.path, target.position
     if st.session_state.get("preview", [None])[0] != key:
-        with widgets.working("Looking for the pictures"):
+        with widgets.working("Looking for the files"):
             st.session_state["preview"] = key, file, target.preview_import(file, images=images)
     return st.session_state["preview"][2]
 
@@ -109,18 +110,25 @@ def _show_preview(file: PredictionFile, preview: Preview) -> None:
     sizes = ", ".join(f"{size:,} {split}" for split, size in preview.splits.items())
     known = f" The project has {preview.known:,} of them already." if preview.known else ""
     say(f"{formatting.count(preview.examples, 'example')}, {_errors(file)}. Splits: {sizes}.{known}")
-    say("\n".join(worded(line, as_control) for line in preview.notes), "hint")
+    notes = [line for line in preview.notes if ALLOW not in Message(line).remedies]  # that has a button
+    say("\n".join(worded(line, as_control) for line in notes), "hint")
     if task_named(file.task).labels_by_run:
         _show_outputs(file)
         return
     located = preview.pictures
     shown = located.found.nonzero()[0][:_PREVIEW]
-    for position, column in zip(shown, st.columns(_PREVIEW) if len(shown) else [], strict=False):
+    if not set(located.stores) <= set(allowed_stores()):
+        shown = shown[:0]
+    places = st.columns(_PREVIEW) if len(shown) else []
+    for position, reference, column in zip(
+        shown, blobs.fetched_ahead(located.references(shown)), places, strict=False
+    ):
         with column, explained():
-            picture = pictures.load(located.root / located.files.iloc[position], 320)
-            st.image(
-                ImageOps.pad(picture.convert("RGBA"), (320, 240), color=(138, 144, 165, 30)), width="stretch"
-            )
+            if located.kind == "audio":
+                st.audio(*clips.for_browser(reference))
+            else:
+                picture = pictures.load(reference, 320).convert("RGBA")
+                st.image(ImageOps.pad(picture, (320, 240), color=(138, 144, 165, 30)), width="stretch")
             say(f"{file.labels[position]} → {file.outputs[position]}", "hint")
     if not len(shown):
         columns = {"id": file.ids, **file.inputs, "label": file.labels, "prediction": file.outputs}
@@ -178,4 +186,5 @@ def _import(project: Project, files: list[PredictionFile], images: str | None, t
             f'The file lists errors only. For an error rate, give "{CONTROLS["total"]}" under More options.',
             "notice",
         )
+    stores.ask(preview.pictures.stores)
     _show_preview(file, preview)

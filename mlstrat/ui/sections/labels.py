@@ -81,7 +81,8 @@ def review(project: Project, view: View) -> None:
             if file and st.button("Propose", type="primary"):
                 flash(f"Added {formatting.count(labels.propose(file), 'proposal')}.")
         if st.button("All at once…", shortcut="Shift+A"):
-            _in_bulk(labels, labels.listing(), has_pictures=view.has_pictures and not view.task.labels_by_run)
+            files = "clips" if view.has_clips else "pictures" if view.has_pictures else None
+            _in_bulk(labels, labels.listing(), files=None if view.task.labels_by_run else files)
     components.tagger(
         project,
         Source("accepted" if accepted else "pending", view.run.name),
@@ -98,7 +99,7 @@ def _decide(labels: Labels, verdict: ProposalState, chosen: list[Proposal], show
 
 
 @st.dialog("All at once")
-def _in_bulk(labels: Labels, listing: Listing, *, has_pictures: bool) -> None:
+def _in_bulk(labels: Labels, listing: Listing, *, files: str | None) -> None:
     """Acts on the proposals that there were when the dialog was opened."""
     listed, shown = listing.proposals, listing.position
     pending = [proposal for proposal in listed if proposal.state == PENDING]
@@ -110,12 +111,12 @@ def _in_bulk(labels: Labels, listing: Listing, *, has_pictures: bool) -> None:
     if st.button(f"Revert all {counts[ACCEPTED]:,} accepted", disabled=not counts[ACCEPTED], width="stretch"):
         with explained(), widgets.working("Storing"):
             flash(labels.revert_shown(shown).headline)
-    if has_pictures and st.button(
-        "Propose the same corrections for duplicate pictures",
+    if files and st.button(
+        f"Propose the same corrections for duplicate {files}",
         disabled=not counts["accepted"],
         width="stretch",
     ):
-        with explained(), widgets.working("Looking for identical pictures in other splits"):
+        with explained(), widgets.working(f"Looking for identical {files} in other splits"):
             flash(f"Added {formatting.count(labels.twins(), 'proposal')}.")
 
 

@@ -1,9 +1,10 @@
-"""The Data page's tools for pictures: finding them, distorting them, and a first model from them."""
+"""The Data page's tools for pictures: finding them, distorting them, and a first model from them. Clips can be found."""
 
 import streamlit as st
 
 from mlstrat import formatting
 from mlstrat.analysis.distort import DISTORTIONS
+from mlstrat.media.fields import NOUNS
 from mlstrat.media.pretrained import DEFAULT_MODELS
 from mlstrat.messages import Message
 from mlstrat.project import Project
@@ -14,24 +15,32 @@ from mlstrat.ui.text import announce, flash
 from mlstrat.ui.wording import CONTROLS
 
 
+def show_for_clips(project: Project) -> None:
+    with st.columns(2)[0]:
+        _point_at(project, "clips")
+
+
 def show(project: Project) -> None:
     left, right = st.columns(2)
     with left:
         if session.has_runs():
-            _point_at(project)
+            _point_at(project, "pictures")
         _baseline(project)
     with right:
         _synthesize(project)
 
 
-def _point_at(project: Project) -> None:
-    title = "Say where the pictures are"
-    with tool(title, "For pictures that were moved, or not found at the import. Tags stay."):
+def _point_at(project: Project, files: str) -> None:
+    title = f"Say where the {files} are"
+    with tool(
+        title,
+        f"For {files} that were moved, or not found at the import: a folder, a zip or an address. Tags stay.",
+    ):
         folder = widgets.typed_path(CONTROLS["images"])
         if st.form_submit_button("Look there"):
-            with widgets.working("Looking for pictures"):
+            with widgets.working(f"Looking for {files}"):
                 located = project.runs.point_at(widgets.required(folder, CONTROLS["images"]))
-            found = formatting.count(int(located.found.sum()), "picture")
+            found = formatting.count(int(located.found.sum()), NOUNS[located.kind])
             flash(Message(*located.said) or f"Found {found}.", at=title)
 
 

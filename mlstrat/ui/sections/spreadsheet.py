@@ -18,7 +18,16 @@ from mlstrat.ui.text import explained, flash, say, show_outcome
 _PAGE = 100
 _PREVIEWED = 1000
 _LONGEST = 20_000
-_LEFT_TO_THE_FILE = [PICTURE_FIELD, "split", "confidence", "reviewer", "reviewed_at", EXPORT_MARK, EXPORT_ID]
+_LEFT_TO_THE_FILE = [
+    PICTURE_FIELD,
+    "audio",
+    "split",
+    "confidence",
+    "reviewer",
+    "reviewed_at",
+    EXPORT_MARK,
+    EXPORT_ID,
+]
 
 
 def show(project: Project, view: View, tally: Tally, *, assisted: bool) -> None:

@@ -1,9 +1,10 @@
-"""The HTTP routes that the browser components use. Pictures are served by example id, never by path.
+"""The HTTP routes that the browser components use. Those for pictures and clips are in media.py.
 
 A request that is not valid gets a 4xx answer. A fault of ours is left to give a 500, which makes the browser keep
 its decisions and send them again.
 """
 
+import asyncio
 import json
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Annotated, Any
@@ -19,9 +20,8 @@ from starlette.routing import BaseRoute, Route
 from mlstrat import limits
 from mlstrat.errors import MlstratError, StoreError
 from mlstrat.locations import STATIC
-from mlstrat.media.stamps import file_stamp
 from mlstrat.messages import worded
-from mlstrat.ui.server import prepared, workspace
+from mlstrat.ui.server import media, prepared, workspace
 from mlstrat.ui.wording import as_control
 
 if TYPE_CHECKING:
@@ -33,15 +33,9 @@ _PROJECT_GONE = (
     "This page's project was moved, deleted or replaced by another. Put it back, or a backup of it."
 )
 _LARGEST_BODY = 64 * 2**20
+_LOOKS = 20
 
 _Count = Annotated[int, Meta(ge=0)]
-
-
-class _Picture(Struct):
-    id: str
-    side: int = 1280
-    cached: str = ""
-    """The ETag of the copy that the browser has."""
 
 
 class _Passages(Struct):
@@ -95,24 +89,6 @@ def _parsed(sent: Any, shape: Any, *, strict: bool = True) -> Any:
         return msgspec.convert(sent, shape, strict=strict)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise MlstratError(f"Not a valid request ({error}).") from error
-
-
-def _picture(project: "Project", query: _Picture) -> Response:
-    """The browser asks again each time, and is sent the picture only if its file has changed."""
-    from mlstrat.media.pictures import for_browser
-
-    side = min(4096, max(32, query.side))
-    try:
-        file = project.picture_file(query.id) or ""
-        headers = {"Cache-Control": "private, no-cache", "ETag": f'"{file_stamp(file):x}-{side}"'}
-        if headers["ETag"] in query.cached:
-            return Response(None, 304, headers)
-        content, media_type = for_browser(file, side)
-    except StoreError:
-        raise
-    except MlstratError as error:
-        return PlainTextResponse(str(error).encode(errors="replace"), 404)
-    return Response(content, media_type=media_type, headers=headers)
 
 
 def _decisions(project: "Project", decisions: list[Any]) -> Any:
@@ -240,6 +216,21 @@ def _endpoint(
     return endpoint
 
 
+def _patient(endpoint: Callable[[Request], Awaitable[Response]]) -> Callable[[Request], Awaitable[Response]]:
+    """For a picture in a table, which cannot ask again: wait a little for its store, in no worker thread."""
+
+    async def waiting(request: Request) -> Response:
+        await request.body()  # which can then be read more than once
+        response = await endpoint(request)
+        for _ in range(_LOOKS):
+            if response.status_code == media.ON_ITS_WAY:
+                await asyncio.sleep(0.1)
+                response = await endpoint(request)
+        return response
+
+    return waiting
+
+
 def routes() -> list[BaseRoute]:
     scripts = {path.name: path.read_bytes() for path in STATIC.glob("*.js")}
 
@@ -265,7 +256,10 @@ def routes() -> list[BaseRoute]:
         Route("/tag", tag_page),
         Route(_API + "/static/{name}", script),
         Route(_API + "/download/{id}", download),
-        Route(_API + "/{project}/picture", _endpoint(_picture, _Picture)),
+        Route(_API + "/{project}/picture", _endpoint(media.picture, media.Wanted)),
+        Route(_API + "/{project}/thumbnail", _patient(_endpoint(media.picture, media.Wanted))),
+        Route(_API + "/{project}/waveform", _endpoint(media.waveform, media.Wanted)),
+        Route(_API + "/{project}/clip", _endpoint(media.clip, media.Wanted)),
         *(
             Route(f"{_API}/{{project}}/{name}", _endpoint(*post), methods=["POST"])
             for name, post in _POSTS.items()

@@ -13,9 +13,9 @@ export function verdictList(card) {
  * Why the queue asks about an example again.
  * @param {Card} card
  */
-export function askedAgain({ earlier, outputs }) {
+export function askedAgain({ earlier, inputs, outputs }) {
   if (!earlier) return null;
-  if (earlier.reason === "picture found") return h("p.remark", {}, "This picture was missing when it was reviewed.");
+  if (earlier.reason === "picture found") return h("p.remark", {}, `This ${inputs[0]?.kind === "audio" ? "clip" : "picture"} was missing when it was reviewed.`);
   const answer = earlier.tags.length ? `Tagged ${earlier.tags.join(", ")}.` : "Not tagged.";
   if (earlier.reason === "input") return h("p.remark", {}, h("b", {}, "Reviewed before an import replaced its input."), ` ${answer}`);
   const label = className(earlier.label);

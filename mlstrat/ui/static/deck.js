@@ -21,6 +21,7 @@ export class Deck {
   /** @type {Batch | null} */
   batch = null; // the server's latest counts and categories
   error = "";
+  unseen = 0; // cards that were passed over while they waited for a store
   refused = false; // the server no longer knows what was asked for, such as a run that was renamed
   /** @type {DeckCard | null} */
   #shown = null;
@@ -134,7 +135,7 @@ export class Deck {
     this.#restarts += 1;
     [this.line, this.front, this.at, this.batch, this.#wanted] = [[], 0, 0, null, example];
     this.#painted = this.#exhausted = false;
-    if (example === null) this.#passed.clear();
+    if (example === null) this.#passed.clear(), (this.unseen = 0);
     else this.#passed.delete(example);
     this.sync();
   }
@@ -207,7 +208,7 @@ export class Deck {
     this.view.update();
   }
 
-  /** Go on without an answer. A random sample must not skip, so only corrections are passed over. */
+  /** Go on without an answer. A random sample must not skip, so only corrections, and what could not be shown, are passed over. */
   pass() {
     this.#passed.add(this.card.id);
     if (this.at === this.front) this.front += 1;

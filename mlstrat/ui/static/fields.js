@@ -1,7 +1,9 @@
 // One renderer for each kind of field, and the places on a card where fields are shown small.
 
+import { clip } from "./audio.js";
 import { isDocument } from "./document.js";
 import { h } from "./dom.js";
+import { fetched, missing } from "./fetching.js";
 /** @import { Card, ExampleData, Field } from "./types.js" */
 
 /** @param {ExampleData} data */
@@ -9,28 +11,25 @@ export const pictureUrl = (data, id, side) =>
   `${data.api}/picture?${new URLSearchParams({ id, side, v: String(data.pictures) })}`;
 
 /**
- * A server that is down is waited for: that is no missing picture.
+ * A server or a store that is down is waited for: that is no missing picture.
  * @param {Field} field
  * @param {{ data: ExampleData, id: string, side: number, signal: AbortSignal }} request
  */
 async function picture(field, { data, id, side, signal }) {
   const url = pictureUrl(data, id, side);
-  while (!signal.aborted) {
-    const image = h("img.media", { src: url, alt: `Example ${id}`, draggable: "false" });
-    try {
-      await image.decode();
-      image.classList.toggle("tiny", Math.max(image.naturalWidth, image.naturalHeight) <= 96);
-      return image;
-    } catch {
-      const response = await fetch(url).catch(() => null);
-      if (response?.status === 404 || response?.ok) {
-        const why = response.ok ? "The browser cannot show this picture." : await response.text();
-        return h(".media.words.missing", { title: why }, h("strong", {}, "Image missing"), h("p", {}, why));
-      }
-      await new Promise((resolve) => setTimeout(resolve, 300));
-    }
-  }
-  return h("div");
+  const decoded = async (src) => {
+    const image = h("img.media", { src, alt: `Example ${id}`, draggable: "false" });
+    await image.decode();
+    image.classList.toggle("tiny", Math.max(image.naturalWidth, image.naturalHeight) <= 96);
+    return image;
+  };
+  // From the answer in hand, so that a server that goes away just now cannot pass for a broken picture.
+  const make = async (response) => {
+    if (!response.ok) return missing("Image missing", await response.text());
+    const copy = URL.createObjectURL(await response.blob());
+    return decoded(copy).catch(() => missing("Image missing", "The browser cannot show this picture.")).finally(() => URL.revokeObjectURL(copy));
+  };
+  return decoded(url).catch(() => fetched(url, "picture", make, signal));
 }
 
 /** @param {Field} field */
@@ -44,13 +43,20 @@ const plain = (field) => field.value;
 /**
  * By the kinds of mlstrat/media/fields.py. `large` shows an example's first input, and resolves to a node that can be
  * painted at once. `small` gives a node or a text for any other field, or nothing.
- * @type {Record<Field["kind"], { large: typeof picture, small(field: Field): Node | string | null }>}
+ * @type {Record<Field["kind"], { large: typeof clip, small(field: Field): Node | string | null }>}
  */
 export const RENDERERS = {
   picture: { large: picture, small: () => null },
+  audio: { large: clip, small: () => null },
   text: { large: text, small: plain },
   value: { large: text, small: plain },
 };
+
+/**
+ * Whether the browser fetches it by the example's id.
+ * @param {Field | undefined} field
+ */
+export const isFile = (field) => field?.kind === "picture" || field?.kind === "audio";
 
 /** @param {Field} field */
 const small = (field) => RENDERERS[field.kind].small(field);

@@ -1,7 +1,9 @@
 // A page of examples as a grid or as rows, for tagging many at once.
 
+import { CLIP_KEYS, clipKey } from "./audio.js";
 import { showDetail } from "./detail.js";
 import { action, addressWith, button, counted, fill, fillWindow, h, kbd, newId, noteInAddress, number, showHelp, toaster } from "./dom.js";
+import { isWaiting } from "./fetching.js";
 import { historyButtons, historyOf, historyVerb } from "./history.js";
 import { onKeys, takeFocus } from "./keys.js";
 import { outboxOf, post, saveIndicator, signer } from "./outbox.js";
@@ -62,7 +64,7 @@ class Grid {
     this.foot = h(".foot");
     this.late = h(".late-categories");
     this.cells = h(".cells", { role: "grid", "aria-multiselectable": true, "aria-label": "Examples" });
-    const top = h(".top", {}, this.said, this.bar, saveIndicator(this.outbox, signal), action("?", "Keys", () => showHelp(root, HELP), ".quiet"));
+    const top = h(".top", {}, this.said, this.bar, saveIndicator(this.outbox, signal), action("?", "Keys", () => this.#help(), ".quiet"));
     this.node = h(".browser.unloaded", { tabindex: -1 }, top, this.cells, this.late, this.foot, this.toast.node);
     this.cells.classList.toggle("pairs", data.filter.near_duplicates && !data.rowHeight);
     this.cells.classList.toggle("rows", data.rowHeight > 0);
@@ -206,10 +208,15 @@ class Grid {
       turn("‹", -1, "Previous page"), turn("›", 1, "Next page"));
   }
 
+  #help() {
+    showHelp(this.root, this.data.rules.hasClips ? [...HELP, ...CLIP_KEYS] : HELP);
+  }
+
   #key(key, event) {
     const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -this.columns, ArrowDown: this.columns }[key];
     const card = this.page.cards[this.cursor];
     if (step) return this.#move(step, event.shiftKey), true;
+    if (!event.repeat && clipKey(this.tiles.get(card?.id), key)) return (this.steering = true), this.draw(), true;
     const verb = historyVerb(key, event);
     if (verb) return event.repeat || this.#turnHistory(verb), true;
     const handler = /^[1-9]$/.test(key) ? () => this.page.categories[key - 1] && this.#tag(this.page.categories[key - 1].id) : {
@@ -221,7 +228,7 @@ class Grid {
       m: () => card && this.moreLike([...this.selected.keys()].at(-1) ?? card.id),
       PageDown: () => this.#turn(1),
       PageUp: () => this.#turn(-1),
-      "?": () => showHelp(this.root, HELP),
+      "?": () => this.#help(),
     }[key];
     if (handler && !event.repeat) handler();
     return Boolean(handler);
@@ -320,6 +327,7 @@ class Grid {
     const { cards, categories, is_queue } = this.page;
     if (!is_queue) return this.toast.say("To count a page as reviewed, clear the filters and the sorting first: the tally needs examples in random order.");
     if (this.confirming || !cards.length || this.cells.querySelector(".frame:empty")) return;
+    if (isWaiting(this.cells)) return this.toast.say("Some of these have not come from their store yet.");
     if (cards[0].outputs.length || ![...this.tiles.values()].every(showsAll)) return this.toast.say("Some of these are cut short here, so review them on the Tag page.");
     const missing = (card) => (this.tiles.get(card.id).querySelector(".missing") ? [this.data.rules.imageMissing] : []);
     const tags = Object.fromEntries(cards.map((card) => [card.id, [...card.tags, ...missing(card)]]));

@@ -1,8 +1,9 @@
 // What stands for an example on the stage or in a tile: its first input, or failing that its other columns.
 
+import { clipKey, playOnArrival } from "./audio.js";
 import { applyRaw, documentKey, isDocument, loadDocument } from "./document.js";
 import { h } from "./dom.js";
-import { pictureUrl, RENDERERS } from "./fields.js";
+import { isFile, pictureUrl, RENDERERS } from "./fields.js";
 /** @import { Card, ExampleData } from "./types.js" */
 
 /** `unusual` says, for some of the details, how few examples share them. */
@@ -20,7 +21,7 @@ export function detailList(details, unusual = {}) {
 export async function loadMedia(data, card, side, signal, { brief = false } = {}) {
   const [field] = card.inputs;
   const first = () => RENDERERS[field.kind].large(field, { data, id: card.id, side, signal });
-  const node = await (!brief && isDocument(card) ? loadDocument(data, card, field?.kind === "picture" ? first() : undefined, signal)
+  const node = await (!brief && isDocument(card) ? loadDocument(data, card, isFile(field) ? first() : undefined, signal)
     : field ? first()
     : h(".media.words.features", {}, detailList(card.details, card.unusual), !Object.keys(card.details).length && h("p", {}, card.id)));
   node.dataset.exampleId = card.id;
@@ -37,18 +38,18 @@ function setUpcoming(media, isUpcoming) {
   media.inert = isUpcoming;
 }
 
-/** A frame that shows one media, zooms into a picture by click, wheel or key, and scrolls a long text by key. */
+/** A frame that shows one media, zooms into a picture by click, wheel or key, plays a clip, and scrolls a long text by key. */
 export function stage(data) {
   const node = h(".stage");
   let scale = 1;
-  const picture = () => (node.firstChild instanceof HTMLImageElement ? node.firstChild : null);
+  const picture = () => /** @type {HTMLImageElement | null} */ (node.querySelector(":scope > img, :scope > .arrived > img"));
   const zoom = (to) => {
     const image = picture();
     if (!image) return;
     scale = Math.min(12, Math.max(1, to));
     image.style.scale = String(scale);
     node.classList.toggle("zoomed", scale > 1);
-    const full = pictureUrl(data, image.dataset.exampleId, 4096);
+    const full = pictureUrl(data, node.firstElementChild.getAttribute("data-example-id"), 4096);
     if (scale > 1 && Math.max(image.naturalWidth, image.naturalHeight) >= 1280) image.src = full;
   };
   const aim = (x, y) => picture()?.style.setProperty("transform-origin", `${x * 100}% ${y * 100}%`);
@@ -85,7 +86,9 @@ export function stage(data) {
     if (media === node.lastChild && media.classList.contains("upcoming")) node.firstChild.remove(); // moving it would throw its layout away
     else node.replaceChildren(media);
     setUpcoming(media, false);
+    playOnArrival(node);
   };
+  node.addEventListener("arrived", (event) => node.firstChild.contains(/** @type {Node} */ (event.target)) && playOnArrival(node));
   /** A long text takes several frames to lay out and paint. The next one is put through that unseen, ahead of the key. */
   const prepare = (media) => {
     if (!media.classList.contains("long") || media.parentNode === node || !node.firstChild) return;
@@ -95,5 +98,5 @@ export function stage(data) {
     node.append(media);
   };
   const read = (key) => node.firstElementChild?.classList.contains("document") && documentKey(node.firstElementChild, key);
-  return { node, show, prepare, toggle, move: (key) => pan(key) || scroll(key) || read(key) };
+  return { node, show, prepare, toggle, move: (key) => pan(key) || scroll(key) || read(key) || clipKey(node, key) };
 }

@@ -1,5 +1,6 @@
 // One example at a time: the picture, the progress and the keys that every kind of queue shares.
 
+import { CLIP_KEYS } from "./audio.js";
 import { Checking, CheckingGrades } from "./checking.js";
 import { Deck } from "./deck.js";
 import { action, button, fill, fillWindow, h, kbd, noteInAddress, number, refill, showHelp, toaster } from "./dom.js";
@@ -29,7 +30,7 @@ export function mount(root, data, signal, rerunPage) {
   const frame = stage(data);
   const toast = toaster();
   const [bar, said, side, caption] = [h("progress"), h("span.count"), h(".side"), h(".caption")];
-  const help = () => showHelp(root, [...panel.help, ...SHARED_KEYS]);
+  const help = () => showHelp(root, [...panel.help, ...(data.rules.hasClips ? [...CLIP_KEYS, ...SHARED_KEYS.filter(([key]) => key !== "Z")] : SHARED_KEYS)]);
   const top = h(".top", {}, said, bar, saveIndicator(outboxOf(data.api), signal), action("?", "Keys", help, ".quiet"));
   const main = h(".viewer", {}, frame.node, caption, toast.node);
   const shell = h(".tagger.unloaded", { tabindex: -1 }, top, main, side);
@@ -91,6 +92,9 @@ export function mount(root, data, signal, rerunPage) {
     if (deck.putOff && deck.source.pool === "pending") {
       return [h("strong", {}, `${number(deck.putOff)} left for later`), button(".action.primary", () => deck.restart(), {}, "Go through them")];
     }
+    if (deck.unseen) {
+      return [h("strong", {}, `${number(deck.unseen)} passed over`), h("p", {}, "Their store had not answered, so nothing was saved for them."), button(".action.primary", () => deck.restart(), {}, "Go through them")];
+    }
     if (deck.source.category) {
       const resume = () => start({ ...deck.source, category: null });
       return [h("strong", {}, "Caught up"), button(".action.primary", resume, {}, kbd("Enter"), "Back to the queue")];
@@ -124,7 +128,7 @@ export function mount(root, data, signal, rerunPage) {
     const shared = { "?": help, z: frame.toggle, ArrowLeft: back, Backspace: back, ArrowRight: () => deck.step(1) };
     const verb = historyVerb(key, event);
     if (verb) return event.repeat || turn(verb), true;
-    if (event.repeat && (key === "e" || key === "r")) return true;
+    if (event.repeat && /^[ervw]$/.test(key)) return true;
     if (frame.move(key)) return true;
     if (event.repeat && !key.startsWith("Arrow")) return key in shared || /^(\d|Enter| )$/.test(key); // a held key answers once
     if (key in shared) return shared[key](), true;

@@ -2,6 +2,7 @@
 
 import { askedAgain, dispute, verdictList } from "./context.js";
 import { action, button, counted, fill, h, kbd, newId, number, refill } from "./dom.js";
+import { isWaiting } from "./fetching.js";
 import { NoteBox } from "./notes.js";
 import { pickCategory, pickClass } from "./picker.js";
 /** @import { DeckCard, PanelContext } from "./types.js" */
@@ -220,6 +221,12 @@ export class Tagging {
   #save({ cantTell = false, unknown = this.#unknown(), stay = false, passes = false } = {}) {
     const [card, asked] = [this.#card, this.asked.map(({ id }) => id)];
     this.notes.save();
+    // A bare Enter says no to every category, which nobody can say of what they have not seen.
+    if (isWaiting(card.media) && !cantTell && !stay && !this.grading && !this.#tags.size) {
+      this.say("Passed over, with nothing saved. It comes back in the queue.");
+      this.deck.unseen += 1;
+      return this.deck.pass();
+    }
     const answers = Object.fromEntries(asked.map((id) => [id, this.#tags.has(id)]));
     const fix = answers[this.rules.mislabeled] ? this.#fix : undefined;
     const notAsked = (ids) => ids.filter((id) => !asked.includes(id));

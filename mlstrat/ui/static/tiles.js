@@ -1,7 +1,7 @@
 // One example in the grid: a tile for a picture, or a row in which nothing covers the words.
 
 import { fill, h } from "./dom.js";
-import { correctionNote, targetChip, turnMark } from "./fields.js";
+import { correctionNote, isFile, targetChip, turnMark } from "./fields.js";
 import { loadMedia } from "./media.js";
 /** @import { Card, GridData } from "./types.js" */
 
@@ -31,7 +31,7 @@ export function tile(data, card, signal) {
 export function row(data, card, signal) {
   const found = (text) => highlighted(text, data.filter.search);
   const column = (name, ...text) => h(".column", { dir: "auto" }, name && h("span.name", {}, name), ...text);
-  const texts = card.inputs.filter(({ kind }) => kind !== "picture");
+  const texts = card.inputs.filter((field) => !isFile(field));
   const outputs = card.both.length ? card.both.flatMap(({ name, outputs }) => outputs.map(({ value }) => ({ name, value }))) : card.outputs;
   const isNamed = texts.length + outputs.length > 1;
   const isReference = ({ name }) => outputs.length > 0 && name === "reference";

@@ -9,12 +9,22 @@ export type Label = number | null;
 /** mlstrat/media/fields.py */
 export interface Field {
   name: string;
-  kind: "picture" | "text" | "value";
+  kind: "picture" | "audio" | "text" | "value";
   value: string | null;
   owner: "example" | "run";
   wrong: boolean;
   confidence: number | null;
   is_cut: boolean;
+}
+
+/** mlstrat/media/clips.py */
+export interface Waveform {
+  peaks: number[];
+  loudest: number;
+  seconds: number;
+  rate: number;
+  channels: number;
+  size: number;
 }
 
 /** mlstrat/media/rich_text.py: a text, or a tag with its children. */
@@ -171,6 +181,7 @@ export interface ExampleData extends ComponentData {
     mislabeled: string;
     cantTell: string;
     imageMissing: string;
+    hasClips: boolean;
     aboutInput: string;
     aboutOutput: string;
   };
