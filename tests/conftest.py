@@ -8,8 +8,9 @@ from hypothesis import HealthCheck, settings
 
 from mlstrat import Project
 from mlstrat.cli import main
-from tests.helpers import SHARED, animals
+from tests.helpers import SHARED, animals, with_pictures
 from tests.server import ANOTHER_USER
+from tests.stores import WebStore
 
 settings.register_profile(
     "quick",
@@ -27,6 +28,18 @@ def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("MLSTRAT_PROJECT", raising=False)
     monkeypatch.setenv("MLSTRAT_USER", "tester")
+    monkeypatch.setenv("MLSTRAT_SETTINGS", str(tmp_path / ".settings"))
+    monkeypatch.setenv("MLSTRAT_CACHE", str(tmp_path / ".cache"))
+
+
+@pytest.fixture
+def web(tmp_path, monkeypatch):
+    """A store with run.csv and twelve pictures, which are also in the folder "site"."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with_pictures(animals(12), tmp_path / "site")
+    store = WebStore(tmp_path / "site")
+    yield store
+    store.close()
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ export function fetched(url, noun, make, signal) {
   return new Promise((resolve) => {
     const started = performance.now();
     const waited = () => performance.now() - started;
-    let standIn = null;
+    let standIn = /** @type {HTMLElement | null} */ (null);
     const wait = (title, why) => {
       standIn ??= h(".media.words.waiting", { role: "status" });
       if (standIn.title !== why) fill(standIn, h("strong", {}, title), h("p", {}, (standIn.title = why)));
