@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from benchmarks import matrix, targets, texts
+from benchmarks import matrix, media, targets, texts
 
-PARTS = {part.__name__: part for part in (*targets.PARTS, *texts.PARTS, *matrix.PARTS)}
+PARTS = {part.__name__: part for part in (*targets.PARTS, *texts.PARTS, *media.PARTS, *matrix.PARTS)}
 
 
 def line(*cells):
@@ -26,7 +26,7 @@ def main(parts, rows, classes, keep):
         scratch.mkdir(exist_ok=True)
         line("What", "Measured", "Target")
         line(*["---"] * 3)
-        for part in filter([*targets.PARTS, *texts.PARTS].__contains__, chosen):
+        for part in filter([*targets.PARTS, *texts.PARTS, *media.PARTS].__contains__, chosen):
             for cells in part(scratch):
                 line(*cells)
         sizes = [(size, count) for size in rows for count in classes]

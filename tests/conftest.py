@@ -34,10 +34,10 @@ def elsewhere(tmp_path, monkeypatch):
 
 @pytest.fixture
 def web(tmp_path, monkeypatch):
-    """A store with run.csv and twelve pictures, which are also in the folder "site"."""
+    """A store with run.csv and twelve pictures, which are also in ".site", where no search finds them."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with_pictures(animals(12), tmp_path / "site")
-    store = WebStore(tmp_path / "site")
+    with_pictures(animals(12), tmp_path / ".site")
+    store = WebStore(tmp_path / ".site")
     yield store
     store.close()
 

@@ -85,7 +85,7 @@ class S3Store:
         flags = [
             *("-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-s3", "-s3.port.iceberg=0"),
             *(f"-dir={folder}", f"-s3.config={folder / 'keys.json'}", "-master.volumeSizeLimitMB=16"),
-            *("-master.raftHashicorp", "-master.electionTimeout=300ms", "-volume.minFreeSpace=0"),
+            *("-master.peers=none", "-volume.minFreeSpace=0"),
             *(f"-{name}={port}" for name, port in ports.items()),
         ]
         self.log = folder / "log.txt"

@@ -170,10 +170,11 @@ def test_parquet_is_not_loaded_whole():
             table.append_column("image", image), "a.parquet", write_batch_size=8, use_dictionary=False
         )
         code = (
-            f"import mlstrat; mlstrat.Project({str(Path(str(size)).resolve())!r}).import_run({str(Path('a.parquet').resolve())!r});"
+            "import mlstrat, sys; mlstrat.Project(sys.argv[1]).import_run(sys.argv[2]);"
             "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
         )
-        return int(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT)) / 1000
+        paths = [Path(name).resolve() for name in (str(size), "a.parquet")]
+        return int(subprocess.check_output([sys.executable, "-c", code, *paths], cwd=ROOT)) / 1000
 
     assert peak(250_000) - peak(10) < 75  # half of the file's 150 MB
 

@@ -111,6 +111,7 @@ def test_every_limit_is_documented():
     text = (ROOT / "docs/inputs.md").read_text("utf-8")
     stated = {name: f"{value:,}" for name, value in vars(limits).items() if name.isupper()} | {
         "FILE_BYTES": f"{limits.FILE_BYTES >> 30} GB",
+        "MEDIA_BYTES": f"{limits.MEDIA_BYTES >> 20} MB",
         "WORKBOOK_BYTES": f"{limits.WORKBOOK_BYTES >> 20} MB",
     }
     assert [name for name, figure in stated.items() if figure not in text] == []

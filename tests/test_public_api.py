@@ -134,8 +134,9 @@ def test_every_interface_can_word_every_operation(operation, project):
     for word in re.search(r"`mlstrat ([a-z ]+)", worded(message, as_flags))[1].split():
         command = command.commands[word]
     assert not isinstance(command, click.Group)
-    call = project
-    for name in re.search(r"project\.([\w.]+)\(", message)[1].split("."):
+    owner, path = re.search(r"(project|mlstrat)\.([\w.]+)\(", message).groups()
+    call = project if owner == "project" else mlstrat
+    for name in path.split("."):
         call = getattr(call, name)
     assert callable(call)
 

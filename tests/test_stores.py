@@ -91,7 +91,7 @@ def test_a_guest_can_neither_allow_nor_use_a_store(empty, web, tmp_path):
         with pytest.raises(MlstratError, match="guest"):
             empty.import_run(f"{web.url}/run.csv")
         with pytest.raises(MlstratError, match="guest"):
-            empty.import_run("site/run.csv", images=web.url)
+            empty.import_run(".site/run.csv", images=web.url)
         empty.import_run(addressed(web.url))
     assert empty.picture_file("e0000") is None and web.asked == [] and mlstrat.allowed_stores() == [web.url]
 
@@ -123,11 +123,11 @@ def test_only_the_store_can_say_that_a_picture_is_missing(web):
 
 def test_daily_work_asks_no_store_and_a_failure_is_not_remembered(empty, web):
     mlstrat.allow_store(web.url)
-    shutil.copy("site/images/0.png", "site/images/11.png")
+    shutil.copy(".site/images/0.png", ".site/images/11.png")
     empty.import_run(addressed(web.url), "first")
     empty.import_run(addressed(web.url), "second")
     review(empty, 3)
-    empty.labels.propose("e0000", "dog")
+    empty.labels.propose({"e0000": "dog"})
     empty.labels.accept(["e0000"])
     empty.browse.slices()
     assert not empty.diagnostics.soundness().identical and web.asked == []
@@ -140,12 +140,12 @@ def test_daily_work_asks_no_store_and_a_failure_is_not_remembered(empty, web):
 
 
 def test_a_store_has_the_same_inputs_as_a_folder_only_if_their_bytes_are(empty, web):
-    shutil.copytree("site", "local")
-    empty.import_run("local/run.csv", "first")
+    shutil.copytree(".site", ".local")
+    empty.import_run(".local/run.csv", "first")
     with pytest.raises(UnavailableError, match="allow"):
         empty.import_run(addressed(web.url), "second")
     mlstrat.allow_store(web.url)
-    shutil.copy("site/images/0.png", "site/images/1.png")
+    shutil.copy(".site/images/0.png", ".site/images/1.png")
     with pytest.raises(MlstratError, match="other pictures than the project for 1 example"):
         empty.import_run(addressed(web.url), "second")
     assert empty.runs.names() == ["first"]
@@ -154,7 +154,7 @@ def test_a_store_has_the_same_inputs_as_a_folder_only_if_their_bytes_are(empty, 
 def test_a_project_can_be_pointed_at_local_copies(empty, web):
     empty.import_run(addressed(web.url))
     assert empty.view().stores == [web.url]
-    empty.runs.point_at("site")
+    empty.runs.point_at(".site")
     assert red(empty, "e0004") == 4 and empty.view().stores == [] and web.asked == []
 
 
@@ -162,11 +162,11 @@ def test_the_cache_is_bounded_and_can_be_deleted(web, monkeypatch, cli):
     monkeypatch.setenv("MLSTRAT_CACHE_MB", "1")
     mlstrat.allow_store(web.url)
     for number in range(30):
-        Path(f"site/{number}.bin").write_bytes(os.urandom(70_000))
+        Path(f".site/{number}.bin").write_bytes(os.urandom(70_000))
         assert blobs.size(f"{web.url}/{number}.bin") == 70_000 and cache.size() <= 2**20
     assert blobs.size(f"{web.url}/29.bin") and len(web.asked) == 30
     shutil.rmtree(cache_folder())
-    assert blobs.sha256(f"{web.url}/29.bin") == blobs.sha256("site/29.bin") and len(web.asked) == 31
+    assert blobs.sha256(f"{web.url}/29.bin") == blobs.sha256(".site/29.bin") and len(web.asked) == 31
     (cache_folder() / "mine.txt").write_text("stays")
     cli("stores", "clear")
     assert os.listdir(cache_folder()) == ["mine.txt"]
@@ -179,7 +179,7 @@ def test_https_checks_the_certificate(web, monkeypatch, unavailable):
     subprocess.run(["openssl", *command.split()], check=True, capture_output=True)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain("cert.pem", "key.pem")
-    secure = WebStore("site", tls=context)
+    secure = WebStore(".site", tls=context)
     try:
         mlstrat.allow_store(secure.url)
         with pytest.raises(UnavailableError, match="certificate"):
@@ -193,7 +193,7 @@ def test_https_checks_the_certificate(web, monkeypatch, unavailable):
 def test_s3(empty, tmp_path, monkeypatch, cli, unavailable):
     if not weed_program():
         unavailable("SeaweedFS is not installed")
-    with_pictures(animals(12), tmp_path / "site")
+    with_pictures(animals(12), tmp_path / ".site")
     (tmp_path / "weed").mkdir()
     s3 = S3Store(tmp_path / "weed")
     try:
@@ -201,10 +201,10 @@ def test_s3(empty, tmp_path, monkeypatch, cli, unavailable):
             monkeypatch.delenv(name)
         for name, value in s3.env.items():
             monkeypatch.setenv(name, value)
-        files = [*Path("site/images").iterdir(), Path("site/run.csv")]
+        files = [*Path(".site/images").iterdir(), Path(".site/run.csv")]
         s3.put("photos", {file.as_posix(): file.read_bytes() for file in files if file.name != "3.png"})
 
-        assert cli("import", "s3://photos/site/run.csv", "--json")["errors"] == 4
+        assert cli("import", "s3://photos/.site/run.csv", "--json")["errors"] == 4
         with pytest.raises(UnavailableError, match="until you allow it"):
             red(empty, "e0005")
         cli("stores", "allow", "s3://photos")

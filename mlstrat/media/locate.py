@@ -104,8 +104,8 @@ def locate(
     by_id = ids is not None and not (paths != "").any()
     written = (ids if ids is not None and by_id else paths).str.replace("\\", "/").str.removeprefix("./")
     found = np.zeros(len(written), bool) if by_id else present(written, root) & _allowed(written, root)
-    # Whoever names a folder for files that have addresses has copied them there.
-    wanted = np.flatnonzero((written != "").to_numpy() & (~found | (named & _are_addresses(written))))
+    # A local copy comes before an address.
+    wanted = np.flatnonzero((written != "").to_numpy() & (~found | _are_addresses(written)))
     files, said = written.to_numpy(object, copy=True) if len(wanted) else written, []
     most = None if named else _NEARBY
     nearby = _listed(walk_pictures(root, most, _MEDIA)) if len(wanted) else []

@@ -14,7 +14,7 @@ from functools import lru_cache
 from typing import IO, Any
 
 from mlstrat.errors import TooLargeError, UnavailableError
-from mlstrat.media.allowance import not_allowed, store_of
+from mlstrat.media.allowance import is_address, not_allowed, store_of
 
 _CONNECTING, _READING = 5, 15
 """Seconds of silence after which a store counts as down."""
@@ -61,6 +61,8 @@ def _from_web(address: str, allowed: Collection[str], most: int) -> Generator[by
 
         def get_adapter(self, url: str) -> Any:
             """Every request passes here before it is sent, also one that follows a redirect."""
+            if not is_address(url):
+                raise ValueError("a redirect to no web address")
             if store_of(url) not in self.permitted:
                 raise not_allowed(store_of(url), "The address redirects elsewhere. ")
             return super().get_adapter(url)

@@ -86,4 +86,4 @@ class ImportOptions:
         for column, kind in ((self.audio, "audio"), (self.image, "picture")):
             if column is not None and key(str(column)) == key(header):
                 return cast(FileKind, kind)
-        return announced_media(header)
+        return None if key(header) == "clip" else announced_media(header)  # its vectors would be CLIP's
