@@ -8,6 +8,7 @@ import threading
 import time
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 from tests.helpers import ROOT
 from tests.server import free_port
@@ -85,15 +86,20 @@ class S3Store:
         flags = [
             *("-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-s3", "-s3.port.iceberg=0"),
             *(f"-dir={folder}", f"-s3.config={folder / 'keys.json'}", "-master.volumeSizeLimitMB=16"),
-            *("-master.peers=none", "-volume.minFreeSpace=0"),
+            *("-master.peers=none", "-volume.minFreeSpace=0", "-volume.max=40"),
             *(f"-{name}={port}" for name, port in ports.items()),
         ]
+        self.ports = list(ports.values())
         self.log = folder / "log.txt"
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(
                 [weed_program(), "server", *flags],
                 cwd=folder,
-                env={"HOME": str(folder), "AWS_EC2_METADATA_DISABLED": "true"},
+                env={
+                    "HOME": str(folder),
+                    "AWS_EC2_METADATA_DISABLED": "true",
+                    "WEED_MASTER_VOLUME_GROWTH_COPY_1": "1",
+                },
                 stdout=log,
                 stderr=log,
             )
@@ -119,3 +125,6 @@ class S3Store:
     def close(self):
         self.process.kill()
         self.process.wait()
+        for port in self.ports:
+            for socket in Path("/tmp").glob(f"seaweedfs-*-{port}.sock"):
+                socket.unlink(missing_ok=True)

@@ -254,3 +254,8 @@ def test_the_real_files_need_no_flag(empty, shared):
     other = Project("other")
     assert other.import_run(shared / "inputs/tools/bytes.parquet").errors == 3
     assert shown(other, "11").shape == (8, 8, 3)
+
+
+def test_pictures_from_a_table_can_be_distorted(empty):
+    empty.import_run(animals(COUNT).assign(image=cells(), split=["train"] * 8 + ["dev"] * 4))
+    assert empty.synthesize("more").written == 8

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from mlstrat import Filter, MlstratError, Project
+from mlstrat import Filter, MlstratError, Project, allow_store
 from mlstrat.api.browse import suggestions
 from mlstrat.api.browse.vectors import embedding_pieces, embeddings
 from mlstrat.examples.drawings.demo_project import FILES
@@ -214,3 +214,17 @@ def test_a_baseline_from_folders(checkpoint, cli, empty, folders):
 def test_a_baseline_with_the_real_model_tells_cats_from_dogs(cli):
     sort_cats_and_dogs(10)
     assert cli("baseline", "photos", "--json")["errors"] <= 4
+
+
+def test_pictures_in_a_store_are_embedded_and_a_failure_is_not_unreadable(checkpoint, empty, web):
+    model, _ = checkpoint()
+    empty.import_run(f"{web.url}/run.csv")
+    allow_store(web.url)
+    web.status = 503
+    with pytest.raises(MlstratError, match="is failing"):
+        empty.embed(model)
+    web.status = None
+    assert empty.embed(model).computed == 12 and empty.embed(model).already_there == 12
+    assert in_use(empty) == pytest.approx(
+        embed(model, [f".site/images/{i}.png" for i in range(12)]), abs=1e-5
+    )

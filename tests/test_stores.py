@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import requests
 
 import mlstrat
 from mlstrat import Filter, MlstratError, Project
@@ -16,6 +17,7 @@ from mlstrat.media import blobs, cache, pictures, stores
 from mlstrat.media.allowance import store_of
 from mlstrat.paths import confined_to
 from tests.helpers import animals, review, with_pictures
+from tests.server import Server
 from tests.stores import S3Store, WebStore, weed_program
 
 
@@ -156,6 +158,28 @@ def test_a_project_can_be_pointed_at_local_copies(empty, web):
     assert empty.view().stores == [web.url]
     empty.runs.point_at(".site")
     assert red(empty, "e0004") == 4 and empty.view().stores == [] and web.asked == []
+
+
+def test_the_server_answers_at_once_whatever_the_store_does(empty, web):
+    mlstrat.allow_store(web.url)
+    empty.import_run(addressed(web.url, 13))
+    server = Server("open", "--project", empty.path)
+
+    def status(route, example):
+        return requests.get(f"{server.url}/api/{empty.id}/{route}?id={example}", timeout=60).status_code
+
+    def outcome(example):
+        return next(found for _ in range(60) if (found := status("thumbnail", example)) != 202)
+
+    try:
+        web.answering.clear()
+        assert [status("picture", "e0000") for _ in range(50)] == [202] * 50
+        web.answering.set()
+        assert (outcome("e0000"), outcome("e0012")) == (200, 404)
+        web.status = 500
+        assert (outcome("e0000"), outcome("e0001")) == (200, 502)
+    finally:
+        server.kill()
 
 
 def test_the_cache_is_bounded_and_can_be_deleted(web, monkeypatch, cli):

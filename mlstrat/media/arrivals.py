@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from mlstrat.media import blobs
+from mlstrat.media.allowance import allowed_stores, not_allowed, store_of
 
 _AT_ONCE = 16
 _KEPT = 3
@@ -23,6 +24,8 @@ def has_arrived(reference: str) -> bool:
     """
     if blobs.is_at_hand(reference):
         return True
+    if (store := store_of(reference)) not in allowed_stores():
+        raise not_allowed(store)
     with _lock:
         for old in [each for each, (until, _) in _failures.items() if until < time.monotonic()]:
             del _failures[old]

@@ -18,7 +18,7 @@ from mlstrat.api.view import View, task_of
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.sheets import EXCLUDE, read_labels
 from mlstrat.inputs.tables.table import tidy
-from mlstrat.media.fields import PICTURE_FIELD
+from mlstrat.media.fields import NOUNS, PICTURE_FIELD
 from mlstrat.messages import DoFirst, Message, UseOption
 from mlstrat.store.corrections import ACCEPTED, PENDING, REJECTED, REVERTED, Proposal, ProposalKey
 from mlstrat.store.events import ClassesMerged, ClassRenamed, ProposalState
@@ -34,6 +34,7 @@ class Settled:
     """Examples passed over because their proposals disagree."""
     twins_offered: int | None
     """Proposals made for identical pictures in other splits; None if they were not looked for."""
+    noun: str = "picture"
 
     @property
     def headline(self) -> str:
@@ -44,11 +45,11 @@ class Settled:
             )
         if self.twins_offered:
             said.append(
-                f"Proposed the same for {formatting.count(self.twins_offered, 'identical picture')} in other splits."
+                f"Proposed the same for {formatting.count(self.twins_offered, f'identical {self.noun}')} in other splits."
             )
         elif self.twins_offered is None:
             return Message(
-                *said, DoFirst("Propose the same for identical pictures in other splits", "offer twins")
+                *said, DoFirst(f"Propose the same for identical {self.noun}s in other splits", "offer twins")
             )
         return " ".join(said)
 
@@ -64,7 +65,7 @@ def _settle(action: Action, chosen: list[Proposal], verdict: ProposalState) -> S
     proposals.decide(action, chosen, verdict)
     action.title = f"{proposals.NOUNS[verdict]} of {formatting.count(count, 'correction')}"
     twins = proposals.offer_twins(action, chosen) if verdict == ACCEPTED else 0
-    return Settled(verdict, count, list(conflicts), twins)
+    return Settled(verdict, count, list(conflicts), twins, NOUNS[action.state.dataset.file_kind])
 
 
 @dataclass(frozen=True)

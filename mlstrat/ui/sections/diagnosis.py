@@ -125,7 +125,7 @@ def _mismatch(project: Project, run: str | None) -> None:
                 components.gallery(
                     project, project.browse.page(Filter(run, split, "all"), 0, _SIDE_BY_SIDE).cards
                 )
-    if not session.has_runs() or project.embeddings.medium() != "text":
+    if not session.has_runs() or not (project.embeddings.medium() == "text" or session.view().has_clips):
         session.link(
             "data", "Is dev blurrier, darker or noisier? Make training pictures like it", section="Pictures"
         )

@@ -203,7 +203,7 @@ class Grid {
       chosen === 1 && action("M", "More like this", () => this.moreLike([...this.selected.keys()][0]), ".quiet"),
       this.turns,
       h(".grow"),
-      this.page.is_queue && !cards[0]?.outputs.length && total > 0 && !chosen && action("Shift+Enter", "Confirm page as reviewed", () => this.#confirm()),
+      this.page.is_queue && !cards[0]?.outputs.length && !this.data.rules.hasClips && total > 0 && !chosen && action("Shift+Enter", "Confirm page as reviewed", () => this.#confirm()),
       total > 0 && h("span.hint", {}, `${number(this.start + 1)}–${number(this.start + cards.length)} of ${number(total)}`),
       turn("‹", -1, "Previous page"), turn("›", 1, "Next page"));
   }
@@ -327,6 +327,7 @@ class Grid {
     const { cards, categories, is_queue } = this.page;
     if (!is_queue) return this.toast.say("To count a page as reviewed, clear the filters and the sorting first: the tally needs examples in random order.");
     if (this.confirming || !cards.length || this.cells.querySelector(".frame:empty")) return;
+    if (this.data.rules.hasClips) return this.toast.say("Clips must be heard, so review them on the Tag page.");
     if (isWaiting(this.cells)) return this.toast.say("Some of these have not come from their store yet.");
     if (cards[0].outputs.length || ![...this.tiles.values()].every(showsAll)) return this.toast.say("Some of these are cut short here, so review them on the Tag page.");
     const missing = (card) => (this.tiles.get(card.id).querySelector(".missing") ? [this.data.rules.imageMissing] : []);

@@ -13,7 +13,7 @@ export class NoteBox {
   constructor(rules, send, done, signal) {
     this.send = send;
     this.others = h(".others");
-    this.input = h("textarea.note", { placeholder: "Note: what do you see?", "aria-label": "Note", maxlength: rules.noteLength, rows: 3 });
+    this.input = h("textarea.note", { placeholder: `Note: what do you ${rules.hasClips ? "hear" : "see"}?`, "aria-label": "Note", maxlength: rules.noteLength, rows: 3 });
     this.input.oninput = () => (this.#edited = true);
     this.input.onblur = () => this.save();
     this.input.onkeydown = (event) => {
