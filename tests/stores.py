@@ -98,7 +98,6 @@ class S3Store:
                 env={
                     "HOME": str(folder),
                     "AWS_EC2_METADATA_DISABLED": "true",
-                    "WEED_MASTER_VOLUME_GROWTH_COPY_1": "1",
                 },
                 stdout=log,
                 stderr=log,

@@ -92,6 +92,6 @@ def test_imported_embeddings_outlast_a_copy_of_all_the_pictures(pictured, monkey
     assert Project(pictured.path).browse.ids(Filter(like="e0001")) == before
     # An hour after the copy, one of them is replaced.
     monkeypatch.setattr(
-        vectors, "last_change", lambda file: os.stat(file).st_ctime_ns + 3600 * 10**9 * ("/42." in file)
+        vectors.blobs, "last_change", lambda file: os.stat(file).st_ctime_ns + 3600 * 10**9 * ("/42." in file)
     )
     assert like(pictured, "e0001").remark.startswith("1 example comes last")

@@ -13,7 +13,7 @@ def test_select_tag_and_undo(pictured, serve, visit):
     tiles, order = page.locator(".tile"), pictured.browse.ids()
     expect(tiles.locator("img").nth(9)).to_be_visible()
     press(page, "2")
-    expect(page.get_by_text("Select some pictures first")).to_be_visible()
+    expect(page.get_by_text("Select some examples first")).to_be_visible()
     tiles.nth(1).click()
     tiles.nth(4).click(modifiers=["Shift"])
     press(page, "ArrowRight", "ArrowRight", "ArrowRight", "Space")
