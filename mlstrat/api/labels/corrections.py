@@ -19,7 +19,7 @@ from mlstrat.api.view import View, task_of
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.sheets import EXCLUDE
 from mlstrat.inputs.tables.table import tidy
-from mlstrat.media.fields import OUTPUT, PICTURE_FIELD
+from mlstrat.media.fields import NOUNS, OUTPUT, PICTURE_FIELD
 from mlstrat.messages import DoFirst, Message, UseOption
 from mlstrat.store.corrections import ACCEPTED, PENDING, REJECTED, REVERTED, Proposal, ProposalKey
 from mlstrat.store.events import ClassesMerged, ClassRenamed, ProposalState
@@ -35,6 +35,7 @@ class Settled:
     """Examples passed over because their proposals disagree."""
     twins_offered: int | None
     """Proposals made for identical pictures in other splits; None if they were not looked for."""
+    noun: str = "picture"
 
     @property
     def headline(self) -> str:
@@ -45,11 +46,11 @@ class Settled:
             )
         if self.twins_offered:
             said.append(
-                f"Proposed the same for {formatting.count(self.twins_offered, 'identical picture')} in other splits."
+                f"Proposed the same for {formatting.count(self.twins_offered, f'identical {self.noun}')} in other splits."
             )
         elif self.twins_offered is None:
             return Message(
-                *said, DoFirst("Propose the same for identical pictures in other splits", "offer twins")
+                *said, DoFirst(f"Propose the same for identical {self.noun}s in other splits", "offer twins")
             )
         return " ".join(said)
 
@@ -65,7 +66,7 @@ def _settle(action: Action, chosen: list[Proposal], verdict: ProposalState) -> S
     proposals.decide(action, chosen, verdict)
     action.title = f"{proposals.NOUNS[verdict]} of {formatting.count(count, 'correction')}"
     twins = proposals.offer_twins(action, chosen) if verdict == ACCEPTED else 0
-    return Settled(verdict, count, list(conflicts), twins)
+    return Settled(verdict, count, list(conflicts), twins, NOUNS[action.state.dataset.file_kind])
 
 
 @dataclass(frozen=True)
@@ -240,7 +241,7 @@ class Labels(LabelCapability):
         classes = pd.Index(dataset.classes, dtype="str")
         frame = pd.DataFrame({"id": dataset.id_column})
         if ((paths := dataset.input(PICTURE_FIELD)) != "").any():
-            frame[PICTURE_FIELD] = paths
+            frame[dataset.file_column] = paths
         if state.run:
             frame[OUTPUT] = dataset.run_field(state.run, OUTPUT)
         change = np.where(~state.kept, 2, state.labels != state.given)

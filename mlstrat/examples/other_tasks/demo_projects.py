@@ -9,7 +9,7 @@ from mlstrat.project import Project
 
 PICTURES = {"multilabel": FILES, "transcript": MADE, "regression": MADE}
 """The folder that each task's paths start from."""
-_PIXELS = 3
+_PIXELS = 1
 _QUEUES = {Source(): 14, Source("changed", versus="large"): 12}
 
 

@@ -186,8 +186,10 @@ def _questions(name: str, reading: Reading, task: str | None) -> None:
             "The split of a file that has no split column, or the only one to take from a file that has."
         )
         second[0].text_input(label("split"), placeholder="dev", key=f"{name} split", help=split_help)
-        threshold_help = "The lowest score that passes, on any scale. "
+        threshold_help = (
+            "The lowest score that passes, on any scale. "
             "For two classes, or each of many labels: a probability, 0.5 by default."
+        )
         second[1].number_input(
             label("threshold"), value=None, format="%g", key=f"{name} threshold", help=threshold_help
         )
@@ -204,6 +206,9 @@ def _found(reading: Reading, role: str) -> str:
         return "automatic"
     if role == "task":
         return reading.files[0].task
+    if role in ("image", "audio"):
+        is_its = (role == "audio") == (reading.files[0].file_kind == "audio")
+        return reading.files[0].columns.get("image", "none") if is_its else "none"
     if (
         role == "score"
         and reading.files[0].probabilities is not None
