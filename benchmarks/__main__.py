@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
-from benchmarks import matrix, media, targets, texts
+from benchmarks import matrix, media, targets, tasks, texts
 
-PARTS = {part.__name__: part for part in (*targets.PARTS, *texts.PARTS, *media.PARTS, *matrix.PARTS)}
+TARGETS = (*targets.PARTS, *texts.PARTS, *tasks.PARTS, *media.PARTS)
+PARTS = {part.__name__: part for part in (*TARGETS, *matrix.PARTS)}
 
 
 def line(*cells):
@@ -26,7 +27,7 @@ def main(parts, rows, classes, keep):
         scratch.mkdir(exist_ok=True)
         line("What", "Measured", "Target")
         line(*["---"] * 3)
-        for part in filter([*targets.PARTS, *texts.PARTS, *media.PARTS].__contains__, chosen):
+        for part in filter(TARGETS.__contains__, chosen):
             for cells in part(scratch):
                 line(*cells)
         sizes = [(size, count) for size in rows for count in classes]

@@ -13,12 +13,12 @@ const SHOWN = 12;
 const EDITORS = {
   text(label) {
     const node = h("textarea", { "aria-label": "Label", rows: 4, dir: "auto" }, label);
-    return { node, value: () => node.value.trim(), hint: "" };
+    return { node, value: () => node.value.trim(), title: "The right text is…", hint: "" };
   },
   number(label) {
     const node = h("input", { "aria-label": "Label", value: label, inputmode: "decimal", autocomplete: "off" });
     const value = () => (NUMBER.test(node.value.trim()) ? node.value.trim() : undefined);
-    return { node, value, hint: "A plain number, with a point for decimals" };
+    return { node, value, title: "The right number is…", hint: "A plain number, with a point for decimals" };
   },
   set(label, choices) {
     const given = label === EMPTY ? [] : label.split(BETWEEN);
@@ -51,7 +51,7 @@ const EDITORS = {
     };
     draw();
     const value = () => [...[...ticked].sort(), ...[...unknown].sort().map((name) => name + UNKNOWN)].join(BETWEEN) || EMPTY;
-    return { node: h(".set-editor", {}, input, list), value, hint: "A digit ticks a label, or unticks it" };
+    return { node: h(".set-editor", {}, input, list), value, title: "The right labels are…", hint: "A digit ticks a label, or unticks it" };
   },
 };
 
@@ -78,7 +78,7 @@ export function askLabel(parent, data, card, dismiss, chosen, typed = card.label
     if (label === undefined) hint.classList.add("failed");
     else finish({ label: label === card.label ? card.label_id : label });
   };
-  const sheet = h(".sheet", {}, h("h2", {}, "The right label is…"), editor.node, hint,
+  const sheet = h(".sheet", {}, h("h2", {}, editor.title), editor.node, hint,
     h(".row", {}, action("Enter", "Save", save, ".primary"), action("Esc", dismiss, () => finish()), button(".action", () => finish({ label: null }), {}, "Exclude")));
   sheet.onkeydown = (event) => {
     if (isComposing(event) || !(event.key === "Escape" || (event.key === "Enter" && !(event.target instanceof HTMLButtonElement)))) return;
