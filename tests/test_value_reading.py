@@ -80,6 +80,7 @@ LABEL_SETS = {
     "semicolons": (csv(cells(";".join)), {}),
     "bars": (csv(cells("|".join, headers=("tags", "predicted_tags"))), {}),
     "commas": (csv(cells(", ".join, headers=("true_genres", "pred_genres"))), {}),
+    "any header": (jsonl(cells(list, headers=("weather", "predicted"))), {}),
     "printed": (csv(cells(str, headers=("y_true", "y_pred"))), {}),
     "sets": (csv(cells(lambda row: str(set(row)))), {}),
     "tuples": (csv(cells(lambda row: str(tuple(row)))), {}),
@@ -164,6 +165,23 @@ def test_unknown_labels_count_nowhere():
     file = read(csv(columns))
     assert list(file.labels) == ["a; b", "b; a (?)", "a; b (?)", "(none)"]
     assert file.wrong.tolist() == [False, False, False, True] and file.incomplete == 1
+
+
+@pytest.mark.parametrize("hidden", [np.nan, -1, -100])
+def test_hidden_labels_are_unknown(hidden):
+    labels = np.where(np.arange(4) == 0, hidden, ONES)
+    for columns in ({"labels": labels, "probs": PROBS}, each("{}", labels) | each("p_{}", PROBS)):
+        file = read(columns, classes=NAMES)
+        assert file.wrong.tolist() == (TRUE != GUESSED)[:, 1:].any(axis=1).tolist()
+
+
+@pytest.mark.parametrize(("names", "given"), [(NAMES, None), (NAMES, NAMES[::-1]), (list("1234"), None)])
+def test_the_data_shows_the_order_of_a_vector(names, given):
+    columns = {"labels": lists(TRUE, names), "probs": 0.1 + 0.8 * TRUE}
+    with pytest.raises(MlstratError) as error:
+        read(columns, classes=given)
+    assert error.value.remedies[0].options == {"classes": names}
+    assert not read(columns, classes=names).wrong.any()
 
 
 def test_names_are_spelled_alike_and_made_to_fit():
@@ -273,6 +291,12 @@ def test_headers_of_numbers(headers):
 def test_forms_of_numbers(write):
     file = read(csv({"actual": list(map(write, PRICES)), "predicted": list(map(write, ESTIMATES))}))
     assert list(map(float, file.labels)) == list(PRICES) and list(map(float, file.outputs)) == list(ESTIMATES)
+
+
+def test_a_feature_is_not_taken_for_the_label_and_a_mean_is_no_example():
+    columns = {"id": IDS, "class": FEATURES["rooms"], "y": 0.5, "price": PRICES, "predicted_price": ESTIMATES}
+    file = read(Upload("run.csv", csv(columns).content + b"Mean,3.1,0.5,5000.5,5001.5\n"))
+    assert list(map(float, file.labels)) == list(PRICES)
 
 
 def test_numbers_that_ran_away_are_left_out_and_counted():

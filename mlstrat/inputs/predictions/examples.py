@@ -21,7 +21,7 @@ from mlstrat.media.fields import PICTURE_FIELD
 from mlstrat.messages import UseOption
 from mlstrat.split_names import SPLITS, split_name
 
-_FOOTER_START = r"(?i)^#|^\(?\d+ rows|^(?:grand )?totals?\b|^(?:accuracy|sum|average)\b"
+_FOOTER_START = r"(?i)^#|^\(?\d+ rows|^(?:grand )?totals?\b|^(?:accuracy|sum|average|mean)\b"
 _LONGEST_FOOTER = 4
 
 
@@ -174,7 +174,7 @@ def _are_no_examples(roles: Roles, tail: Table) -> Bools:
         others = [name for role, name in roles.taken.items() if role in ("id", "split_column")]
         has_target = has_target | np.all([tail.text(name) != "" for name in others], axis=0)
     starts = tail.text(first)
-    is_total = starts.str.fullmatch(r"(?i)(?:grand )?totals?:?|sum").to_numpy()
+    is_total = starts.str.fullmatch(r"(?i)(?:grand )?totals?:?|sum|average|mean").to_numpy()
     sums_up = (
         starts.str.contains(_FOOTER_START).to_numpy() & (is_total | ~filled.all(axis=1)) & ~like_the_others
     )

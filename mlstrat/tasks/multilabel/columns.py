@@ -59,7 +59,22 @@ def named_labels(roles: Roles) -> list[str]:
         if not prediction_claim(name)
         and (label_claim(name) or key(name) in OF_LABELS or qualifiers(name) in subjects - {frozenset()})
     ]
-    return sorted(named, key=lambda name: -label_claim(name))
+    return sorted(named, key=lambda name: -label_claim(name)) or _like_predictions(roles, free[:50])
+
+
+def _like_predictions(roles: Roles, free: list[str]) -> list[str]:
+    """Whatever their header, the columns that list the names that the predictions do."""
+    listed = [roles.taken["prediction"]] if "prediction" in roles.taken else free
+    guesses = [name for name in listed if prediction_claim(name) and holds_sets(roles, name)][:1]
+    if not guesses:
+        return []
+    guessed = _names_in(roles, guesses[0])
+    others = [name for name in free if not prediction_claim(name) and not holds_one_number(roles, name)]
+    return [name for name in others if len(guessed & _names_in(roles, name)) > len(guessed) / 2]
+
+
+def _names_in(roles: Roles, column: str) -> set[str]:
+    return {tidy_name(name).casefold() for name in read_sets(roles.sample(column), [column])[0].names()}
 
 
 def holds_one_number(roles: Roles, column: str) -> bool:
@@ -123,7 +138,7 @@ def _models(roles: Roles, families: list[Family], free: list[str], labels: list[
     for family in families:
         if _holds_flags(roles, family) and not score_claim(family.header):
             predicted.append(family)
-        elif all(holds_numbers(roles.table, name) for name in of(family)[:_MOST_CHECKED]):
+        elif any(holds_numbers(roles.table, name) for name in of(family)[:_MOST_CHECKED]):
             scores.append(family)
     chosen = [roles.taken[role] for role in ("prediction", "score") if role in roles.taken]
     in_a_family = {name for family in families for name in of(family)}
@@ -145,8 +160,7 @@ def _like_labels(roles: Roles, predicted: list[Source], labels: list[str], chose
     def fits(source: Source) -> bool:
         if not isinstance(source, str) or source in chosen or is_matrix(roles.sample(source), source):
             return True
-        names = read_sets(roles.sample(source), [source])[0].names()
-        return not {tidy_name(name).casefold() for name in names}.isdisjoint(map(str.casefold, labels))
+        return not _names_in(roles, source).isdisjoint(map(str.casefold, labels))
 
     return list(filter(fits, predicted)) or predicted if len(predicted) > 1 else predicted
 

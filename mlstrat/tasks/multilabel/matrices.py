@@ -9,11 +9,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mlstrat import limits
+from mlstrat import formatting, limits
 from mlstrat.arrays import Floats
 from mlstrat.inputs.predictions.roles import first_cells
 from mlstrat.inputs.tables.table import BLANK, Table, is_nested, read_ticks, unwrap
 from mlstrat.tasks.classification.ranked import guesses_in, parsed_cell
+
+_HIDDEN = ["-1", "-1.0", "-100", "-100.0"]
 
 
 class Matrix(NamedTuple):
@@ -27,18 +29,28 @@ class Matrix(NamedTuple):
         return bool(((self.values == 0) | (self.values == 1) | np.isnan(self.values)).all())
 
 
+def ticks_in(table: Table, column: str) -> Floats:
+    """As `read_ticks`. Training code hides a label with -1 or -100, which is then unknown as a blank is."""
+    text = table.text(column)
+    return read_ticks(text.mask(text.isin(_HIDDEN), ""))
+
+
 def holds_flags(table: Table, column: str) -> bool:
     """Whether its cells say yes or no, but for a few slips."""
-    ticks = read_ticks(table.text(column))
-    is_number = np.isnan(ticks) & table.text(column).str.fullmatch(r"-?\d*[.,]\d+(e-?\d+)?%?").to_numpy()
-    return bool(np.isnan(ticks).mean() < 0.2) and not is_number.any()
+    are_slips = np.isnan(ticks_in(table, column))
+    are_fractions = table.text(column)[are_slips].str.fullmatch(r"-?\d*[.,]\d+(e-?\d+)?%?")
+    return bool(are_slips.mean() < 0.2) and not are_fractions.any()
 
 
 def read_flags(table: Table, columns: Mapping[str, str]) -> Matrix:
     """`columns` has each label's."""
-    ticks = np.column_stack([read_ticks(table.text(column)) for column in columns.values()])
+    ticks = np.column_stack([ticks_in(table, column) for column in columns.values()])
     for column, cells in zip(columns.values(), ticks.T, strict=True):
         table.require_cells(column, ~np.isnan(cells), '1, 0, or "?" for unknown')
+    if (ticks == BLANK).any() and not (ticks == 0).any():
+        raise table.error(
+            f"no cell of {formatting.quoted(columns.values(), 3)} says no. A blank or a -1 is unknown, so write 0 for no."
+        )
     return Matrix(np.where(ticks == BLANK, np.nan, ticks), list(columns))
 
 
@@ -61,7 +73,7 @@ def is_matrix(table: Table, column: str) -> bool:
     if numbers is None or lengths.max() < 2 or (lengths == lengths.max()).sum() < 0.9 * (lengths > 0).sum():
         return False
     numbers = numbers[np.isfinite(numbers)]
-    return bool(np.isin(numbers, (0, 1)).all() or (numbers % 1 != 0).any())
+    return bool(np.isin(numbers, (0, 1, -1, -100)).all() or (numbers % 1 != 0).any())
 
 
 def read_matrix(table: Table, column: str) -> Matrix:
@@ -79,7 +91,8 @@ def read_matrix(table: Table, column: str) -> Matrix:
     )
     values = np.full((len(table), width), np.nan)
     values[lengths > 0] = numbers.reshape(-1, width)
-    return Matrix(values)
+    hidden = Matrix(np.where(np.isin(values, (-1, -100)), np.nan, values))
+    return hidden if hidden.has_flags and (values == 0).any() else Matrix(values)
 
 
 def _flattened(table: Table, column: str) -> tuple[np.ndarray, Floats | None]:

@@ -15,7 +15,7 @@ from mlstrat.inputs.predictions.questions import which_model
 from mlstrat.inputs.predictions.roles import Roles
 from mlstrat.inputs.spellings import is_number
 from mlstrat.inputs.tables.table import Table
-from mlstrat.messages import Message
+from mlstrat.messages import Message, UseOption
 from mlstrat.tasks.multilabel.cells import Sets, read_sets
 from mlstrat.tasks.multilabel.columns import (
     Columns,
@@ -37,6 +37,7 @@ from mlstrat.tasks.multilabel.matrices import (
     read_numbers,
 )
 from mlstrat.tasks.multilabel.names import NAME_THEM, final_names
+from mlstrat.tasks.multilabel.order import better_order
 from mlstrat.tasks.multilabel.scores import as_probabilities, cut
 from mlstrat.tasks.multilabel.sets import spelled
 from mlstrat.tasks.second_file import second_table, with_columns, with_label_column
@@ -107,24 +108,37 @@ def read_targets(examples: Examples, options: ImportOptions) -> Targets:
     classes = options.classes or table.class_names.get(roles.taken["label"])
     if options.threshold is not None and model.scores is None:
         raise table.error("a threshold needs a score for each label, and this file has none. Leave it out.")
-    is_cut = model.predicted is None or options.threshold is not None
-    true, *guessed = _read_sets(table, [found.labels, None if is_cut else model.predicted], classes)
-    said: list[str] = []
-    scores = None
-    if model.scores is not None:
-        scores, remark = _read_scores(table, model.scores, classes)
-        if not is_cut and not classes and _only_places(scores) and not all(map(is_number, true.names())):
-            scores, remark = (
-                None,
-                Message(f'not used: the scores in "{of(model.scores)[0]}", which have no names.', NAME_THEM),
-            )
-        said.append(remark)
-    if is_cut:
+    predicted = model.predicted if options.threshold is None else None
+    true, *listed = _read_sets(table, [found.labels, predicted], classes)
+    scores, said = _read_scores(table, model.scores, classes) if model.scores else (None, "")
+    is_same_order = isinstance(found.labels, str) and is_matrix(table, found.labels)
+    if not (is_same_order or options.choices("prediction") or options.choices("score")):
+        _check_order(table, true, predicted or model.scores, classes)
+    if listed:
+        guessed = listed[0]
+        if scores and _only_places(scores) and not all(map(is_number, true.names())):
+            scores, said = None, Message("not used: the scores, which do not say whose they are.", NAME_THEM)
+    else:
         assert scores is not None and scores.names is not None
         threshold = 0.5 if options.threshold is None else options.threshold
-        guessed = [Sets.of_flags(cut(scores.values, threshold), scores.names)]
-        said.append(f"a label is predicted where its probability is {threshold:g} or more")
-    return _targets(roles, true, guessed[0], scores, classes, said, found.labels)
+        guessed = Sets.of_flags(cut(scores.values, threshold), scores.names)
+        said += f"; a label is predicted where its probability is {threshold:g} or more"
+    return _targets(roles, true, guessed, scores, classes, [said], found.labels)
+
+
+def _check_order(table: Table, true: Sets, outputs: Source | None, classes: Sequence[str] | None) -> None:
+    if not isinstance(outputs, str) or not is_matrix(table, outputs):
+        return
+    matrix = read_matrix(table, outputs)
+    if matrix.names is not None or (classes and all(map(is_number, true.names()))):
+        return
+    if order := better_order(true, matrix.values, _names(table, matrix, outputs, classes)):
+        remedies = [UseOption("Name them in the order that the data shows", {"classes": order})]
+        if classes:
+            remedies.append(
+                UseOption("Or keep yours by naming the column", {"prediction": outputs}, [outputs])
+            )
+        raise table.error(f'the order of the numbers in "{outputs}" is not that of the labels.', *remedies)
 
 
 def _read_sets(table: Table, sources: Sequence[Source | None], classes: Sequence[str] | None) -> list[Sets]:
@@ -201,6 +215,7 @@ def _targets(
         [*summary, *said],
         probabilities=scores.values[kept].astype(np.float32) if scores else None,
         probability_classes=[names[name] for name in scored],
+        role_names={"label": "first label"} if isinstance(source, Family) else {},
     )
 
 

@@ -9,7 +9,7 @@ from mlstrat.inputs.headers import Claim, label_claim, prediction_claim, words_o
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.pairs import first_model, given_options
 from mlstrat.inputs.predictions.roles import Roles, sample_rows
-from mlstrat.inputs.tables.table import BLANK, Table, read_ticks
+from mlstrat.inputs.tables.table import BLANK, Table
 from mlstrat.tasks.classification.recognition import as_classes, has_classes_beside
 from mlstrat.tasks.multilabel.cells import Sets, read_sets
 from mlstrat.tasks.multilabel.columns import (
@@ -22,7 +22,7 @@ from mlstrat.tasks.multilabel.columns import (
     named_labels,
     of,
 )
-from mlstrat.tasks.multilabel.matrices import is_matrix, read_matrix
+from mlstrat.tasks.multilabel.matrices import is_matrix, read_matrix, ticks_in
 
 
 def holds_label_sets(table: Table, options: ImportOptions) -> bool:
@@ -31,7 +31,7 @@ def holds_label_sets(table: Table, options: ImportOptions) -> bool:
     roles = first_model(table, options)
     for column in named_labels(roles)[:3]:
         if found := _in_cells(roles, column):
-            return not _is_ranking(table, options, column) and not has_classes_beside(
+            return not _has_another_label(table, options, column) and not has_classes_beside(
                 table, options, set(found.all())
             )
     # To name one label's column is to ask for that label alone, as two classes.
@@ -39,17 +39,17 @@ def holds_label_sets(table: Table, options: ImportOptions) -> bool:
     return found is not None and not has_classes_beside(table, options, set(found.all()))
 
 
-def _is_ranking(table: Table, options: ImportOptions, column: str) -> bool:
-    """A classifier may call its ranked guesses "labels". The true class is then in another column."""
+def _has_another_label(table: Table, options: ImportOptions, column: str) -> bool:
+    """Beside a classifier's label, a list holds its ranked guesses or mere metadata, whatever its header."""
     targets = as_classes(table, options)
-    return targets is not None and column in targets.roles.spent
+    return targets is not None and targets.roles.taken["label"] != column
 
 
 def _in_cells(roles: Roles, column: str) -> Columns | None:
     """If this column holds sets of labels."""
     if is_matrix(roles.sample(column), column):
         matrix = read_matrix(roles.sample(column), column)
-        counts = matrix.values.sum(axis=1)[~np.isnan(matrix.values).all(axis=1)]
+        counts = np.nansum(matrix.values, axis=1)[~np.isnan(matrix.values).all(axis=1)]
         return in_cells(roles, column) if matrix.has_flags and (counts != 1).any() else None
     listing = _listed_predictions(roles)
     if holds_one_number(roles, column) or not holds_sets(roles, column, *listing):
@@ -97,7 +97,7 @@ def _in_families(roles: Roles) -> Columns | None:
     found = in_families(roles)
     if found is None or not found.models:
         return None
-    ticks = np.column_stack([read_ticks(roles.sample(name).text(name)) for name in of(found.labels)])
+    ticks = np.column_stack([ticks_in(roles.sample(name), name) for name in of(found.labels)])
     counts = (ticks == 1).sum(axis=1)[(ticks != BLANK).any(axis=1)]
     if (counts == 1).all():
         return None

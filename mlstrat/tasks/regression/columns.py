@@ -58,11 +58,11 @@ def named_labels(roles: Roles, guess: str = "") -> list[str]:
         name for name in free if qualifiers(name) == qualifiers(guess) != set() or words_of(name) == subject
     ]
     named = [name for name in free if label_claim(name)]
-    best = max(((label_claim(name), -score_claim(name)) for name in named), default=(Claim.NONE, 0))
-    named = [name for name in named if (label_claim(name), -score_claim(name)) == best]
-    if best[0] > Claim.FAINT:
-        return [name for name in named if name in namesakes] or named
-    return namesakes or named
+    plain = [name for name in named if label_claim(name) == Claim.PLAIN]
+    # A feature may well be called "class" or "y", so "price" beside "predicted_price" comes first.
+    found = plain or namesakes or named
+    best = max(((label_claim(name), -score_claim(name)) for name in found), default=None)
+    return [name for name in found if (label_claim(name), -score_claim(name)) == best]
 
 
 def close_to(roles: Roles, column: str) -> list[str]:

@@ -20,8 +20,9 @@ from mlstrat.inputs.predictions.pairs import (
     refuse_options,
     taking_model,
 )
+from mlstrat.inputs.predictions.questions import which_model
 from mlstrat.inputs.predictions.roles import Roles
-from mlstrat.inputs.tables.table import Table
+from mlstrat.inputs.tables.table import Table, is_nested
 from mlstrat.tasks.regression.columns import as_numbers, close_to, named_labels, named_predictions, proper
 from mlstrat.tasks.regression.numbers import spelled
 from mlstrat.tasks.regression.recognition import Numbers, numbers_found
@@ -35,10 +36,11 @@ _LARGEST = 1e150
 def recognises(table: Table, options: ImportOptions) -> bool:
     if options.labels is not None:
         return False
-    found = numbers_found(first_model(table, options))
-    if found is None:
-        return False
-    return found.kind is Numbers.MEASUREMENTS or (options.tolerance is not None and len(found.columns) > 1)
+    roles = first_model(table, options)
+    if options.tolerance is not None and _numeric(roles, named_predictions(roles)):
+        return True
+    found = numbers_found(roles)
+    return found is not None and found.kind is Numbers.MEASUREMENTS
 
 
 def claim(roles: Roles, options: ImportOptions) -> Roles:
@@ -77,7 +79,10 @@ def _with_label(roles: Roles) -> Roles:
 
 def _with_closest(roles: Roles, role: str, other: str) -> Roles:
     """The column whose numbers go with the other's. Several such are a question."""
-    roles = roles.taking(role, close_to(roles, other))
+    closest = close_to(roles, other)
+    if role == "prediction" and len(closest) > 1:  # models, or features such as yesterday's value
+        raise which_model(roles.table, role, closest)
+    roles = roles.taking(role, closest)
     if role not in roles.taken:
         return roles
     return roles.saying(f'"{roles.taken[role]}" is taken as the {role}, since it is close to "{other}"')
@@ -111,6 +116,9 @@ def _their_labels(other: Roles, ours: Roles) -> list[str]:
 def _numbers(table: Table, column: str) -> Floats:
     """NaN for a gap."""
     cells = table.frame[column]
+    if is_nested(cells) and all(isinstance(cell, np.ndarray) and cell.shape == (1,) for cell in cells):
+        cells = pd.Series(np.concatenate(cells.tolist()), cells.index)  # a network's output of n by 1
+        table = replace(table, frame=cells.to_frame(column))
     if cells.dtype == np.float32:  # its 0.1 is meant as 0.1, and not as 0.10000000149
         text = pd.Series(pa.array(cells.to_numpy()).cast(pa.large_string()), cells.index, "str")
         return replace(table, frame=text.to_frame(column), decimal_comma=False).parse_numbers(column)[0]

@@ -62,7 +62,9 @@ def numbers_found(roles: Roles) -> Found | None:
     )
     if not are_scores and not is_unrelated and all(map(_has_fractions, guesses.values())):
         return Found(Numbers.MEASUREMENTS, columns, shown)
-    if _has_fractions(outputs) or not _miss_narrowly(values, outputs):
+    # A few rows show no pattern, but neither their headers nor their values speak for classes.
+    is_unsure = len(values) < 10 and not label_claim(labels[0]) and not np.isin(outputs, values).any()
+    if _has_fractions(outputs) or not (is_unsure or _miss_narrowly(values, outputs)):
         return None
     is_no_class = unit_of(roles.table, guess) or abs(values).max() > limits.CLASSES
     return Found(Numbers.MEASUREMENTS if is_no_class else Numbers.EITHER, columns, shown)

@@ -12,7 +12,9 @@ from mlstrat.inputs.tables.table import Table
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF|JPY|CNY|INR|Rs\.?)?"
 _SIGN, _SPACE = "([-−]?)", "[ \u00a0\u202f]?"
 _DIGITS = "([-−]?\\d(?:[\\d.,'’ \u00a0\u202f]*\\d)?)"
-_WITH_UNIT = re.compile(rf"{_SIGN}({_CURRENCY}){_SPACE}{_DIGITS}{_SPACE}([^\d%.,][^\d%]{{0,7}}|)")
+_WITH_UNIT = re.compile(
+    rf"{_SIGN}({_CURRENCY}){_SPACE}{_DIGITS}{_SPACE}((?:[ck]?m|ft)[23]|[^\d%.,][^\d%]{{0,7}}|)"
+)
 
 
 class Unit(NamedTuple):

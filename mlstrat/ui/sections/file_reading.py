@@ -186,8 +186,7 @@ def _questions(name: str, reading: Reading, task: str | None) -> None:
             "The split of a file that has no split column, or the only one to take from a file that has."
         )
         second[0].text_input(label("split"), placeholder="dev", key=f"{name} split", help=split_help)
-        threshold_help = "The lowest score that passes, on any scale. "
-            "For two classes, or each of many labels: a probability, 0.5 by default."
+        threshold_help = "The lowest score that passes, on any scale. For classes and labels: a probability, 0.5 by default."
         second[1].number_input(
             label("threshold"), value=None, format="%g", key=f"{name} threshold", help=threshold_help
         )
