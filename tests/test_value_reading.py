@@ -347,6 +347,13 @@ def test_several_models_become_several_runs(task, labels, first, second):
     assert read(jsonl(beside), prediction="pred_large").metadata.empty
 
 
+def test_the_first_of_several_models_sets_the_tolerance():
+    files = runs(
+        {"truth": PRICES, "pred_small": ESTIMATES, "pred_large": PRICES + (ESTIMATES - PRICES) / 100}
+    )
+    assert [file.wrong.sum() for file in files] == [6, 0]
+
+
 def test_several_models_with_a_column_for_each_label():
     files = runs(csv(each("{}", ONES) | each("small_p_{}", PROBS) | each("large_p_{}", 0.1 + 0.8 * TRUE)))
     assert [(file.model, file.wrong.any()) for file in files] == [("small", True), ("large", False)]

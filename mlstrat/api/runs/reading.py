@@ -59,7 +59,9 @@ def read_runs(
                         return files
             raise
 
-    return asking_all(read, options)
+    first, *others = asking_all(read, options)
+    # The first run decides a tolerance for the rest, as it will in the project.
+    return [first, *(judged(file, first.settings) if first.settings.given() else file for file in others)]
 
 
 def _have_own_scores(files: list[PredictionFile]) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mlstrat.errors import MlstratError
 from mlstrat.inputs.generation_headers import Part, part_of
 from mlstrat.inputs.headers import Claim, label_claim, prediction_claim, words_of
 from mlstrat.inputs.predictions.options import ImportOptions
@@ -48,7 +49,10 @@ def _has_another_label(table: Table, options: ImportOptions, column: str) -> boo
 def _in_cells(roles: Roles, column: str) -> Columns | None:
     """If this column holds sets of labels."""
     if is_matrix(roles.sample(column), column):
-        matrix = read_matrix(roles.sample(column), column)
+        try:
+            matrix = read_matrix(roles.sample(column), column)
+        except MlstratError:  # such as a classifier's few best guesses among thousands of classes
+            return None
         counts = np.nansum(matrix.values, axis=1)[~np.isnan(matrix.values).all(axis=1)]
         return in_cells(roles, column) if matrix.has_flags and (counts != 1).any() else None
     listing = _listed_predictions(roles)

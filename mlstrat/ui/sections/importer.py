@@ -87,8 +87,8 @@ def _previewed(target: Project, file: PredictionFile, images: str | None) -> Pre
     return st.session_state["preview"][2]
 
 
-def _errors(file: PredictionFile) -> str:
-    return "no grades yet" if file.labels.isna().all() else formatting.count(int(file.wrong.sum()), "error")
+def _errors(file: PredictionFile, count: int) -> str:
+    return "no grades yet" if file.labels.isna().all() else formatting.count(count, "error")
 
 
 def _show_outputs(file: PredictionFile) -> None:
@@ -109,7 +109,9 @@ def _show_outputs(file: PredictionFile) -> None:
 def _show_preview(file: PredictionFile, preview: Preview) -> None:
     sizes = ", ".join(f"{size:,} {split}" for split, size in preview.splits.items())
     known = f" The project has {preview.known:,} of them already." if preview.known else ""
-    say(f"{formatting.count(preview.examples, 'example')}, {_errors(file)}. Splits: {sizes}.{known}")
+    say(
+        f"{formatting.count(preview.examples, 'example')}, {_errors(file, preview.errors)}. Splits: {sizes}.{known}"
+    )
     say("\n".join(worded(line, as_control) for line in preview.notes), "hint")
     if task_named(file.task).labels_by_run:
         _show_outputs(file)
@@ -172,7 +174,7 @@ def _import(project: Project, files: list[PredictionFile], images: str | None, t
     if preview.problem and not (refusal or importing):
         say(preview.problem.message, "notice")
     if several:
-        each = (f'"{one.model}" with {_errors(one)}' for one in files)
+        each = (f'"{one.model}" with {_errors(one, int(one.wrong.sum()))}' for one in files)
         say(f"The file holds {len(files)} runs: {', '.join(each)}. This is the last:")
     elif file.errors_only and total is None:
         say(
