@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import IO
 
 from mlstrat.errors import MlstratError
-from mlstrat.media import blobs
 from mlstrat.media.encoding import ending_of
 from mlstrat.progress import track
 
@@ -44,7 +43,6 @@ def _name(content: bytes) -> str:
 
 def write_pack(file: IO[bytes], source: Path, members: list[str]) -> None:
     """Copy these members of a pack into a new one."""
-    with zipfile.ZipFile(file, "w") as pack:
+    with zipfile.ZipFile(source) as spool, zipfile.ZipFile(file, "w") as pack:
         for name in track(members, "Copying into the project"):
-            with blobs.open_blob(source / name) as member:
-                pack.writestr(zipfile.ZipInfo(name), member.read())
+            pack.writestr(zipfile.ZipInfo(name), spool.read(name))

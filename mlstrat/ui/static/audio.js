@@ -6,6 +6,7 @@ import { fetched, missing } from "./fetching.js";
 
 const FETCHED_AHEAD = 8e6; // bytes; a larger clip is fetched when it is played
 const LARGE_FROM = 512; // the side from which it is on the stage, not in a tile
+const STEP = 50; // milliseconds
 const SVG = "http://www.w3.org/2000/svg";
 
 export const CLIP_KEYS = [["V", "Play the clip from its start"], ["W", "Pause it, or go on"]];
@@ -17,6 +18,7 @@ let player;
 /** @type {HTMLElement | null} */
 let current = null;
 let plays = 0;
+let nextStep;
 
 /**
  * @param {Field} field
@@ -52,8 +54,9 @@ const duration = (seconds) => (seconds < 60 ? `${seconds.toFixed(1)} s` : `${Mat
 function drawing({ peaks }) {
   const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS(SVG, tag));
   svg.setAttribute("viewBox", `0 -100 ${peaks.length} 200`);
+  svg.setAttribute("shape-rendering", "crispEdges"); // which is far quicker to paint
   svg.setAttribute("preserveAspectRatio", "none");
-  path.setAttribute("d", peaks.map((peak) => Math.max(1, peak)).map((peak, x) => `M${x} ${-peak}h.7V${peak}h-.7z`).join(""));
+  path.setAttribute("d", peaks.map((peak) => Math.max(1, peak)).map((peak, x) => `M${x} ${-peak}h1V${peak}h-1z`).join(""));
   svg.append(path);
   return h(".wave", { role: "img", "aria-label": "Waveform" }, svg, h(".playhead"));
 }
@@ -95,15 +98,14 @@ function makePlayer() {
   return made;
 }
 
-/** The playhead is one animation, which costs the page nothing while it runs. */
+/** The playhead moves in steps. An animation would have the browser draw every frame, which slows the next key. */
 function drawState() {
   if (!current) return;
-  const [head, { seconds }] = [current.querySelector(".playhead"), clips.get(current)];
   current.dataset.state = player.ended ? "ended" : player.paused ? "paused" : "playing";
-  for (const old of head.getAnimations()) old.cancel();
-  const moving = head.animate({ translate: ["0", "100%"] }, { duration: 1000 * seconds, fill: "forwards" });
-  moving.currentTime = 1000 * player.currentTime;
-  if (player.paused) moving.pause();
+  const head = /** @type {HTMLElement} */ (current.querySelector(".playhead"));
+  head.style.left = `${(100 * player.currentTime) / clips.get(current).seconds}%`;
+  clearTimeout(nextStep);
+  if (!player.paused) nextStep = setTimeout(drawState, STEP);
 }
 
 function explain(node, why) {
@@ -140,7 +142,6 @@ function pauseOrGoOn(node) {
 export function stop() {
   plays += 1;
   if (!current) return;
-  for (const old of current.querySelector(".playhead").getAnimations()) old.cancel();
   delete current.dataset.state;
   current = null;
   player.pause();
