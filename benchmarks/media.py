@@ -15,7 +15,7 @@ from tests.stores import WebStore
 _EXAMPLES = 400
 
 
-def _tagged(scratch, source):
+def _tagged(scratch, source, **pace):
     """The latency, and how many cards were on show before their picture or clip."""
     project = Project(fresh(scratch))
     project.import_run(source)
@@ -32,7 +32,7 @@ def _tagged(scratch, source):
                     .observe(stage, {childList: true});
                 }"""
             )
-            return key_latency(page, "Shift+Digit2"), page.evaluate("early")
+            return key_latency(page, "Shift+Digit2", **pace), page.evaluate("early")
     finally:
         server.kill()
 
@@ -45,8 +45,14 @@ def clips_and_stores(scratch):
         return f"{ours[0]:.0f} / {ours[1]:.0f} ms, {ours[1] / bare[1]:.2f}× bare"
 
     frame = animals(_EXAMPLES, wrong=lambda i: i % 10 > 0)
-    ours, _ = _tagged(scratch, with_clips(frame, scratch / "sound", seconds=5, endings=["flac"]))
-    yield "Tag and advance, clips of 5 s that play on arrival", told(ours), "1.25× at p95"
+    clips = with_clips(frame, scratch / "sound", seconds=5, endings=["flac"])
+    yield (
+        "Tag and advance, clips of 5 s, too fast for any to start",
+        told(_tagged(scratch, clips)[0]),
+        "1.25× at p95",
+    )
+    ours, _ = _tagged(scratch, clips, presses=100, pause=0.4)
+    yield "The same at 2.5 keys a second, each while a clip plays", told(ours), "1.25× at p95"
 
     os.environ.update(MLSTRAT_SETTINGS=str(scratch / "settings"), MLSTRAT_CACHE=str(scratch / "cache"))
     shutil.rmtree(scratch / "cache", ignore_errors=True)

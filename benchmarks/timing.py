@@ -86,14 +86,14 @@ _KEY_CLOCK = """stage => {
 }"""
 
 
-def key_latency(page, key, presses=150):
-    """Milliseconds at the median and the 95th percentile, at about eight keys a second."""
+def key_latency(page, key, presses=150, pause=0.11):
+    """Milliseconds at the median and the 95th percentile, by default at about eight keys a second."""
     page.locator(".stage > :not(.end)").first.wait_for()
     page.wait_for_timeout(1500)
     page.locator(".stage").evaluate(_KEY_CLOCK)
     for number in range(presses):
         page.keyboard.press(key)
-        time.sleep(0.11 + number % 7 * 0.003)  # uneven, so as not to fall in step with the frames
+        time.sleep(pause + number % 7 * 0.003)  # uneven, so as not to fall in step with the frames
     measured = page.evaluate("latencies")
     assert len(measured) >= 0.95 * presses, f"only {len(measured)} of {presses} keys moved on"
     cuts = statistics.quantiles(measured, n=20)

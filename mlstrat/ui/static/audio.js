@@ -1,11 +1,12 @@
 // A clip: its waveform, and the one player that all clips share, so that two never sound at once.
 
-import { afterPaint, button, h, kbd, number } from "./dom.js";
+import { button, h, kbd, number } from "./dom.js";
 import { fetched, missing } from "./fetching.js";
 /** @import { ExampleData, Field, Waveform } from "./types.js" */
 
 const FETCHED_AHEAD = 8e6; // bytes; a larger clip is fetched when it is played
 const LARGE_FROM = 512; // the side from which it is on the stage, not in a tile
+const SETTLING = 150; // milliseconds before a clip starts, so that leafing through cards does not stutter
 const STEP = 50; // milliseconds
 const SVG = "http://www.w3.org/2000/svg";
 
@@ -148,11 +149,11 @@ export function stop() {
   URL.revokeObjectURL(player.src);
 }
 
-/** Stop what is playing, and start the clip inside this node, if it has one, once that is painted. */
+/** Stop what is playing, and start the clip inside this node, if it has one. */
 export function playOnArrival(parent) {
   stop();
   const [node, turn] = [parent.querySelector(".clip"), plays];
-  if (node) afterPaint(() => turn === plays && play(node));
+  if (node) setTimeout(() => turn === plays && play(node), SETTLING);
 }
 
 /** Whether the key was one for the clip inside this node. */
