@@ -59,5 +59,13 @@ class Settings:
     def over(self, earlier: "Settings") -> "Settings":
         return Settings(**vars(earlier) | self.given())
 
+    def is_stricter_than(self, earlier: "Settings") -> bool:
+        """Whether an output that was right may be an error now. Narrowing to one label never makes it one."""
+        now, before = (each.tolerance or Tolerance(0) for each in (self, earlier))
+        allows_less = now.amount < before.amount or (
+            before.amount > 0 and now.is_relative != before.is_relative
+        )
+        return allows_less or (bool(self.strict) and not earlier.strict)
+
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None}

@@ -46,11 +46,11 @@ def test_sets_are_scored_as_scikit_learn_scores_them(pairs):
     truth, guess = (np.array([[name in pair[side] for name in LABELS] for pair in pairs]) for side in (0, 1))
     assume(truth.any() and guess.any())
     project = imported("multilabel", *map(list, zip(*pairs, strict=True)))
-    scored, seen = project.models.scores().metrics["first"], np.flatnonzero((truth | guess).any(axis=0))
+    scored, seen = project.models.scores().metrics["first"], (truth | guess).any(axis=0)
     assert scored.error.value == pytest.approx(1 - metrics.accuracy_score(truth, guess))
-    for average in ("micro", "macro"):
+    for average, counted in {"micro": seen, "macro": truth.any(axis=0)}.items():
         assert getattr(scored, f"{average}_f1").value == pytest.approx(
-            metrics.f1_score(truth, guess, average=average, labels=seen)
+            metrics.f1_score(truth, guess, average=average, labels=np.flatnonzero(counted))
         )
     assert (kinds(project)["missed"], kinds(project)["extra"]) == (
         (truth & ~guess).sum(),

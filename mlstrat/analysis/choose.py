@@ -86,9 +86,9 @@ class Choice:
             return "No run meets every limit."
         best = figure(self.metric, self.figures[self.winner][self.metric])
         if len(self.figures) == 1:
-            return f'"{self.winner}" is the only run, with {self.metric} {best}.'
+            return f'"{self.winner}" is the only run, with {_NAMES.get(self.metric, self.metric)} {best}.'
         within = " within the limits" if len(self.figures[self.winner]) > 1 else ""
-        return f'"{self.winner}" wins, with the best {self.metric}{within}: {best}.'
+        return f'"{self.winner}" wins, with the best {_NAMES.get(self.metric, self.metric)}{within}: {best}.'
 
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -117,10 +117,9 @@ def choose(
     for metric in used:
         if not any(metric in known for known in figures.values()):
             names = dict.fromkeys(name for known in figures.values() for name in known if ":" not in name)
-            raise MlstratError(
-                f'No run has "{metric}". They have {formatting.quoted(names, 12)}, and one class\'s scores, '
-                'as "recall:CLASS".'
-            )
+            has_classes = any(":" in name for known in figures.values() for name in known)
+            of_one = ', and one class\'s scores, as "recall:CLASS"' if has_classes else ""
+            raise MlstratError(f'No run has "{metric}". They have {formatting.quoted(names, 12)}{of_one}.')
     values = {run: {metric: known.get(metric, nan) for metric in used} for run, known in figures.items()}
     sign = -1 if (optimize.partition(":")[0] in HIGHER_IS_BETTER if maximize is None else maximize) else 1
     reasons = {}

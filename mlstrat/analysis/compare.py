@@ -102,9 +102,12 @@ class Comparison(FromAnswers):
     def headline(self) -> str:
         verdict = "better" if self.fixed > self.broken else "worse"
         verdict = f"is {verdict} than" if self.p_value < ALPHA else "is not clearly better or worse than"
+        if self.loss:  # which may give another verdict
+            verdict = "errs less often than" if self.fixed > self.broken else "errs more often than"
+            verdict = verdict if self.p_value < ALPHA else "does not clearly err more or less often than"
         return (
             f'"{self.second}" {verdict} "{self.first}": it fixed {formatting.count(self.fixed, "error")} and '
-            f"broke {self.broken:,}."
+            f"broke {self.broken:,}.{f' {self.loss.headline}' if self.loss else ''}"
         )
 
     @property
@@ -117,10 +120,10 @@ class Comparison(FromAnswers):
         )
         if self.left_out:
             said += f" Only examples that both runs have are compared: {self.left_out:,} that one run lacks are left out."
-        return " ".join(filter(None, [said, self.loss.headline if self.loss else "", self.caveat]))
+        return " ".join(filter(None, [said, self.caveat]))
 
     def frame(self) -> pd.DataFrame:
-        """The change in all errors, then in each category."""
+        """The change in all errors, then in each category, then in any loss."""
         everything = CategoryChange(
             "(all errors)", self.difference, self.fixed + self.still_wrong, self.broken + self.still_wrong, 0
         )
@@ -134,6 +137,8 @@ class Comparison(FromAnswers):
             )
             for c in (everything, *self.categories)
         ]
+        if loss := self.loss:
+            rows.append((f"({loss.score})", loss.before, loss.after, *vars(loss.change).values(), 0))
         columns = [
             "category",
             "errors_before",

@@ -6,7 +6,7 @@ from math import isnan
 import pandas as pd
 
 from mlstrat import formatting
-from mlstrat.analysis.intervals import Estimate
+from mlstrat.analysis.intervals import Estimate, estimate_columns
 from mlstrat.analysis.losses import loss_share
 from mlstrat.analysis.sample import Marks
 from mlstrat.arrays import Floats
@@ -28,15 +28,22 @@ class LossChange:
 
     @property
     def headline(self) -> str:
-        before, after, low, high = (
-            _shown(each, is_rate=self.is_rate)
-            for each in (self.before, self.after, self.change.low, self.change.high)
-        )
+        before, after = (_shown(each, is_rate=self.is_rate) for each in (self.before, self.after))
         said = f"{self.score[0].upper()}{self.score[1:]} goes from {before} to {after}"
         if isnan(self.change.low):
             return f"{said}."
-        verdict = "could be chance" if self.change.low <= 0 <= self.change.high else "is more than chance"
-        return f"{said}, which {verdict} (95% interval of the change: {low} to {high})."
+        low, high = (
+            formatting.signed(end)
+            if self.is_rate
+            else "+" * (end > 0) + _shown(end, is_rate=False).replace("-", "−")
+            for end in (self.change.low, self.change.high)
+        )
+        verdict = "is more than chance" if self.is_clear else "could be chance"
+        return f"{said}, which {verdict} (95% interval of the change: {low} to {high}{' points' * self.is_rate})."
+
+    @property
+    def is_clear(self) -> bool:
+        return self.change.low > 0 or self.change.high < 0
 
 
 @dataclass(frozen=True)
@@ -74,6 +81,15 @@ class LossTally:
             f'Fixing "{top.name}" could take {self.score} from {self._shown(self.value)} to '
             f"{self._shown(top.if_fixed.value)} at best{'' if span == 'exact' else f' (95% interval {span})'}."
         )
+
+    def frame(self) -> pd.DataFrame:
+        rows = [
+            {"category": row.name, "loss": self.score}
+            | estimate_columns("loss_share", row.share)
+            | estimate_columns("loss_if_fixed", row.if_fixed)
+            for row in self.categories
+        ]
+        return pd.DataFrame(rows)
 
     def table(self) -> pd.DataFrame:
         rows = [

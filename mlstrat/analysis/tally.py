@@ -214,6 +214,8 @@ class Tally(FromAnswers):
         frame = frame.rename(columns={"name": "category"})
         if frame["equivalent_reviews"].isna().all():
             frame = frame.drop(columns="equivalent_reviews")
+        if self.loss and self.loss.categories:
+            frame = frame.merge(self.loss.frame(), on="category", how="left")
         return frame.assign(errors=self.errors, run=self.run, split=self.split, labels_used=self.labels)
 
     def table(self) -> pd.DataFrame:

@@ -2,10 +2,26 @@
 
 from mlstrat import formatting
 from mlstrat.api.base import Capability
-from mlstrat.api.view import task_of
+from mlstrat.api.view import View, task_of
 from mlstrat.errors import MlstratError
+from mlstrat.messages import DoFirst
 from mlstrat.settings import Settings, Tolerance
 from mlstrat.store.events import JudgingSet
+from mlstrat.store.store import Action
+
+
+def change_settings(action: Action, settings: Settings) -> None:
+    """A run that lists only its errors cannot say which of its other outputs a stricter rule would fail."""
+    state = action.state
+    for run in state.catalog.runs:
+        if settings.is_stricter_than(run.judged_by) and any(
+            View(state, run, split).errors_only for split in run.splits
+        ):
+            raise MlstratError(
+                f'"{run.name}" lists only its errors, and lacks those that a stricter rule would add.',
+                DoFirst("Import all of its predictions", "import"),
+            )
+    action.add(JudgingSet.of(settings))
 
 
 class Judging(Capability):
@@ -14,6 +30,11 @@ class Judging(Capability):
     def rule(self) -> str:
         """What an error is now, in a sentence. "" for a task that leaves no choice."""
         return task_of(self._state()).rule
+
+    @property
+    def only_label(self) -> str:
+        """The one that the project is narrowed to, if any."""
+        return self._state().catalog.settings.only_label or ""
 
     def labels(self) -> list[str]:
         """Those that a multi-label project can be narrowed to."""
@@ -43,4 +64,4 @@ class Judging(Capability):
                     f'There is no label "{only_label}". The labels are {formatting.quoted(labels)}.'
                 )
             if settings != task.settings:
-                action.add(JudgingSet.of(settings))
+                change_settings(action, settings)

@@ -29,7 +29,7 @@ def told(event: Event, example: str, state: State) -> list[str]:
     """Classes, categories and runs go by the names that they have now."""
 
     def name(label: Label) -> str:
-        return state.dataset.name_of(label) or "excluded"
+        return "excluded" if label is None else state.dataset.name_of(label) or "(nothing)"
 
     if example not in examples_in(event):
         return []

@@ -21,6 +21,7 @@ from mlstrat.store.catalog import MISLABELED, Category, Run
 from mlstrat.store.dataset import Column, Dataset, Predictions
 from mlstrat.store.ledger import CANT_TELL, MISSING, NO, REVIEWED, UNCHECKED, YES
 from mlstrat.store.state import State
+from mlstrat.store.vocabulary import NONE
 from mlstrat.tasks import DEFAULT_TASK, task_named
 from mlstrat.tasks.base import ClassAbilities, Outcomes, Task, Values
 
@@ -144,6 +145,12 @@ class View:
         """These rows' labels (the view's, unless others are given for them) and outputs, as a task takes them."""
         texts, labels = self.state.dataset.classes, self.labels[rows] if labels is None else labels
         return Values(labels, texts), Values(self.predictions.outputs[rows], texts)
+
+    def having(self, codes: Ints, name: str) -> Bools:
+        """Which of these labels or outputs are the named one or, being sets, have it."""
+        dataset = self.state.dataset
+        found = self.task.having(Values(codes, dataset.classes), name)
+        return codes == dataset.code_of(dataset.label_named(name)) if found is None else found
 
     @property
     def covered(self) -> Bools:
@@ -269,7 +276,12 @@ class View:
 
     @property
     def errors_only(self) -> bool:
-        return self.run.errors_only(self.split)
+        """Every transcript can be a little off, so there it takes a total, or examples that the run lacks, to show it."""
+        if not self.run.errors_only(self.split):
+            return False
+        if self.task.editor is None or any(self.split in ("all", name) for name in self.run.totals):
+            return True
+        return bool((self.predictions.outputs[self.state.dataset.in_split(self.split)] == NONE).any())
 
     @property
     def size(self) -> int | None:

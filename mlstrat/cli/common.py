@@ -105,7 +105,11 @@ def with_project(command: Command) -> Command:
 
         project = Project(folder or default_project(), reviewer=reviewer)
         try:
-            return command(project, *args, **options)
+            command(project, *args, **options)
+            if project.exists and (label := project.judging.only_label):  # it changes every figure
+                echo(
+                    f'Only errors in "{label}" count. To count all: mlstrat judging --only-label ""', err=True
+                )
         finally:
             project.close()
 

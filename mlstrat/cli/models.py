@@ -52,7 +52,7 @@ def compare(project: Project, run_a: str, run_b: str, split: str | None, out: Ou
 @click.option(
     "--optimize",
     metavar="METRIC",
-    help="error, accuracy, precision, recall, f1, weighted_error, recall:CLASS, "
+    help="error, accuracy, precision, recall, f1, weighted_error, recall:CLASS; micro_f1, macro_f1, wer, cer, mae, rmse; "
     "or a measurement of your own (see `runs attach`).",
 )
 @click.option(

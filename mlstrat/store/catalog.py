@@ -57,6 +57,8 @@ class Run:
     totals: dict[str, int] = field(default_factory=dict)
     """Split sizes given by the user, where the file lists errors only."""
     figures: dict[str, float] = field(default_factory=dict)
+    judged_by: Settings = field(default_factory=Settings)
+    """The project's settings when its predictions came."""
     removed: bool = False
     earlier_names: list[str] = field(default_factory=list)
 
@@ -147,6 +149,7 @@ class Catalog:
                 runs[event.run] = Run(event.run, event.name, event.corrections, seq)
             case events.PredictionsAdded():
                 runs[event.run].parts.append(event)
+                runs[event.run].judged_by = self.settings
                 self.classes.add(event.classes)
             case events.RunRenamed():
                 runs[event.run].earlier_names.append(runs[event.run].name)

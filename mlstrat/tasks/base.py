@@ -215,6 +215,10 @@ class Task(ABC):
         """How the two differ, for a card. `scores` are the model's, by label."""
         return None
 
+    def having(self, values: Values, name: str) -> Bools | None:
+        """Which labels or outputs have this one as a part. None if they have no such parts."""
+        return None
+
     def are_same(self, first: Values, second: Values) -> Bools:
         """Whether two files give an example the same label. It is asked only of those whose texts differ."""
         return first.codes == second.codes

@@ -22,6 +22,8 @@ def show() -> None:
         several = _projects(project)
         if run := session.choose_run():
             _runs(project, run)
+            if label := project.judging.only_label:
+                say(f'Only errors in "{label}" count.', "notice")
         st.text_input(
             "Reviewer",
             placeholder=workspace.home().reviewer,

@@ -136,13 +136,13 @@ def _kept(view: View, wanted: Filter) -> Bools:
     state, dataset = view.state, view.state.dataset
     keep, confidence = _shown(view, wanted).copy(), view.predictions.confidence
     if wanted.label is not None:
-        keep &= view.labels == dataset.code_of(dataset.label_named(wanted.label))
+        keep &= view.having(view.labels, wanted.label)
     if wanted.prediction is not None:
         if dataset.labels_by_run:
             raise MlstratError(
                 "These outputs are no classes.", UseOption("Look for words in them", {"search": None})
             )
-        keep &= view.predictions.outputs == dataset.code_of(dataset.label_named(wanted.prediction))
+        keep &= view.having(view.predictions.outputs, wanted.prediction)
     if wanted.tag:
         keep &= _tagged(view, wanted.tag, wanted.answer)
     if wanted.reviewed is not None:

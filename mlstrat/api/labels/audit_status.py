@@ -19,6 +19,7 @@ from mlstrat.store.dataset import Dataset
 from mlstrat.store.events import AuditStarted, Stratum
 from mlstrat.store.ledger import NO, YES
 from mlstrat.store.state import State
+from mlstrat.tasks.base import Values
 
 
 @dataclass(frozen=True)
@@ -172,8 +173,14 @@ def _cells(state: State, run: Run) -> list[Cell]:
         rows, labels = audited_labels(state, stratum.ids)
         answers = [state.dataset.code_of(state.checks[example].label) for example in state.dataset.ids(rows)]
         given = state.given[rows]
-        found = int(((labels != given) & (np.array(answers, int) != given)).sum())
-        view = as_given(View(state, run, split))
+        view, is_other = (
+            as_given(View(state, run, split)),
+            (labels != given) & (np.array(answers, int) != given),
+        )
+        if view.task.editor:
+            texts = state.dataset.classes
+            is_other &= (labels < 0) | ~view.task.are_same(Values(labels, texts), Values(given, texts))
+        found = int(is_other.sum())
         otherwise = int((outside & (view.wrong if kind == "wrong" else view.right)).sum())
         cells.append(Cell(split, kind, stratum.size, len(stratum.ids), len(rows), found, otherwise))
     return cells

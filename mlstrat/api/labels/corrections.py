@@ -130,8 +130,8 @@ class Labels(LabelCapability):
                 "label": [
                     EXCLUDE
                     if label is None
-                    else str(list(label))
-                    if isinstance(label, list | set | tuple)
+                    else str(list(map(str, label)))
+                    if isinstance(label, list | set | frozenset | tuple)
                     else label
                     for label in source.values()
                 ],

@@ -18,6 +18,7 @@ from mlstrat.api.labels.audit_status import (
 )
 from mlstrat.api.labels.grader import GraderErrors
 from mlstrat.api.view import View, is_optimistic
+from mlstrat.arrays import Bools, Ints
 from mlstrat.store.catalog import MISLABELED
 from mlstrat.store.dataset import NONE
 from mlstrat.store.ledger import YES
@@ -147,24 +148,34 @@ def impact_of(view: View) -> LabelImpact:
     )
 
 
+def _mends(view: View, rows: Ints, labels: Ints) -> Bools:
+    """Whether these other labels put the errors down to the given ones.
+
+    A transcript that is edited in one word, or a number that is rounded, may leave the output as wrong as it was.
+    """
+    differs = labels != view.state.given[rows]
+    return differs & ~view.task.judge(*view.values(rows, labels)).wrong if view.task.editor else differs
+
+
 def _wrong_given_labels(view: View) -> Marks:
     """Among a run's errors against the given labels. A correction or a blind check counts for more than a tag."""
     state, errors = view.state, view.errors
-    tags, given = view.marks(MISLABELED, errors), state.given[errors]
-    is_fixed, is_checked = state.labels[errors] != given, checked_blind(state)[errors]
-    best = state.labels[errors]
+    tags, best = view.marks(MISLABELED, errors), state.labels[errors]
+    is_fixed, is_checked = _mends(view, errors, best), checked_blind(state)[errors]
+    is_known = is_checked | (best != state.given[errors])
     best[is_checked] = audited_labels(state, state.dataset.ids(errors[is_checked]))[1]
     # A queue that uses corrected labels skips the fixed examples. They leave no gap in the sample, nor lengthen it.
     front = np.logical_and.accumulate(tags.sampled | is_fixed)
     in_sample = np.arange(len(errors)) <= np.flatnonzero(front & tags.sampled).max(initial=-1)
-    yes = is_fixed | np.where(is_checked, best != given, tags.yes & in_sample)
-    return Marks(yes, ~yes & (is_checked | (tags.no & in_sample)), in_sample)
+    yes = is_fixed | np.where(is_known, _mends(view, errors, best), tags.yes & in_sample)
+    return Marks(yes, ~yes & (is_known | (tags.no & in_sample)), in_sample)
 
 
 def _cost(view: View) -> LabelCost | None:
     state, given = view.state, as_given(view)
     now = View(state, view.run, view.split, current=True)
     is_corrected = state.labels != state.given
+    is_corrected[given.errors] = _mends(given, given.errors, state.labels[given.errors])
     marks, fixed = _wrong_given_labels(given), int(is_corrected[given.errors].sum())
     wrong_again = int((now.wrong & is_corrected & (now.answers(MISLABELED).value == YES)).sum())
     left = still_wrong(marks, fixed=fixed, wrong_again=wrong_again, errors_now=len(now.errors))

@@ -61,11 +61,13 @@ def example_weights(views: list[View], shared: Bools, weights: Weights) -> tuple
             float
         )
     for name, weight in weights.classes.items():
-        if dataset.code(name) < 0:
-            raise MlstratError(
-                f'There is no class "{name}". The classes are {formatting.quoted(dataset.classes)}.'
+        classes = view.task.editor.choices(dataset.classes) if view.task.editor else dataset.classes
+        if name not in classes and (view.task.editor or dataset.code(name) < 0):
+            known = (
+                f"The classes are {formatting.quoted(classes)}." if len(classes) else "This task has none."
             )
-        values = values * np.where(view.labels[shared] == dataset.code(name), weight, 1)
+            raise MlstratError(f'There is no class "{name}". {known}')
+        values = values * np.where(view.having(view.labels[shared], name), weight, 1)
     for name, weight in weights.tags.items():
         answers = np.array([each.answers(state.catalog.category(name).id).value[shared] for each in views])
         values = values * np.where((answers == YES).any(axis=0), weight, 1)

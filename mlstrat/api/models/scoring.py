@@ -196,6 +196,9 @@ class Models(Capability):
             p = self.compare(second, choice.winner, scores.split).p_value
             if p >= ALPHA:
                 said.append(f'Its lead over "{second}" could be chance (p-value {formatting.p_value(p)}).')
+        elif second and (paired := self._paired(second, choice.winner, goal, scores.split)):
+            if not paired.is_clear:
+                said.append(f'Its lead over "{second}" could be chance.')
         elif (
             second
             and best
@@ -208,6 +211,12 @@ class Models(Capability):
             if found and limit.failure(found.high if limit.at_most else found.low):
                 said.append(f"It may miss the limit on other examples: its {limit.metric} is {found}.")
         return said
+
+    def _paired(self, first: str, second: str, goal: Goal, split: str) -> LossChange | None:
+        """The change in the goal's score, if that is the task's loss."""
+        before, after = (View.of(self._state(), run, split, current=True) for run in (first, second))
+        change = _loss_change(before, after, before.covered & after.covered)
+        return change if change and change.score == score_name(goal.optimize) else None
 
     def usual_pair(self, run: str, winner: str | None) -> tuple[str, str]:
         """The comparison to open on: from the run in hand to the winner, or else the latest step."""

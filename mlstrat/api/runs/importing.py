@@ -14,6 +14,7 @@ import pandas as pd
 from mlstrat import formatting
 from mlstrat.api.base import clean_name
 from mlstrat.api.browse.vectors import IMPORTED, new_piece
+from mlstrat.api.judging import change_settings
 from mlstrat.api.labels.proposals import drop_corrections
 from mlstrat.api.runs.finding_media import (
     add_pictures,
@@ -90,7 +91,7 @@ def store_runs(
     if len(set(names)) < len(names):
         raise files[0].table.error(f"two of its runs would have the same name: {formatting.quoted(names)}.")
     for file in files:
-        _check_total(file, total)
+        _check_total(as_in_project(store.state(), file) if store.exists else file, total)
     first = files[0]
     vectors = None if embeddings is None else read_embeddings(embeddings, first.rows_read)[first.kept]
     pictures = [find_pictures(file, images) for file in files]
@@ -184,15 +185,15 @@ def _add_run(
         action.add(events.RunAdded(run_id, name, still_apply))
     elif still_apply != corrections:
         action.add(events.RunRebased(run_id, still_apply))
+    if file.settings != state.catalog.settings:
+        change_settings(action, file.settings)
+        effects += ["changed what counts as an error, for every run"] if state.catalog.runs else []
     if not same_run:
         action.add(write_predictions(store, run_id, file, rows, splits, encoded))
     if not by_run:
         effects += _propose_differences(action, file, joined, other.any, encoded, name, is_known=same_run)
     elif not same_run and state.corrections.accepted:
         effects += _keep_corrected_grades(action, run_id, rows, still_apply)
-    if file.settings != state.catalog.settings:
-        action.add(events.JudgingSet.of(file.settings))
-        effects += ["changed what counts as an error, for every run"] if state.catalog.runs else []
     if total is not None:
         action.add(events.TotalsSet(run_id, {str(splits.index[0]): int(total)}))
     add_pictures(store, action, rows, located, replaced=other.picture)
@@ -200,8 +201,7 @@ def _add_run(
         action.add(new_piece(store.snapshots, rows, vectors, IMPORTED))
     notes: list[str] = [file.rule] if file.rule else []
     if file.errors_only and total is None:
-        remark = "every row is an error, so the error rate is unknown."
-        notes.append(Message(remark, DoFirst("Give the number of examples", "set total")))
+        notes.append(_about_errors_only(file))
     return Imported(
         name,
         file.task,
@@ -268,12 +268,26 @@ def _replace_inputs(
     ]
 
 
+def _about_errors_only(file: PredictionFile) -> Message:
+    if task_named(file.task).editor is None:
+        return Message(
+            "every row is an error, so the error rate is unknown.",
+            DoFirst("Give the number of examples", "set total"),
+        )
+    return Message(
+        "every row is an error.",
+        DoFirst("If the file lists only the errors, give the number of examples", "set total"),
+    )
+
+
 def _check_total(file: PredictionFile, total: int | None) -> None:
     if total is None:
         return
-    if not file.wrong.all():
+    if not file.errors_only:
         raise file.table.error(
-            "a total is for a file of errors only, but this one has correct rows too. Leave it out."
+            "a total is for a file of errors only, but this one has correct rows too. Leave it out.",
+            *[UseOption("Or say how far an output may be off", {"tolerance": None})]
+            * bool(file.settings.tolerance),
         )
     if len(file.splits.categories) > 1:
         raise file.table.error(
@@ -361,6 +375,6 @@ def _propose_differences(
     if not proposals:
         return []
     action.add(events.Proposed(proposals, "import"))
-    return [
-        f"{formatting.count(len(listed), 'label')} differ from the project's and became proposals: {formatting.quoted(listed, 5)}"
-    ]
+    differ = formatting.count(len(listed), "label differs", "labels differ")
+    became = "a proposal" if len(listed) == 1 else "proposals"
+    return [f"{differ} from the project's and became {became}: {formatting.quoted(listed, 5)}"]

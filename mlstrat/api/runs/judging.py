@@ -30,8 +30,8 @@ def judged(file: PredictionFile, project: Settings) -> PredictionFile:
     task = task.with_settings(settings)
     wrong = task.judge(labels, outputs).wrong
     rule = f"{task.rule[:1].lower()}{task.rule[1:-1]}{', ' if remark else ''}{remark}"
-    # Every transcript can be a little off, and every number. Only the user can say that such a file lacks the right ones.
-    errors_only = bool(wrong.all()) and (task.editor is None or file.has_total)
+    in_all_labels = task.with_settings(replace(settings, only_label=None))
+    errors_only = bool((in_all_labels.judge(labels, outputs).wrong if settings.only_label else wrong).all())
     return replace(file, wrong=wrong, errors_only=errors_only, settings=settings, rule=rule)
 
 

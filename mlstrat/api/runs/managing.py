@@ -184,7 +184,7 @@ class Runs(Capability):
         """Say how many examples a split has, for a run that lists errors only."""
         with self._action("change to the number of examples") as action:
             view = View.of(action.state, run, split)
-            if not view.errors_only or total < view.covered.sum():
+            if not view.run.errors_only(view.split) or total < view.covered.sum():
                 raise MlstratError(
                     f"A total is for a run of errors only, and at least its {view.covered.sum():,} rows."
                 )

@@ -76,7 +76,6 @@ class PredictionFile:
     run_fields: dict[str, pd.Series]
     grader: str
     asked: Settings
-    has_total: bool
     wrong: Bools = field(default_factory=lambda: np.zeros(0, bool))
     errors_only: bool = False
     settings: Settings = field(default_factory=Settings)
@@ -172,7 +171,6 @@ def assemble(task: str, examples: Examples, targets: Targets, options: ImportOpt
         asked=Settings(
             None if options.tolerance is None else Tolerance.parse(options.tolerance), options.strict
         ),
-        has_total=options.errors_only,
         file_kind=kind,
     )
 

@@ -45,6 +45,13 @@ class MultiLabel(Task):
             return f'The project is narrowed to the label "{self.settings.only_label}": only a mistake in it is an error.'
         return "An error is an example with any label missed or extra."
 
+    def having(self, values: Values, name: str) -> Bools | None:
+        if name not in self.editor.choices(values.texts):
+            return None
+        found = matches(values, values)
+        label = found.names.index(name) if name in found.names else -1
+        return np.isin(np.arange(len(values.codes)), found.right.rows[found.right.labels == label])
+
     def are_same(self, first: Values, second: Values) -> Bools:
         return self._mistakes(matches(first, second), len(first.codes)) == 0
 
@@ -80,6 +87,8 @@ class MultiLabel(Task):
             "right": [name for name in true if name in guessed],
             "unknown": sorted({*unknown, *unanswered}),
         }
+        if only := self.settings.only_label:
+            groups = {sort: [name for name in names if name == only] for sort, names in groups.items()}
         said = f'Only "{self.settings.only_label}" counts' if self.settings.only_label else ""
         return LabelSets(
             said,

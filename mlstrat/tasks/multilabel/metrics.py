@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import nan
 
 import numpy as np
+import pandas as pd
 
 from mlstrat.analysis.intervals import Estimate, rate, rate_like
 from mlstrat.arrays import Floats
@@ -17,7 +18,10 @@ class LabelMetrics(PerClassMetrics):
     macro_f1: Estimate
 
     def remark(self) -> str:
-        return "Micro F1 counts each label of each example the same, and macro F1 each kind of label."
+        return "Micro F1 counts each label of each example the same, and macro F1 each label that some example has."
+
+    def table(self) -> pd.DataFrame:
+        return super().table().rename(columns={"class": "label"})
 
 
 def label_metrics(found: Matches, examples: int) -> LabelMetrics:
@@ -45,11 +49,14 @@ def label_metrics(found: Matches, examples: int) -> LabelMetrics:
     with_any = len(np.unique(np.concatenate([found.right.rows, errors])))
     spread = variance(ones * (1 - jaccard) / total, -ones * jaccard / total)
     micro = rate_like(jaccard, spread, total if spread else with_any)
-    base = np.maximum(involved + hits, 1) ** 2 * len(frame)
-    joint = variance(2 * (involved - hits) / base, -2 * hits / base)
-    macro = macro_average(
-        frame, "f1", rate_like(float(frame["f1"].mean()), joint, total), involved[involved > 0]
-    )
+    # Leaving out labels that are only predicted keeps the same ones for every run.
+    is_true, averaged, macro = hits + missed > 0, frame[frame["examples"] > 0], Estimate(nan, nan, nan)
+    if is_true.any():
+        base = np.maximum(involved + hits, 1) ** 2 * len(averaged)
+        joint = rate_like(
+            float(averaged["f1"].mean()), variance(2 * (involved - hits) / base, -2 * hits / base), total
+        )
+        macro = macro_average(averaged, "f1", joint, involved[is_true])
     return LabelMetrics(
         examples, error, Estimate(*(2 * j / (1 + j) for j in vars(micro).values())), macro, per_class=frame
     )

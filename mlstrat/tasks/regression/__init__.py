@@ -49,12 +49,21 @@ class Regression(Task):
     def settled(self, labels: Values, outputs: Values) -> tuple[Settings, str]:
         if self.settings.tolerance:
             return self.settings, ""
-        misses = np.sort(abs(numbers_in(outputs) - numbers_in(labels)))
-        kept = len(misses) - ceil(len(misses) / 10)
-        tolerance = Tolerance(_roundest(float(misses[kept - 1]) if kept else 0, float(misses[kept])))
-        return replace(
-            self.settings, tolerance=tolerance
-        ), "which its worst tenth exceeds, and which later runs keep"
+        truth = numbers_in(labels)
+        misses, noise = np.sort(abs(numbers_in(outputs) - truth)), _ROUNDING / 100 * float(abs(truth).max())
+        tenth = ceil(len(misses) / 10)
+        kept = min(
+            len(misses) - tenth, int((misses < misses[-1] - 2 * noise).sum())
+        )  # the largest is always an error
+        low, high = float(misses[kept - 1]) if kept else 0, float(misses[kept])
+        tolerance = Tolerance(max(0, _roundest(low - noise, max(high - noise, low + noise))))
+        beyond = int((misses > tolerance.amount + 2 * noise).sum())
+        part = (
+            "its worst tenth exceeds"
+            if beyond == tenth
+            else f"{beyond:,} of its {len(misses):,} misses exceed"
+        )
+        return replace(self.settings, tolerance=tolerance), f"which {part}, and which later runs keep"
 
     @property
     def rule(self) -> str:
@@ -64,8 +73,11 @@ class Regression(Task):
         )
 
     def are_same(self, first: Values, second: Values) -> Bools:
-        """One file may have them in single precision."""
-        return np.isclose(numbers_in(first), numbers_in(second), rtol=1e-6, atol=0)
+        """One file may have them in single precision, as long as that is small beside the tolerance."""
+        ours, theirs = numbers_in(first), numbers_in(second)
+        allowed = (self.settings.tolerance or Tolerance(0)).allowed(ours)
+        is_small = (abs(ours - theirs) <= allowed / 100) | (allowed == 0)
+        return np.isclose(ours, theirs, rtol=1e-6, atol=0) & is_small
 
     def loss(self, labels: Values, outputs: Values) -> Loss:
         return Loss("MAE", abs(numbers_in(outputs) - numbers_in(labels)), len(labels.codes), is_rate=False)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -12,9 +13,10 @@ from mlstrat import formatting
 from mlstrat.analysis.intervals import Estimate, rate
 from mlstrat.analysis.losses import loss_rate
 from mlstrat.arrays import Bools, Floats
+from mlstrat.errors import MlstratError
 from mlstrat.media.comparisons import Aligned
 from mlstrat.media.fields import Field
-from mlstrat.settings import Tolerance
+from mlstrat.settings import Settings, Tolerance
 from mlstrat.tasks.base import Kind, Loss, Metrics, Outcomes, Task, Values
 from mlstrat.tasks.transcript import reading
 from mlstrat.tasks.transcript.alignment import aligned, distances, normalized, word_counts
@@ -53,6 +55,13 @@ class Transcript(Task):
     recognises = staticmethod(holds_transcripts)
     claim = staticmethod(reading.claim)
     read = staticmethod(reading.read_targets)
+
+    def with_settings(self, settings: Settings) -> Self:
+        if (given := settings.tolerance) and not given.is_relative and given.amount % 1:
+            raise MlstratError(
+                f"A transcript's tolerance is a whole number of words, or a part such as 30%, and not {given}."
+            )
+        return super().with_settings(settings)
 
     def _texts(self, *columns: Values) -> list[pa.Array]:
         return [normalized(column.cells(), strict=bool(self.settings.strict)) for column in columns]

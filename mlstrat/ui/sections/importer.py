@@ -186,7 +186,7 @@ def _import(project: Project, files: list[PredictionFile], images: str | None, t
         say(f"The file holds {len(files)} runs: {', '.join(each)}. This is the last:")
     elif file.errors_only and total is None:
         say(
-            f'The file lists errors only. For an error rate, give "{CONTROLS["total"]}" under More options.',
+            f'Every row is an error. If the file lists errors only, give "{CONTROLS["total"]}" under More options.',
             "notice",
         )
     stores.ask(preview.pictures.stores)

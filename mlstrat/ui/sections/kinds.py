@@ -16,7 +16,10 @@ def rule(project: Project, view: View) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             say(view.task.rule, "notice" if view.task.settings.only_label else "hint")
             if st.button(
-                "Narrow to one label" if "only_label" in view.task.takes else "Change", icon=":material/tune:"
+                "Narrow to one label"
+                if "only_label" in view.task.takes and not view.task.settings.only_label
+                else "Change",
+                icon=":material/tune:",
             ):
                 _edit(project, view)
 

@@ -26,7 +26,7 @@ def show(project: Project) -> None:
             if renaming:
                 project.runs.rename(run, name)
                 flash(f'"{run}" is now "{name.strip()}".', at="run")
-        if view.errors_only:
+        if view.run.errors_only(view.split):
             with st.popover("Set the number of examples"), explained():
                 with st.form(f"total {view.run.id} {view.split}", border=False):
                     total = st.number_input(CONTROLS["total"], 1, value=view.size)
