@@ -207,10 +207,7 @@ def test_looking_back_keeps_notes_whole_and_stores_changes_at_once(pictured, ser
     first, second = review(pictured, 2)
     pictured.tags.note(second, "one line\nand another")
     page = visit(serve(pictured).url)
-    for example in (second, first):
-        on_show(page)
-        press(page, "ArrowLeft")
-        assert on_show(page) == example
+    assert [back(page), back(page)] == [second, first]
     press(page, "2")
     go(page, "Tally")
     assert (sheet(pictured).a[first], sheet(pictured).note[second]) == (1, "one line\nand another")

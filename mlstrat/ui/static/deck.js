@@ -93,7 +93,7 @@ export class Deck {
         this.refused = error.status === 400;
       }
       if (this.signal.aborted) return;
-      if (this.batch || !this.#shown) this.#present();
+      if (!this.#paused && (this.batch || !this.#shown)) this.#present();
       this.view.update();
       if (this.#recent.length > 24 && this.line.length - this.front > 10) await new Promise((resolve) => setTimeout(resolve, 120));
     }
@@ -139,13 +139,14 @@ export class Deck {
     this.sync();
   }
 
-  /** No key applies to a card until `work` is over. */
+  /** Until `work` is over no key applies to a card, and a reply brings up none that `work` may take away again. */
   async pausedFor(work) {
     this.#paused += 1;
     try {
       return await work();
     } finally {
       this.#paused -= 1;
+      if (!this.#paused && this.batch) this.#present();
     }
   }
 
