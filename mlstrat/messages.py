@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from mlstrat.addresses import without_secrets_in
+
 Operation = Literal[
     "import",
     "point at pictures",
@@ -70,7 +72,7 @@ def in_python(remedy: Remedy) -> str:
 
 
 class Message(str):
-    """Sentences, some of which are remedies. As plain text it is worded for the API.
+    """Sentences, some of which are remedies. As plain text it is worded for the API. No address in it has a secret.
 
     >>> Message("Two columns fit.", UseOption("Choose one", {"label": "truth"}))
     "Two columns fit. Choose one with label='truth'."
@@ -80,7 +82,7 @@ class Message(str):
 
     def __new__(cls, *parts: str | Remedy) -> "Message":
         flat = [
-            inner
+            without_secrets_in(inner) if isinstance(inner, str) else inner
             for part in parts
             for inner in (part.parts if isinstance(part, Message) else [part])
             if inner

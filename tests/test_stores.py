@@ -248,3 +248,70 @@ def test_s3(empty, tmp_path, monkeypatch, cli, unavailable):
     with pytest.raises(UnavailableError, match="not answering"):
         red(empty, "e0007")
     assert red(empty, "e0005") == 5
+
+
+def signed(web, secret):
+    table = addressed(web.url).drop(columns="id")
+    return table.assign(
+        image=table["image"] + f"?sig={secret}", thumbnail=table["image"] + f"?token={secret}"
+    )
+
+
+def test_a_signature_only_goes_to_its_store(empty, web, cli):
+    mlstrat.allow_store(web.url)
+    signed(web, "SECRET").to_csv("run.csv", index=False)
+    said = cli("import", "run.csv", "--image", "image")
+    empty.categories.add("dark")
+    review(empty, 2, lambda example: ["dark"])
+    cli("tags", "export", "-o", "tags.csv")
+    Path(".site/images/3.png").unlink()
+    with pytest.raises(MlstratError, match="No picture") as caught:
+        red(empty, f"{web.url}/images/3.png")
+    shown = [said, mlstrat.html_report(empty), Path("tags.csv").read_text(), empty.labels.export().to_csv()]
+    assert "SECRET" not in repr([*shown, str(caught.value)])
+    assert web.asked and all(path.endswith("?sig=SECRET") for path in web.asked)
+    web.asked.clear()
+    assert empty.import_run(signed(web, "FRESH"), "run", image="image").unchanged
+    assert red(empty, f"{web.url}/images/11.png") == 11 and web.asked == ["/images/11.png?sig=FRESH"]
+    empty.runs.point_at(".site")
+    assert empty.picture_file(f"{web.url}/images/11.png").endswith(".site/images/11.png")
+
+
+@pytest.mark.parametrize("query", ["id={}&sig=SECRET", "key=SECRET{}&sig=SECRET", "sig=SECRET{}"])
+def test_addresses_that_differ_only_by_their_query_stay_apart(empty, web, query):
+    addresses = [f"{web.url}/get?{query.format(number)}" for number in range(12)]
+    empty.import_run(animals(12).drop(columns="id").assign(image=addresses))
+    ids = list(empty.labels.export()["id"])
+    assert list(map(empty.picture_file, ids)) == addresses and "SECRET" not in repr(ids)
+    with pytest.raises(MlstratError, match="no files of one folder"):
+        empty.runs.point_at(f"{web.url}/moved")
+
+
+def test_the_password_for_a_table_is_neither_kept_nor_shown(empty, web, cli):
+    address = web.url.replace("://", "://me:SECRET@")
+    assert "SECRET" not in cli("import", f"{address}/none.csv?sig=SECRET", code=2)
+    assert "SECRET" not in cli("import", f"{address}/run.csv")
+    assert empty.picture_file("e0003") == f"{web.url}/images/3.png"
+    assert not any(b"SECRET" in file.read_bytes() for file in empty.path.rglob("*") if file.is_file())
+
+
+def test_a_signed_folder_and_one_that_has_moved(empty, web):
+    mlstrat.allow_store(web.url)
+    empty.import_run(".site/run.csv", images=f"{web.url}/?sig=X")
+    assert empty.picture_file("e0003") == f"{web.url}/images/3.png?sig=X"
+    other = Project("other")
+    other.import_run(addressed(web.url))
+    Path(".site/images").rename(".site/moved")
+    other.runs.point_at(f"{web.url}/moved?sig=Y")
+    assert other.picture_file("e0003") == f"{web.url}/moved/3.png?sig=Y" and red(other, "e0003") == 3
+    other.close()
+
+
+@pytest.mark.parametrize("reply", [b'{"error": "expired"}', b"<html>Sign in</html>", b""])
+def test_an_error_in_place_of_a_picture_is_not_cached(web, reply):
+    mlstrat.allow_store(web.url)
+    Path(".site/late.png").write_bytes(reply)
+    with pytest.raises(UnavailableError, match="in place of the file"):
+        pictures.load(f"{web.url}/late.png")
+    shutil.copy(".site/images/1.png", ".site/late.png")
+    assert pictures.load(f"{web.url}/late.png").size == (160, 120)

@@ -15,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
+from mlstrat.addresses import unsigned
 from mlstrat.errors import MlstratError, TooLargeError
 from mlstrat.media import archives, cache
 from mlstrat.media.allowance import is_address
@@ -84,7 +85,7 @@ def stamp(reference: str | None) -> int:
     An object in a store is thus taken to stay as it is.
     """
     if reference and is_address(reference):
-        return zlib.crc32(reference.encode(errors="replace")) or 1
+        return zlib.crc32(unsigned(reference).encode(errors="replace")) or 1
     if (found := file_stamp(reference)) != ABSENT:
         return found
     with suppress(OSError):

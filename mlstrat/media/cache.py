@@ -14,7 +14,8 @@ from mlstrat import limits
 from mlstrat.errors import UnavailableError
 from mlstrat.locations import cache_folder
 from mlstrat.media import stores
-from mlstrat.media.allowance import allowed_stores
+from mlstrat.media.allowance import allowed_stores, store_of
+from mlstrat.media.encoding import ending_of
 
 _USUAL_MEGABYTES = 2048
 _OURS = re.compile(r"[0-9a-f]{64}(\.\w+\.part)?")
@@ -47,6 +48,10 @@ def open_copy(address: str) -> BinaryIO:
         return place.open("rb")
     content = io.BytesIO()
     stores.download(address, content, allowed=allowed_stores(), most=limits.MEDIA_BYTES)
+    if _is_text(content.getvalue()[:512]):
+        raise UnavailableError(
+            f"{store_of(address)} sent a text or nothing in place of the file. Check the address and your credentials."
+        )
     try:
         _keep(place, content.getvalue())
     except OSError as error:
@@ -55,6 +60,15 @@ def open_copy(address: str) -> BinaryIO:
         ) from error
     content.seek(0)
     return content
+
+
+def _is_text(start: bytes) -> bool:
+    """As an error is that some servers send with the status 200. Of the pictures, only PPM can be text.
+
+    >>> _is_text(b'{"error": "expired"}'), _is_text(b""), _is_text(b"P2 1 1 255 0"), _is_text(b"fLaC")
+    (True, True, False, False)
+    """
+    return not (ending_of(start) or re.match(rb"P[1-7f]\s", start) or re.search(rb"[\0-\x08]", start))
 
 
 def _keep(place: Path, content: bytes) -> None:

@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import takewhile
 from operator import eq
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlstrat import formatting
+from mlstrat.addresses import unsigned, without_secrets
 from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import MlstratError
 from mlstrat.media import archives, blobs
@@ -112,7 +113,7 @@ def locate(
     kind = kind or ("audio" if nearby and not any(map(_PICTURE.search, nearby)) else "picture")
     noun = NOUNS[kind]
     if len(wanted):
-        names, used = files[wanted].tolist(), set(files[found]) - set(files[wanted])
+        names, used = list(map(without_secrets, files[wanted])), set(files[found]) - set(files[wanted])
         searched, doubts = _search(names, _index(nearby, kind), used)
         if len(searched) + len(used) < len(names) / 2 and (named or not by_id):
             in_zips, more_doubts = _search(names, _index(_listed(_in_zips(root, most)), kind), used)
@@ -122,7 +123,7 @@ def locate(
             files[wanted[position]], found[wanted[position]] = file, True
         if searched:
             position, file = next(iter(searched.items()))
-            example = f'"{written.iloc[wanted[position]]}" is {root / file}'
+            example = f'"{names[position]}" is {root / file}'
             said.append(
                 f"{formatting.count(len(searched), noun)} found by {'id' if by_id else 'name'}: {example}"
             )
@@ -150,9 +151,37 @@ def locate_in_store(paths: pd.Series, folder: str, kind: FileKind) -> Located:
         raise MlstratError(f"{folder}: a guest can use only what is in the server's folder.")
     names = paths.str.replace("\\", "/").str.removeprefix("./").str.lstrip("/")
     if folder.lower().startswith("http"):
-        names = names.map(quote).astype("str")
+        folder, mark, query = folder.partition("?")
+        names = names.map(quote).astype("str") + (mark + query)
     files = paths.where(_are_addresses(paths) | (paths == ""), f"{folder.rstrip('/')}/" + names)
     return Located(Path.cwd(), files, (files != "").to_numpy(copy=True), [], kind)
+
+
+def relative_names(paths: pd.Series, folder: str) -> pd.Series:
+    """With each address as a path under this folder: from there if all lie in it, else from the folder they share."""
+    are_addresses = _are_addresses(paths)
+    if not are_addresses.any():
+        return paths
+    addresses = [without_secrets(address) for address in paths[are_addresses].tolist()]
+    start = without_secrets(folder).partition("?")[0].rstrip("/") + "/"
+    if not all(address.startswith(start) for address in addresses):
+        start = _shared_folder(addresses)
+    is_web = start.lower().startswith("http")
+    names = [address.removeprefix(start) for address in addresses]
+    is_merged = len(set(addresses)) < len(set(map(unsigned, paths[are_addresses].tolist())))
+    if start.count("/") < 3 or is_merged or (is_web and any("?" in name or "#" in name for name in names)):
+        raise MlstratError(
+            f"{folder}: cannot stand in for addresses such as {addresses[0]}, which are no files of one folder. "
+            "Import the table again with the new addresses in it."
+        )
+    paths = paths.copy()
+    paths[are_addresses] = list(map(unquote, names)) if is_web else names
+    return paths
+
+
+def _shared_folder(addresses: list[str]) -> str:
+    first, last = (address.split("/")[:-1] for address in (min(addresses), max(addresses)))
+    return "/".join(first[: sum(takewhile(bool, map(eq, first, last)))]) + "/"
 
 
 def _allowed(paths: pd.Series, root: Path) -> Bools:
@@ -283,5 +312,7 @@ def _search(
 
 def stems(paths: pd.Series) -> pd.Series:
     """File names without their folders, and without the endings of pictures and clips."""
+    if (are_doubtful := paths.str.contains(ADDRESS + r".*\?")).any():
+        paths = paths.mask(are_doubtful, paths[are_doubtful].map(without_secrets))
     names = paths.str.replace(r".*[\\/]", "", regex=True).str.replace("(?i)" + MEDIA_ENDING, "", regex=True)
     return names.reset_index(drop=True)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mlstrat import formatting
+from mlstrat.addresses import without_secrets
 from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import MlstratError
 from mlstrat.inputs.picture_arrays import holds_arrays, read_picture_arrays
@@ -16,7 +17,7 @@ from mlstrat.inputs.predictions.file import PredictionFile
 from mlstrat.media import archives, blobs
 from mlstrat.media.allowance import is_address, store_of
 from mlstrat.media.fields import NOUNS, PICTURE_FIELD, FileKind
-from mlstrat.media.locate import Located, locate, locate_in_store, present
+from mlstrat.media.locate import Located, locate, locate_in_store, present, relative_names
 from mlstrat.media.packs import Spool, write_pack
 from mlstrat.messages import UseOption
 from mlstrat.paths import user_path
@@ -45,14 +46,21 @@ def look_in(place: str | Path, paths: pd.Series, ids: pd.Series | None, like: Fi
     if not is_address(place):
         return locate(paths, ids, media_folder(place), named=True, kind=like)
     store_of(str(place))
-    if str(place).lower().endswith((".zip", ".npy")):
+    if str(place).partition("?")[0].lower().endswith((".zip", ".npy")):
         raise MlstratError(f"{place}: is not read from a store. Download it, and name the copy.")
     if not (paths != "").any():
         raise MlstratError(
             f"{place}: a store is not searched, so each file's name is needed.",
             UseOption("Name their column", {"image": None}),
         )
-    return locate_in_store(paths, str(place), like or "picture")
+    names = relative_names(paths, str(place))
+    located = locate_in_store(names, str(place), like or "picture")
+    if not (moved := (names != paths).to_numpy()).any():
+        return located
+    old, new = (without_secrets(each.iloc[int(moved.argmax())]) for each in (paths, located.files))
+    return replace(
+        located, remarks=[f'the addresses are replaced: "{old}" is now {new}'] if old != new else []
+    )
 
 
 def find_pictures(file: PredictionFile, images: Any) -> Located:
@@ -63,15 +71,16 @@ def find_pictures(file: PredictionFile, images: Any) -> Located:
         spool = read_picture_arrays(images, file.rows_read)
         nothing = Located(Path.cwd(), pd.Series("", file.ids.index, "str"), np.zeros(len(file.ids), bool), [])
         return _with_spooled(nothing, spool, file.kept)
+    paths = file.images if file.signed is None else file.signed
     if embedded := file.table.embedded.get(file.columns.get(PICTURE_FIELD, "")):
         records = file.table.frame.index.to_numpy()
-        others = file.images.mask(np.array(embedded.spool.members)[records] != "", "")
+        others = paths.mask(np.array(embedded.spool.members)[records] != "", "")
         return _with_spooled(_by_path(file, others, None, images), embedded.spool, records)
     has_other_input = not images and any(
         (cells != "").any() for name, cells in file.inputs.items() if name != PICTURE_FIELD
     )
     by_id = file.keyed_by == "id" and not has_other_input and (images or file.folder)
-    return _by_path(file, file.images, file.ids if by_id else None, images)
+    return _by_path(file, paths, file.ids if by_id else None, images)
 
 
 def _by_path(file: PredictionFile, paths: pd.Series, ids: pd.Series | None, images: Any) -> Located:
@@ -146,7 +155,7 @@ def add_pictures(
     except ValueError:  # on another Windows drive
         from_project = located.root.as_posix()
     frame = pd.DataFrame({"row": rows[chosen].astype(np.int32), "file": located.files[chosen].array})
-    probe_file = located.files.iloc[int(located.found.argmax())]
+    probe_file = without_secrets(located.files.iloc[int(located.found.argmax())])
     snapshot, found = store.snapshots.write_table(frame), int(located.found.sum())
     root, in_store = located.root.as_posix(), located.stores
     action.add(

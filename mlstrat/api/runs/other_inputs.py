@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mlstrat.addresses import unsigned
 from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import UnavailableError
 from mlstrat.inputs.predictions.file import PredictionFile
@@ -108,7 +109,10 @@ def other_pictures_there(dataset: Dataset, located: Located) -> str | None:
 
 def _differ(olds: list[str | None], news: list[str]) -> Iterator[bool | None]:
     """None where the old file cannot be had. A new one that cannot be read cannot be shown to be the same."""
-    moved = [(old, new) if old != new else (None, None) for old, new in zip(olds, news, strict=True)]
+    moved = [
+        (old, new) if unsigned(old or "") != unsigned(new) else (None, None)
+        for old, new in zip(olds, news, strict=True)
+    ]
     ahead = blobs.fetched_ahead([each for pair in moved for each in pair])
     for old, new in zip(ahead, ahead, strict=True):
         if new is None:

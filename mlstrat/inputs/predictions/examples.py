@@ -14,6 +14,7 @@ from mlstrat.inputs.predictions.fields import READERS, file_kind, with_fields
 from mlstrat.inputs.predictions.ids import group_columns, joined, with_id
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.roles import Roles, from_first_filled
+from mlstrat.inputs.predictions.signed import without_signatures
 from mlstrat.inputs.spellings import renamed
 from mlstrat.inputs.tables.table import Table, key
 from mlstrat.inputs.texts import readable
@@ -38,6 +39,8 @@ class Examples:
     splits: pd.Categorical
     id_columns: list[str]
     """The columns that `ids` come from."""
+    signed: pd.Series | None = None
+    """The addresses of the pictures or clips with their secrets, which `inputs` and `ids` lack."""
 
     def at(self, rows: Ints) -> "Examples":
         """Only those at these positions."""
@@ -48,6 +51,7 @@ class Examples:
             ids=self.ids.iloc[rows],
             inputs={name: cells.iloc[rows] for name, cells in self.inputs.items()},
             splits=self.splits[rows].remove_unused_categories(),
+            signed=None if self.signed is None else self.signed.iloc[rows],
         )
 
 
@@ -74,10 +78,11 @@ def read_examples(
     if len(texts := options.choices("text")) > 1:
         columns = dict.fromkeys(table.chosen(choice, "text") for choice in texts)
         roles = replace(roles, fields=field_names(columns))
-    roles = with_fields(claim(roles, options))
+    roles, signed = without_signatures(with_fields(claim(roles, options)))
     id_columns = [table.chosen(choice, "id") for choice in options.choices("id")]
     roles = _without_footer(_with_split(roles if id_columns else with_id(roles)))
     table = roles.table
+    signed = None if signed is None else signed.iloc[: len(table)]
     inputs = {name: table.text(roles.taken[name]) for name in READERS if name in roles.taken}
     inputs |= {name: readable(table, column) for name, column in roles.fields.items()}
     splits = _splits(roles, options)
@@ -94,7 +99,7 @@ def read_examples(
     noun = NOUNS[file_kind(roles, options) or "picture"]
     if name is None or is_shared or is_nameless:
         roles = roles.saying("no id column, so examples go by row number")
-        return Examples(roles, _row_numbers(table, splits), "row", inputs, splits, [])
+        return Examples(roles, _row_numbers(table, splits), "row", inputs, splits, [], signed)
     by_picture = not id_columns and "id" not in roles.taken
     ids = table.filled(name, f"{noun}'s path" if by_picture else "id")
     id_columns = id_columns or [*group_columns(roles, name), name]
@@ -107,8 +112,8 @@ def read_examples(
             inputs[PICTURE_FIELD] = joined(table, [*(n for n in id_columns if n != picture), picture])
     elif by_picture:
         roles = roles.saying(f"no id column, so the {noun}'s path is the id")
-        return Examples(roles, ids, "image", inputs, splits, id_columns)
-    return Examples(roles, ids, "id", inputs, splits, id_columns)
+        return Examples(roles, ids, "image", inputs, splits, id_columns, signed)
+    return Examples(roles, ids, "id", inputs, splits, id_columns, signed)
 
 
 def _with_split(roles: Roles) -> Roles:

@@ -17,7 +17,7 @@ class FieldReader(NamedTuple):
     candidates: Callable[[Roles], list[str]]
 
 
-def _kind_of_cells(table: Table, column: str) -> FileKind | None:
+def kind_of_cells(table: Table, column: str) -> FileKind | None:
     """What most of its first cells are, or name."""
     if column in table.embedded:
         return table.embedded[column].kind
@@ -30,7 +30,7 @@ def file_kind(roles: Roles, options: ImportOptions) -> FileKind | None:
     """Whether the column that was taken for the files has pictures or clips. None if there is no telling."""
     if (column := roles.taken.get(PICTURE_FIELD)) is None:
         return None
-    return "audio" if options.audio is not None else _kind_of_cells(roles.table, column)
+    return "audio" if options.audio is not None else kind_of_cells(roles.table, column)
 
 
 def _picture_columns(roles: Roles) -> list[str]:
@@ -39,7 +39,7 @@ def _picture_columns(roles: Roles) -> list[str]:
     if inside := [name for name in roles.free() if name in roles.table.embedded]:
         return [name for name in inside if announced_media(name)] or inside
     textual = [name for name in roles.free("image", "id", None) if frame[name].dtype.kind == "O"]
-    kinds = {name: _kind_of_cells(roles.table, name) for name in textual}
+    kinds = {name: kind_of_cells(roles.table, name) for name in textual}
     clips = [name for name in textual if kinds[name] == "audio"]
     by_content = (
         [name for name in textual if kinds[name] == "picture"]

@@ -22,6 +22,7 @@ from mlstrat.settings import Settings, Tolerance
 from mlstrat.split_names import split_name
 
 _LONGEST_LIST = 20
+BY_LABEL = "a column for each label"
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Targets:
     """Where labels are grades: where they came from, in a few words. A file with none has no label in any row."""
     role_names: Mapping[str, str] = field(default_factory=dict)
     """What the task calls a role, where it has a word of its own."""
+    by_label: Sequence[str] = ()
+    """The roles that have a column for each label, of which `roles` has only the first."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,9 @@ class PredictionFile:
     """Its name, where the file has several models."""
     file_kind: FileKind | None = None
     """What `images` name, where they show it."""
+    signed: pd.Series | None = None
+    """In place of `images` for fetching, where their addresses came with secrets."""
+    by_label: Sequence[str] = ()
 
     @property
     def folder(self) -> Path | None:
@@ -174,6 +180,8 @@ def assemble(task: str, examples: Examples, targets: Targets, options: ImportOpt
         ),
         has_total=options.errors_only,
         file_kind=kind,
+        signed=cut(examples.signed),
+        by_label=targets.by_label,
     )
 
 
@@ -185,7 +193,7 @@ def _roles_said(targets: Targets, kind: FileKind | None) -> str:
         "input": list(roles.fields.values())
     }
     return "; ".join(
-        f"{names.get(role, role)}: {formatting.quoted(columns[role])}"
+        f"{names.get(role, role)}: {BY_LABEL if role in targets.by_label else formatting.quoted(columns[role])}"
         for role in ("id", *READERS, "input", "split_column", "label", "prediction")
         if columns.get(role)
     )

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mlstrat import limits
+from mlstrat.addresses import without_secrets
 from mlstrat.errors import MlstratError
 from mlstrat.formatting import quoted
 from mlstrat.inputs.logs import inspect_ai
@@ -44,7 +45,7 @@ def read_table(source: Any, layout: Layout) -> Table:
     if isinstance(source, Upload):
         table = _from_bytes(source.content, source.name, layout)
     elif is_address(source):
-        address = source.partition("?")[0]  # a signature is a secret, and no part of the name
+        address = without_secrets(source).partition("?")[0]  # the rest of a query is no part of the name
         with downloaded(source) as copy:
             table = replace(_from_path(copy, address, layout), path=None, address=address)
     elif isinstance(source, str | Path):

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from starlette.responses import PlainTextResponse, Response
 
+from mlstrat.addresses import without_secrets
 from mlstrat.errors import MlstratError, StoreError, UnavailableError
 from mlstrat.media import arrivals, blobs
 from mlstrat.media.allowance import is_address, store_of
@@ -73,7 +74,7 @@ def _served(project: "Project", query: Wanted, render: Callable[[str, int], tupl
     except MlstratError as error:
         return _said(error.message, 404)
     except FileNotFoundError:
-        return _said(f"Nothing at {file.partition('?')[0]}", 404)
+        return _said(f"Nothing at {without_secrets(file)}", 404)
     return Response(content, media_type=media_type, headers=headers)
 
 
