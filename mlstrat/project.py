@@ -199,6 +199,7 @@ class Project:
                 tolerance=tolerance,
                 strict=strict,
                 errors_only=total is not None,
+                task_is_inherited=task is None,
             )
             files = read_runs(source, options, evident_models=run is None)
         return store_runs(
@@ -226,7 +227,11 @@ class Project:
         The result is the last run's, with the rest as its `others`. The source may also be the result of `read_runs`.
         """
         is_read = isinstance(source, list) and source and isinstance(source[0], PredictionFile)
-        files = source if is_read else read_runs(source, ImportOptions(task=self.task), every_model=True)
+        files = (
+            source
+            if is_read
+            else read_runs(source, ImportOptions(task=self.task, task_is_inherited=True), every_model=True)
+        )
         return store_runs(
             self._store,
             self.reviewer,

@@ -10,11 +10,10 @@ from hypothesis import strategies as st
 
 import mlstrat
 from mlstrat import MlstratError
-from mlstrat.api.base import known_examples
+from mlstrat.api.labels.values import read_label_list
 from mlstrat.inputs.analyses.cascades import read_cascade
 from mlstrat.inputs.analyses.curves import read_curve
 from mlstrat.inputs.analyses.stages import read_stages
-from mlstrat.inputs.sheets import read_labels
 from mlstrat.inputs.tables.formats import Upload
 from tests.fuzzing import CELLS, FUZZ
 from tests.helpers import sheet
@@ -256,7 +255,7 @@ def test_fuzzed_sheets(small, source):
     with suppress(MlstratError):
         small.tags.preview_sheet(source)
     with suppress(MlstratError):
-        read_labels(source, known_examples(small.view().state), ["owl", "bee"])
+        read_label_list(small.view().state, source)
 
 
 @FUZZ

@@ -2,6 +2,7 @@
 
 import io
 import json
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pytest
 from hypothesis import given, seed
 from hypothesis import strategies as st
 
-from mlstrat import MlstratError
+from mlstrat import MlstratError, Project
 from mlstrat.api.runs.reading import read_runs
 from mlstrat.cli.wording import as_flags
 from mlstrat.inputs.predictions.options import ImportOptions
@@ -249,8 +250,8 @@ def test_every_cell_of_a_transcript_is_a_word():
     file = read(
         csv({"gt": ["NA", "null", "007", "nan", "", "1.0"], "ocr": ["NA", "nul", "07", "nan", "x", "1.0"]})
     )
-    assert list(file.labels) == ["NA", "null", "007", "nan", "1.0"] and file.incomplete == 1
-    assert file.wrong.tolist() == [False, True, True, False, False]
+    assert list(file.labels) == ["NA", "null", "007", "nan", "", "1.0"] and file.incomplete == 0
+    assert file.wrong.tolist() == [False, True, True, False, True, False]
 
 
 PRICES = np.round(RANDOM.uniform(900, 9000, ROWS), 2)
@@ -344,7 +345,7 @@ def test_several_models_become_several_runs(task, labels, first, second):
             (task, "small", True),
             (task, "large", False),
         ]
-    assert read(jsonl(beside), prediction="pred_large").metadata.empty
+    assert read(jsonl(beside), prediction="pred_large", task=task).metadata.empty
 
 
 def test_the_first_of_several_models_sets_the_tolerance():
@@ -396,8 +397,8 @@ NUMBERS, TRANSCRIPTS = {"y_true": PRICES, "y_pred": ESTIMATES}, {"ref": SAID, "h
     [
         ({"source": OTHER, "reference": SAID, "hypothesis": HEARD}, {}, "--task graded"),
         ({"reference": SAID, "hypothesis": OTHER}, {}, "--task transcript"),
-        (NUMBERS, {"task": "class"}, "--task regression"),
-        (cells(";".join), {"task": "class"}, "--task multilabel"),
+        (NUMBERS, {"task": "class", "task_is_inherited": True}, "--task regression"),
+        (cells(";".join), {"task": "class", "task_is_inherited": True}, "--task multilabel"),
         (NUMBERS, {"threshold": 0.5}, '"threshold" means nothing'),
         (NUMBERS, {"strict": True}, 'no use for "strict"'),
         (TRANSCRIPTS, {"classes": NAMES}, '"classes" means nothing'),
@@ -515,3 +516,122 @@ def test_any_cells_give_a_whole_result_or_a_refusal(data, headers, task, options
     for file in files:
         assert len(file.ids) == len(file.labels) == len(file.outputs) == len(file.wrong) > 0
         assert min(file.labels.codes.min(), file.outputs.codes.min()) >= 0
+
+
+def classified(names, rows=150, headers=("label", "prediction")):
+    """A classifier that is right four times in five."""
+    random = np.random.default_rng(1)
+    labels, others = random.choice(names, (2, rows))
+    outputs = np.where(random.random(rows) < 0.8, labels, others)
+    return {"id": range(rows), **dict(zip(headers, (labels, outputs), strict=True))}
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [("ground_truth", "prediction"), ("gt", "pred"), ("actual", "predicted"), ("label", "recognized")],
+)
+def test_many_classes_with_long_names_are_no_transcripts(headers):
+    cars = [f"{make} {model} Sedan {1995 + n % 18}" for n, (make, model) in enumerate(product(WORDS, WORDS))]
+    columns = classified(cars, headers=headers)
+    assert read(csv(columns)).task == "class"
+    assert read(csv(columns | {headers[1]: columns[headers[0]]})).task == "class"
+
+
+def test_fractions_that_are_mostly_equal_are_classes_or_a_question():
+    codes = [f"{100 + n // 3}.{n % 9 + 1}" for n in range(900)]
+    assert read(csv(classified(codes))).task == "class"
+    is_dry = np.arange(ROWS) % 4 > 0
+    rain = csv({"y_true": np.where(is_dry, 0, PRICES), "y_pred": np.where(is_dry, 0, ESTIMATES)})
+    assert "--task regression" in refusal(rain)
+    assert read(rain, task="regression").task == "regression"
+
+
+def test_a_hierarchy_is_asked_about_once(empty):
+    paths = csv(
+        classified(["|".join(pair) for pair in product(["Men", "Women"], ["Shoes", "Tops"])] + ["Men"])
+    )
+    assert "--task class" in refusal(paths) and "--task multilabel" in refusal(paths)
+    assert read(paths, task="multilabel").task == "multilabel"
+    empty.import_run(paths, "first", task="class")
+    empty.import_run(paths, "second")
+    assert "Women|Shoes" in empty.labels.classes()
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        classified(["flight", "fare", "flight+fare"]),
+        {"label": SAID[:-1], "pred": HEARD[:-1]},
+        {"label": np.arange(20) + 0.5, "pred": np.arange(20) * 3 + 0.5},
+    ],
+)
+def test_a_task_that_was_recognised_says_how_to_overrule_it(columns):
+    def says_so(file):
+        return any("--task class" in worded(line, as_flags) for line in file.said)
+
+    file = read(csv(columns))
+    assert says_so(file) and not says_so(read(csv(columns), task=file.task))
+    assert read(csv(columns), task="class").task == "class"
+
+
+def test_silence_counts_but_an_unlabelled_split_does_not(empty, cli):
+    references = ["hello there friend", "", "good morning all", "", "see you soon", "nice day", "", ""]
+    heard = ["hello there friend", "thanks for watching", "good morning al", "", "see you soon", "", "a", "b"]
+    columns = {
+        "id": IDS[:8],
+        "split": ["dev"] * 6 + ["test"] * 2,
+        "reference": references,
+        "hypothesis": heard,
+    }
+    imported = empty.import_run(csv(columns))
+    assert (imported.examples, imported.errors) == (6, 3) and "54.5%" in cli("scores")
+    assert "no reference" in refusal(csv(columns | {"reference": ""}), task="transcript")
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet"])
+def test_exported_transcripts_come_back_as_they_are(empty, cli, ending):
+    references = ["two  spaces", "two\nlines", "exclude", "excluded", "(nothing)", "", "a", "b", "c", "d"]
+    table, name = {"id": IDS[:10], "reference": references, "hypothesis": SAID[:10]}, f"labels.{ending}"
+    other = Project("other")
+    for project in (empty, other):
+        project.import_run(table, task="transcript")
+    cli("labels", "export", "-o", name)
+    assert empty.labels.propose(name) == 0
+    empty.labels.propose({"e6": "(nothing)", "e7": "new  words", "e8": "exclude"})
+    empty.labels.accept()
+    cli("labels", "export", "-o", name)
+    assert empty.labels.export()["change"][8] == "excluded"
+    assert (empty.labels.propose(name), other.labels.propose(name)) == (0, 2)
+    other.labels.accept()
+    assert list(other.labels.export()["label"]) == [*references[:6], "", "new  words", "c", "d"]
+    other.close()
+
+
+def test_a_column_for_each_label_is_said_to_be_one():
+    file = read(csv(each("{}", ONES) | each("p_{}", PROBS)))
+    assert "label: a column for each label" in file.said[0] and file.by_label == ["label", "score"]
+
+
+def test_further_files_of_a_project_with_several_labels(empty):
+    def run(names):
+        return {"id": IDS, "labels": lists(TRUE, names), "predicted": lists(GUESSED, names)}
+
+    first = empty.import_run(run(NAMES), "first")
+    second = empty.import_run(run(["Hail", "light_rain", "SNOW", "Wind"]), "second")
+    assert second.errors == first.errors and not second.effects
+    with pytest.raises(MlstratError, match='for the task "regression"'):
+        empty.import_run(NUMBERS, "third")
+
+
+def test_common_voice():
+    clips = [f"common_voice_en_{row}.mp3" for row in range(ROWS)]
+    about = {
+        "client_id": ["ab12", "cd34"] * (ROWS // 2),
+        "sentence_id": PLATES,
+        "up_votes": 2,
+        "locale": "en",
+    }
+    for more in ({}, {"client_id": about["client_id"]}, about):
+        file = read(csv(more | {"path": clips, "sentence": SAID, "prediction": HEARD}, sep="\t"))
+        assert (file.task, file.file_kind, list(file.images)) == ("transcript", "audio", clips)
+        assert list(file.labels) == SAID

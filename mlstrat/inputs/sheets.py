@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from mlstrat import limits
+from mlstrat.addresses import without_secrets
 from mlstrat.arrays import Bools, Ints
 from mlstrat.errors import MlstratError
 from mlstrat.formatting import quoted
@@ -37,6 +38,8 @@ EXPORT_COLUMNS = (
 )
 UNJUDGED_COLUMNS = ("can't tell", "image missing")
 EXCLUDE = "(exclude)"
+NOTHING = "(nothing)"
+"""An empty transcript, where an empty cell would be passed over."""
 _MOST_RETYPED = 0.05
 """The part of a sheet's outputs that may differ from the run's, as when a spreadsheet takes one for a date."""
 TEXT_MARK = " (text)"
@@ -137,7 +140,7 @@ def example_rows(table: Table, column: str, known: Known) -> Ints:
         for spelling in (class_key(id), *map(str.casefold, short)):
             similar[spelling].add(row)
     for position in np.flatnonzero(rows < 0).tolist():
-        name = names.iloc[position]
+        name = without_secrets(names.iloc[position])
         stem = re.sub(MEDIA_ENDING, "", re.split(r"[\\/]", name)[-1], flags=re.IGNORECASE).casefold()
         fitting = [
             row
@@ -430,8 +433,12 @@ def read_labels(
     classes: Sequence[str],
     *,
     audit: bool = False,
+    texts_of: Callable[[Ints], Sequence[str | None]] | None = None,
 ) -> LabelList:
-    """Read `id,label[,reason]`. Rows with an empty label are passed over. `meanings` spells those that are labels."""
+    """Read `id,label[,reason]`. Rows with an empty label are passed over. `meanings` spells those that are labels.
+
+    Where labels are free texts, `texts_of` gives the current ones of some examples.
+    """
     preferred = (
         "new_label",
         "corrected_label",
@@ -453,11 +460,40 @@ def read_labels(
         column = table.find(*preferred) or table.need("true_label")
     example = _example_column(table, known)
     table = _without_footers(table, example, known)
-    table = table.keep(table.text(column) != "")
+    table = table.keep((table.text(column) != "") | (_were_corrected(table) & bool(texts_of)))
     if not len(table):
         raise table.error(f'"{column}" is empty in every row.')
     rows = example_rows(table, example, known)
     _require_same_outputs(table, rows, known)
+    if texts_of:
+        labels = list(map(_text_meant, table.text(column), texts_of(rows), _were_corrected(table)))
+    else:
+        labels = _labels_meant(table, column, meanings, classes)
+    if audit:
+        _consistent(table, rows, [np.array(labels, dtype=object)])
+    reason = table.find("reason", "why", *NOTE_HEADERS)
+    return LabelList(rows, labels, table.text(reason).tolist() if reason else [""] * len(rows))
+
+
+def _were_corrected(table: Table) -> Bools:
+    """The rows of an export of labels that say so."""
+    if {"was", "change"} <= set(table.columns):
+        return (table.text("change") == "corrected").to_numpy()
+    return np.zeros(len(table), bool)
+
+
+def _text_meant(cell: str, current: str | None, was_corrected: bool) -> str | None:
+    """Any word can be a transcript, so "exclude" is an order only where it is not known to be the text."""
+    if current is not None and (cell == current or tidy(cell) == tidy(current)):
+        return current
+    if cell.casefold() == EXCLUDE or (cell.casefold() in ("exclude", "excluded") and not was_corrected):
+        return None
+    return "" if cell.casefold() == NOTHING else cell
+
+
+def _labels_meant(
+    table: Table, column: str, meanings: Callable[[set[str]], dict[str, str]], classes: Sequence[str]
+) -> list[str | None]:
     cells = [tidy(cell) for cell in table.text(column)]
     meaning: dict[str, str | None] = {
         cell: None
@@ -472,8 +508,4 @@ def read_labels(
         np.array([cell in meaning for cell in cells]),
         lambda i: f'"{cells[i]}" is not a class. Use one of {quoted(classes)}, or "exclude".',
     )
-    labels = [meaning[cell] for cell in cells]
-    if audit:
-        _consistent(table, rows, [np.array(labels, dtype=object)])
-    reason = table.find("reason", "why", *NOTE_HEADERS)
-    return LabelList(rows, labels, table.text(reason).tolist() if reason else [""] * len(rows))
+    return [meaning[cell] for cell in cells]

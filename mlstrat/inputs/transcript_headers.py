@@ -12,6 +12,7 @@ _HEARD = _words(
     "whisper vec tesseract easyocr paddleocr trocr"
 )
 """With the names of well-known recognizers. "vec" is what sets wav2vec apart from a column of sound files."""
+_ALSO_OF_CLASSES = _words("recognized recognised decoded vec")
 _TRANSCRIPT = _words("transcript transcripts transcription transcriptions")
 _REFERENCE = _words("ref refs reference references human manual correct corrected")
 _TEXT = _words("text texts txt sentence sentences utterance word line wrd")
@@ -25,6 +26,11 @@ _ABOUT_A_TEXT = _words(
 def names_transcripts(header: str) -> bool:
     """Unlike "prediction", which any task may have."""
     return bool(words_of(header) & (_HEARD | _TRANSCRIPT)) and not is_about_a_text(header)
+
+
+def surely_names_transcripts(header: str) -> bool:
+    """Faces are "recognized" too, and class numbers are "decoded"."""
+    return names_transcripts(header) and bool(words_of(header) & (_HEARD - _ALSO_OF_CLASSES | _TRANSCRIPT))
 
 
 def is_about_a_text(header: str) -> bool:

@@ -16,6 +16,7 @@ from mlstrat.store.events import Label, ValuesAdded
 from mlstrat.store.state import State
 from mlstrat.store.store import Action, Store
 from mlstrat.store.vocabulary import NONE
+from mlstrat.tasks.base import Values
 
 _MOST_IN_THE_LOG = 100
 
@@ -34,8 +35,19 @@ def add_values(store: Store, action: Action, texts: Sequence[str]) -> Ints:
 
 
 def read_label_list(state: State, source: Any, *, audit: bool = False) -> LabelList:
-    classes = [] if task_of(state).editor else state.dataset.classes
-    return read_labels(source, known_examples(state), partial(_meanings, state), classes, audit=audit)
+    editor = task_of(state).editor
+    return read_labels(
+        source,
+        known_examples(state),
+        partial(_meanings, state),
+        [] if editor else state.dataset.classes,
+        audit=audit,
+        texts_of=partial(_current_texts, state) if editor and editor.kind == "text" else None,
+    )
+
+
+def _current_texts(state: State, rows: Ints) -> list[str | None]:
+    return Values(state.labels[rows], state.dataset.classes).cells().to_pylist()
 
 
 def _meanings(state: State, cells: Iterable[str]) -> dict[str, str]:

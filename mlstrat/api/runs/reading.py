@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
@@ -15,14 +16,21 @@ from mlstrat.inputs.logs.log import RUN
 from mlstrat.inputs.predictions.examples import read_examples
 from mlstrat.inputs.predictions.file import PredictionFile, assemble
 from mlstrat.inputs.predictions.options import ImportOptions
-from mlstrat.inputs.predictions.questions import SeveralModels, asking_all
+from mlstrat.inputs.predictions.questions import Question, SeveralModels, asking_all
 from mlstrat.inputs.tables.formats import read_table
 from mlstrat.inputs.tables.table import Table
+from mlstrat.messages import Message, UseOption
 from mlstrat.settings import Settings
-from mlstrat.tasks import task_for, task_named
+from mlstrat.tasks import DEFAULT_TASK, task_for, task_named
 from mlstrat.tasks.base import Task
+from mlstrat.tasks.classification.cells import PathsOrSets
+from mlstrat.tasks.classification.recognition import as_classes
 
 _MOST_RUNS = 50
+_RECOGNISED = Message(
+    "the task was recognised from the data.",
+    UseOption("If each example has one class, import it into a new project", {"task": DEFAULT_TASK}),
+)
 
 
 def read_runs(
@@ -45,7 +53,7 @@ def read_runs(
     if table.log and RUN in table.frame and options.run_column is None:
         options = replace(options, run_column=RUN)
 
-    def read(options: ImportOptions) -> list[PredictionFile]:
+    def read(table: Table, options: ImportOptions) -> list[PredictionFile]:
         try:
             return _read_each(task, table, options)
         except SeveralModels as several:
@@ -59,9 +67,41 @@ def read_runs(
                         return files
             raise
 
-    first, *others = asking_all(read, options)
+    try:
+        files = asking_all(partial(read, table), options)
+    except MlstratError as error:
+        if not _is_overruled(error, options):
+            _refuse_other_task(task, table, options, error)
+            raise
+        files = asking_all(partial(read, replace(table, holds_classes=True)), options)
+    if options.task is None and task.editor and "label" not in files[0].by_label:
+        files = [replace(file, said=[*file.said, _RECOGNISED]) for file in files]
+    first, *others = files
     # The first run decides a tolerance for the rest, as it will in the project.
     return [first, *(judged(file, first.settings) if first.settings.given() else file for file in others)]
+
+
+def _is_overruled(error: MlstratError, options: ImportOptions) -> bool:
+    """Whether the cells only look like another task's, since they are known to be classes."""
+    if options.task != DEFAULT_TASK:
+        return False
+    return isinstance(error, PathsOrSets) or (bool(error.asks_for("task")) and not options.task_is_inherited)
+
+
+def _refuse_other_task(task: Task, table: Table, options: ImportOptions, error: MlstratError) -> None:
+    """A file that lacks the columns of the project's task may have all those of another."""
+    lacks_columns = (error.asks_for("label") or error.asks_for("prediction")) and not isinstance(
+        error, Question
+    )
+    if not (options.task_is_inherited and task.editor and lacks_columns):
+        return
+    unnamed = replace(options, task=None)
+    other = task_for(table, unnamed).name
+    if other != task.name and (other != DEFAULT_TASK or as_classes(table, unnamed)):
+        raise table.error(
+            f'looks like a file for the task "{other}", but the project is for "{task.name}".',
+            UseOption("Give it its own folder", {"project": None}),
+        ) from error
 
 
 def _have_own_scores(files: list[PredictionFile]) -> bool:

@@ -1,4 +1,4 @@
-"""Giving a file's inputs the names that the project has for them, whatever their headers were."""
+"""Giving a file's inputs and sets of labels the names that the project has for them, whatever their headers were."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,6 +9,8 @@ import pandas as pd
 from mlstrat.inputs.predictions.file import PredictionFile
 from mlstrat.media.fields import PICTURE_FIELD, REFERENCE
 from mlstrat.store.dataset import Dataset
+from mlstrat.tasks.multilabel import MultiLabel
+from mlstrat.tasks.multilabel.names import with_known_spellings
 
 _PROBES = 200
 
@@ -19,6 +21,8 @@ def text_fields(names: Iterable[str]) -> list[str]:
 
 
 def with_known_fields(dataset: Dataset, file: PredictionFile) -> PredictionFile:
+    if file.task == MultiLabel.name and dataset.size:
+        file = with_known_spellings(file, dataset.classes)
     mine, theirs = text_fields(file.inputs), text_fields(dataset.fields)
     new, unmet = [name for name in mine if name not in theirs], [name for name in theirs if name not in mine]
     if not new or not unmet:

@@ -47,6 +47,8 @@ class ImportOptions:
     """A second table with the labels."""
     sheet: str | None = None
     task: str | None = None
+    task_is_inherited: bool = False
+    """The task is the project's, and the user has not named it for this file."""
     split_column: Column | None = None
     encoding: str | None = None
     run_column: Column | None = None

@@ -118,6 +118,8 @@ class Table:
     """By column."""
     address: str | None = None
     """In place of `path`, for a table in a store."""
+    holds_classes: bool = False
+    """The user has said so, of cells that look like measurements or like several names."""
 
     def __len__(self) -> int:
         return len(self.frame)

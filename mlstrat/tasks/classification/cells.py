@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mlstrat import limits
+from mlstrat.errors import MlstratError
 from mlstrat.inputs.spellings import WHOLE_NUMBER, class_key, is_number, renamed
 from mlstrat.inputs.tables.table import Table, tidy, unwrap
 from mlstrat.messages import UseOption
@@ -15,6 +16,11 @@ from mlstrat.messages import UseOption
 _MULTI_LABEL = UseOption(
     "If an example can have any number of labels, give it a project for that", {"task": "multilabel"}
 )
+AS_CLASSES = UseOption("If each is one class all the same, say so", {"task": "class"})
+
+
+class PathsOrSets(MlstratError):
+    """Names such as "Women|Shoes" could be either. In a project of classes they are paths."""
 
 
 def read_classes(table: Table, column: str, what: str) -> pd.Categorical:
@@ -25,8 +31,15 @@ def read_classes(table: Table, column: str, what: str) -> pd.Categorical:
         )
     names = bare_names(found)
     several = are_sets(names)
+    are_lists = several & np.array([name.startswith(("[", "{", "(")) for name in names], bool)
+    if table.holds_classes:
+        several = are_lists
+    elif several.any() and are_paths(names):
+        cause = f'the {what} "{found[int(several.argmax())]}" could be one class in a hierarchy, or several labels.'
+        raise PathsOrSets(table.error(cause, _MULTI_LABEL, AS_CLASSES).message)
+    remedies = [_MULTI_LABEL] if are_lists.any() else [_MULTI_LABEL, AS_CLASSES]
     table.require(
-        ~several[codes], lambda i: f'the {what} "{found[codes[i]]}" is a set of classes.', _MULTI_LABEL
+        ~several[codes], lambda i: f'the {what} "{found[codes[i]]}" is a set of classes.', *remedies
     )
     return renamed(pd.Categorical.from_codes(codes, found), dict(zip(found, names, strict=True)))
 
@@ -77,6 +90,21 @@ def are_sets(names: Sequence[str]) -> np.ndarray:
     ]
     spaced = np.array([" " in name and set(name.split()) <= alone for name in names])
     return np.array(listed) | (spaced if spaced.sum() > max(1, len(names) // 10) else False)
+
+
+def are_paths(names: Iterable[str]) -> bool:
+    """Whether joined names keep their places, as the levels of a hierarchy do and the members of sets do not.
+
+    >>> are_paths(["Men|Shoes", "Men|Tops", "Kids|Shoes", "Kids"]), are_paths(["a|b", "a|c", "b|c"])
+    (True, False)
+    """
+    paths = [re.split(r"\s*[|;]\s*", name) for name in set(names)]
+    depths: defaultdict[str, list[int]] = defaultdict(list)
+    for path in paths:
+        for depth, part in enumerate(path):
+            depths[part].append(depth)
+    stay = [len(set(found)) == 1 for found in depths.values() if len(found) > 1]
+    return sum(len(path) > 1 for path in paths) >= 3 and sum(stay) > 0.9 * len(stay)
 
 
 def commonest_spellings(

@@ -1,17 +1,19 @@
 """What the labels are called: the names for numbers, one spelling for each, and none that a set cannot hold."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from mlstrat import formatting, limits
+from mlstrat.inputs.predictions.file import PredictionFile
 from mlstrat.inputs.predictions.roles import Roles
-from mlstrat.inputs.spellings import class_key, is_number
+from mlstrat.inputs.spellings import class_key, is_number, match_classes, renamed
 from mlstrat.inputs.tables.table import Table
 from mlstrat.messages import UseOption
 from mlstrat.tasks.classification.cells import commonest_spellings
 from mlstrat.tasks.multilabel.cells import tidy_name
-from mlstrat.tasks.multilabel.sets import EMPTY, UNKNOWN
+from mlstrat.tasks.multilabel.sets import EMPTY, UNKNOWN, SetEditor, parsed, spelled
 
 NAME_THEM = UseOption("Name the labels 0, 1, 2 and so on", {"classes": None})
 
@@ -37,6 +39,22 @@ def final_names(
     if changed:
         roles = roles.saying(f"respelled, to fit in a list of labels: {', '.join(list(changed)[:5])}")
     return roles, kept
+
+
+def with_known_spellings(file: PredictionFile, known_sets: Sequence[str]) -> PredictionFile:
+    """With its labels spelled as the project has them, unless the file tells apart spellings of one."""
+    sets = [*file.labels.categories, *file.outputs.categories]
+    names = SetEditor().choices([*sets, *file.probability_classes])
+    meant = {name: name for name in names} | match_classes(names, SetEditor().choices(known_sets))
+    if len(set(meant.values())) < len(names) or all(name == known for name, known in meant.items()):
+        return file
+    respelled = {text: spelled(*([meant[name] for name in part] for part in parsed(text))) for text in sets}
+    return replace(
+        file,
+        labels=renamed(file.labels, respelled),
+        outputs=renamed(file.outputs, respelled),
+        probability_classes=[meant[name] for name in file.probability_classes],
+    )
 
 
 def _named(table: Table, name: str, classes: Sequence[str] | None) -> str:

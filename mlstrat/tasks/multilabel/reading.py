@@ -123,7 +123,11 @@ def read_targets(examples: Examples, options: ImportOptions) -> Targets:
         threshold = 0.5 if options.threshold is None else options.threshold
         guessed = Sets.of_flags(cut(scores.values, threshold), scores.names)
         said += f"; a label is predicted where its probability is {threshold:g} or more"
-    return _targets(roles, true, guessed, scores, classes, [said], found.labels)
+    sources = zip(_ROLES, (found.labels, *model), strict=True)
+    return replace(
+        _targets(roles, true, guessed, scores, classes, [said], found.labels),
+        by_label=[role for role, source in sources if isinstance(source, Family)],
+    )
 
 
 def _check_order(table: Table, true: Sets, outputs: Source | None, classes: Sequence[str] | None) -> None:
@@ -204,7 +208,7 @@ def _targets(
     labels = sorted(set(names.values()))
     summary = [f"task: multilabel; {formatting.count(len(labels), 'label')}: {formatting.quoted(labels, 7)}"]
     if isinstance(source, Family):
-        summary.append(f"each label has a column of its own: {formatting.quoted(of(source), 3)}")
+        summary.append(f"the labels' columns: {formatting.quoted(of(source), 3)}")
     unknown = np.array([len(one.unknown) if one else 0 for one in true.members])[true.codes[kept]].sum()
     if unknown:
         summary.append(f"unknown, and counted nowhere: {formatting.count(int(unknown), 'label')}")
@@ -215,7 +219,6 @@ def _targets(
         [*summary, *said],
         probabilities=scores.values[kept].astype(np.float32) if scores else None,
         probability_classes=[names[name] for name in scored],
-        role_names={"label": "first label"} if isinstance(source, Family) else {},
     )
 
 

@@ -11,6 +11,7 @@ from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.pairs import first_model, given_options
 from mlstrat.inputs.predictions.roles import Roles, sample_rows
 from mlstrat.inputs.tables.table import BLANK, Table
+from mlstrat.tasks.classification.cells import are_paths
 from mlstrat.tasks.classification.recognition import as_classes, has_classes_beside
 from mlstrat.tasks.multilabel.cells import Sets, read_sets
 from mlstrat.tasks.multilabel.columns import (
@@ -57,6 +58,8 @@ def _in_cells(roles: Roles, column: str) -> Columns | None:
         return in_cells(roles, column) if matrix.has_flags and (counts != 1).any() else None
     listing = _listed_predictions(roles)
     if holds_one_number(roles, column) or not holds_sets(roles, column, *listing):
+        return None
+    if are_paths(roles.sample(column).text(column).unique()):
         return None
     sample = replace(
         roles.table, frame=roles.table.frame[[column, *listing]].iloc[sample_rows(len(roles.table))]

@@ -12,6 +12,7 @@ from mlstrat.tasks.base import Values
 
 def spelled(numbers: Floats) -> pd.Series:
     """
+    >>> import numpy as np
     >>> spelled(np.array([3.0, -0.0, 0.1])).tolist()
     ['3', '0', '0.1']
     """

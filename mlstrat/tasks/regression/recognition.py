@@ -26,6 +26,8 @@ class Numbers(Enum):
     """Written with fractions, as half stars are."""
     EITHER = auto()
     """Whole numbers that behave as measurements do."""
+    OFTEN_EQUAL = auto()
+    """Mostly one value, and otherwise never hit, as with days without rain."""
 
 
 class Found(NamedTuple):
@@ -53,8 +55,7 @@ def numbers_found(roles: Roles) -> Found | None:
     row = f"{formatting.number(values[0], 6)} and {formatting.number(outputs[0], 6)}"
     shown, distinct = f"{formatting.quoted(columns)}, such as {row},", len(set(values))
     if _has_fractions(values):
-        are_classes = np.isin(outputs, values).mean() > 0.5 and distinct <= max(len(values) / 2, 5)
-        return Found(Numbers.CLASSES if are_classes else Numbers.MEASUREMENTS, columns, shown)
+        return Found(_kind_of_fractions(values, outputs), columns, shown)
     are_scores = distinct <= max(2, len(named)) or _could_be_probabilities(outputs)
     # A header such as "pred_time" does not say that it predicts the label.
     is_unrelated = (
@@ -68,6 +69,18 @@ def numbers_found(roles: Roles) -> Found | None:
         return None
     is_no_class = unit_of(roles.table, guess) or abs(values).max() > limits.CLASSES
     return Found(Numbers.MEASUREMENTS if is_no_class else Numbers.EITHER, columns, shown)
+
+
+def _kind_of_fractions(values: Floats, outputs: Floats) -> Numbers:
+    """A regression hardly ever hits a fraction exactly, while a classifier of codes such as 250.01 mostly does."""
+    distinct, uses = np.unique(values, return_counts=True)
+    are_known = np.isin(outputs, values)
+    are_few = are_known.mean() > 0.5 and len(distinct) <= max(len(values) / 2, 5)
+    if not are_few and (values == outputs).mean() <= 0.5:
+        return Numbers.MEASUREMENTS
+    others = are_known[outputs != distinct[uses.argmax()]]
+    are_new = min(len(others), len(distinct)) >= 10 and others.mean() < 0.1
+    return Numbers.OFTEN_EQUAL if are_new else Numbers.CLASSES
 
 
 def _has_fractions(values: Floats) -> bool:

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from mlstrat.arrays import Floats
+from mlstrat import formatting
+from mlstrat.arrays import Bools, Floats, Ints
 from mlstrat.inputs.headers import Claim, score_claim, words_of
 from mlstrat.inputs.predictions.examples import Examples
 from mlstrat.inputs.predictions.file import Targets
@@ -40,11 +41,11 @@ def _references(roles: Roles, hypotheses: list[str]) -> list[str]:
 
 def read_targets(examples: Examples, options: ImportOptions) -> Targets:
     roles = examples.roles
-    gaps = [""]
+    is_gap = np.zeros(len(roles.table), bool)
     if options.labels is not None:
         roles = with_label_column(examples, second_table(options), lambda other: _references(other, []))
-        gaps.append("?")
-    roles = roles.leaving_out(roles.table.text(roles.taken["label"]).isin(gaps).to_numpy(), "no reference")
+        is_gap = (roles.table.text(roles.taken["label"]) == "?").to_numpy()
+    roles = _without_unlabelled(roles, examples.splits.codes, is_gap)
     roles = roles.taking("score", _confidences(roles)[:1])
     references, hypotheses = (roles.table.text(roles.taken[role]) for role in ("label", "prediction"))
     said = "task: transcript" + (f'; confidence: "{roles.taken["score"]}"' if "score" in roles.taken else "")
@@ -56,6 +57,17 @@ def read_targets(examples: Examples, options: ImportOptions) -> Targets:
         _confidence(roles),
         role_names={"label": "reference", "prediction": "hypothesis"},
     )
+
+
+def _without_unlabelled(roles: Roles, splits: Ints, is_gap: Bools) -> Roles:
+    """An empty reference is silence, or a blank page. But a split with nothing else has not been transcribed."""
+    is_empty = (roles.table.text(roles.taken["label"]) == "").to_numpy()
+    unlabelled = is_gap | ~np.isin(splits, splits[~is_empty & ~is_gap])
+    roles = roles.leaving_out(unlabelled, "no reference")
+    if silent := int((is_empty & ~unlabelled).sum()):
+        rows = formatting.count(silent, "row")
+        return roles.saying(f"kept with an empty reference, where any output is an insertion: {rows}")
+    return roles
 
 
 def _confidences(roles: Roles) -> list[str]:

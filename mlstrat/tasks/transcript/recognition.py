@@ -2,12 +2,12 @@
 
 from statistics import median
 
-from mlstrat.inputs.headers import label_claim, role_of, words_of
+from mlstrat.inputs.headers import label_claim, role_of
 from mlstrat.inputs.predictions.options import ImportOptions
 from mlstrat.inputs.predictions.pairs import first_model, open_columns
 from mlstrat.inputs.predictions.roles import Roles, holds_numbers, holds_vectors
 from mlstrat.inputs.tables.table import Table, key
-from mlstrat.inputs.transcript_headers import names_transcripts
+from mlstrat.inputs.transcript_headers import names_text, names_transcripts, surely_names_transcripts
 from mlstrat.tasks.classification.recognition import has_classes_beside
 from mlstrat.tasks.transcript.columns import fitting_pair, likeness, sampled_texts
 
@@ -23,7 +23,7 @@ def holds_transcripts(table: Table, options: ImportOptions) -> bool:
     if not references:
         return False
     reference, hypothesis = references[0], hypotheses[0]
-    is_named = names_transcripts(reference) or names_transcripts(hypothesis) or options.strict is not None
+    is_named = any(map(surely_names_transcripts, (reference, hypothesis))) or options.strict is not None
     if not is_named and (
         holds_numbers(table, reference)
         or holds_vectors(table, hypothesis)
@@ -48,10 +48,11 @@ def _errs_as_a_recognizer(roles: Roles, reference: str, hypothesis: str, *, is_n
     if is_named:
         return are_varied or not wrong or len(slips) > len(wrong) / 4
     is_prose = median(said.count(" ") for said, _ in pairs) >= 2
-    if is_prose and are_varied and not words_of(reference) & {"label", "labels", "class"}:
-        return not wrong or len(slips) > len(wrong) / 2
-    if not label_claim(reference) and are_varied:  # a classifier's label is not called "text"
+    if are_varied and names_text(reference):  # a classifier's label is not called "text"
         return True
+    # Among many classes, the wrong one is often no other row's label either. But it is unlike the right one.
+    if are_varied and (not label_claim(reference) or names_transcripts(hypothesis)):
+        return len(slips) > 0.8 * len(wrong) and likeness(slips) > 0.3
     is_new = len(slips) >= max(_FEWEST_SLIPS, 0.8 * len(wrong)) and len(set(slips)) > len(slips) / 2
     return is_new and (are_varied or is_prose) and likeness(slips) > 0.5
 

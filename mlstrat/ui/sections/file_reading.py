@@ -8,7 +8,7 @@ import streamlit as st
 
 from mlstrat.api.runs.reading import read_runs
 from mlstrat.errors import MlstratError
-from mlstrat.inputs.predictions.file import PredictionFile
+from mlstrat.inputs.predictions.file import BY_LABEL, PredictionFile
 from mlstrat.inputs.predictions.options import COLUMN_OPTIONS, NO_GRADES, ImportOptions
 from mlstrat.inputs.tables.formats import Upload, read_names, read_table
 from mlstrat.media.stamps import file_stamp
@@ -60,6 +60,7 @@ def read_and_ask(source: Upload | str, task: str | None) -> Reading:
         for option in (*COLUMN_OPTIONS, *_FURTHER, *_ASKED_ONLY, *_JUDGING, "task")
     }
     total = typed.pop("total")
+    typed["task_is_inherited"] = not typed["task"]
     typed |= {"task": typed["task"] or task, "errors_only": total is not None}
     typed["strict"] = typed["strict"] or None  # an empty box leaves it to the project
     last_read = st.session_state.get(f"{name} task read")
@@ -209,6 +210,8 @@ def _found(reading: Reading, role: str) -> str:
     if role in ("image", "audio"):
         is_its = (role == "audio") == (reading.files[0].file_kind == "audio")
         return reading.files[0].columns.get("image", "none") if is_its else "none"
+    if role in reading.files[0].by_label:
+        return BY_LABEL
     if (
         role == "score"
         and reading.files[0].probabilities is not None

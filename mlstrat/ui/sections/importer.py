@@ -15,7 +15,7 @@ from mlstrat.locations import OWN_PROJECT, default_project
 from mlstrat.media import blobs, clips, pictures
 from mlstrat.media.allowance import ALLOW, allowed_stores
 from mlstrat.media.chats import in_words
-from mlstrat.media.fields import OUTPUT
+from mlstrat.media.fields import OUTPUT, PICTURE_FIELD
 from mlstrat.messages import Message, worded
 from mlstrat.project import Project
 from mlstrat.tasks import task_named
@@ -134,7 +134,9 @@ def _show_preview(file: PredictionFile, preview: Preview) -> None:
                 st.image(ImageOps.pad(picture, (320, 240), color=(138, 144, 165, 30)), width="stretch")
             say(f"{file.labels[position]} → {file.outputs[position]}", "hint")
     if not len(shown):
-        columns = {"id": file.ids, **file.inputs, "label": file.labels, "prediction": file.outputs}
+        renamed = {PICTURE_FIELD: "audio"} if located.kind == "audio" else {}
+        inputs = {renamed.get(name, name): cells for name, cells in file.inputs.items()}
+        columns = {"id": file.ids, **inputs, "label": file.labels, "prediction": file.outputs}
         widgets.table(pd.DataFrame({name: values[:_PREVIEW] for name, values in columns.items()}))
 
 
