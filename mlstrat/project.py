@@ -157,7 +157,7 @@ class Project:
         total: the number of examples, for a file of errors only.
         embeddings: a vector for each row, as an array or a .npy file.
         replace: replace a different run of that name, and take the file's inputs where they differ.
-        task: "class" or "graded"; by default the project's task, else the one that the file shows.
+        task: "class", "graded", "multilabel", "transcript" or "regression"; by default the project's, else the file's.
         id, image, audio, text, label, prediction, score: that column, by name or by position from 1, if it is not found.
             Several ids make one together. Several predictions, or scores, are several models: each becomes a run,
             and the result is the last one's, with the rest as its `others`. Several texts are several named inputs.

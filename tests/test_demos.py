@@ -76,5 +76,5 @@ def test_a_folder_with_the_other_demo_or_ones_own_project_is_refused(cli, served
 
 
 def test_a_task_without_a_demo_lists_those_with_one(cli, served):
-    assert '"class" or "graded"' in cli("demo", "--task", "poetry", code=2)
+    assert '"class", "graded", "multilabel"' in cli("demo", "--task", "poetry", code=2)
     assert not served and not list(Path().iterdir())
