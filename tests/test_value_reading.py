@@ -635,3 +635,8 @@ def test_common_voice():
         file = read(csv(more | {"path": clips, "sentence": SAID, "prediction": HEARD}, sep="\t"))
         assert (file.task, file.file_kind, list(file.images)) == ("transcript", "audio", clips)
         assert list(file.labels) == SAID
+
+
+def test_a_markdown_fence_is_no_silent_clip():
+    text = "```csv\nid,reference,hypothesis\na,one two,one too\nb,three,three\nc,,\n```\n"
+    assert read(Upload("run.csv", text.encode())).ids.tolist() == ["a", "b", "c"]

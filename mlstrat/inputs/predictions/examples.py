@@ -179,7 +179,9 @@ def _are_no_examples(roles: Roles, tail: Table) -> Bools:
         like_the_others |= has_input & (tail.text(roles.taken["prediction"]) != "").to_numpy()
     if roles.may_be_empty:
         others = [name for role, name in roles.taken.items() if role in ("id", "split_column")]
-        has_target = has_target | np.all([tail.text(name) != "" for name in others], axis=0)
+        has_target = has_target | np.all(
+            [tail.text(name).str.strip("`") != "" for name in others], axis=0
+        )  # not a Markdown fence
     starts = tail.text(first)
     is_total = starts.str.fullmatch(r"(?i)(?:grand )?totals?:?|sum|average|mean").to_numpy()
     sums_up = (
