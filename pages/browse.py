@@ -52,7 +52,8 @@ elif section == "Confusion":
 elif section == "Plot":
     answer("Each prediction against its label. Those that are exact lie on the diagonal.")
     say(
-        f"{view.task.rule} Click a cell to see its examples. The outermost also hold what lies beyond.",
+        f"{view.task.rule} A red cell has mostly errors, and a stronger shade has more examples. "
+        "Click a cell to see them. The outermost also hold what lies beyond.",
         "hint",
     )
     for cell in widgets.clicked(plot_chart(project.browse.plot(run, split)), "cell"):

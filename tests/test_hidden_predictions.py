@@ -35,3 +35,19 @@ def test_an_audit_is_blind_on_every_split(project):
 def test_a_test_split_that_serves_as_dev_is_shown(empty):
     empty.import_run(animals().assign(split="test"))
     assert all(map(shows_the_model, empty.queue.next().cards))
+
+
+def test_a_blind_row_has_its_features_and_no_column_that_tells_of_a_model(empty):
+    frame = animals()[["id", "label", "prediction", "confidence"]]
+    weight = [i * 37 % 11 for i in range(len(frame))]
+    telling = {
+        "second": frame["prediction"].str.upper(),
+        "ok": frame["label"] == frame["prediction"],
+        "sureness": 100 * frame["confidence"],
+    }
+    for run in (1, 2):
+        table = frame.assign(weight=weight, drift=run, **telling)
+        empty.import_run(table, f"run {run}", label="label", prediction="prediction")
+    empty.audit.start()
+    assert set(empty.queue.next().cards[0].details) == {"weight", "drift", *telling}
+    assert set(empty.queue.next(Source("audit")).cards[0].details) == {"weight"}

@@ -16,6 +16,15 @@ def plot_chart(cells: pd.DataFrame) -> Chart:
     frame = cells.assign(
         are=(2 * cells["errors"] > cells["examples"]).map({True: "mostly errors", False: "mostly right"})
     )
+    most = int(cells["examples"].max())
+    shades = alt.Legend(
+        title="Examples",
+        orient="right",
+        symbolType="square",
+        symbolFillColor=ACCENT,
+        values=sorted({1, round(most**0.5), most}),
+        format=",d",
+    )
     marks = (
         alt.Chart(frame)
         .mark_rect(cursor="pointer", cornerRadius=2)
@@ -28,8 +37,13 @@ def plot_chart(cells: pd.DataFrame) -> Chart:
                 "are:N",
                 title=None,
                 scale=alt.Scale(domain=["mostly right", "mostly errors"], range=[ACCENT, BAD]),
+                legend=alt.Legend(orient="right", symbolType="square"),
             ),
-            opacity=alt.Opacity("examples:Q", scale=alt.Scale(type="log", range=[0.4, 1]), legend=None),
+            opacity=alt.Opacity(
+                "examples:Q",
+                scale=alt.Scale(type="log", domain=[1, max(2, most)], range=[0.4, 1]),
+                legend=shades,
+            ),
             tooltip=[alt.Tooltip("examples:Q", format=","), alt.Tooltip("errors:Q", format=",")],
         )
         .add_params(alt.selection_point("cell", fields=["cell"]))

@@ -10,19 +10,21 @@ import pandas as pd
 from mlstrat.analysis.cause import Causes
 from mlstrat.analysis.spill.result import DEFINITION
 from mlstrat.api.browse.filters import Filter
+from mlstrat.api.review.cards import Card
 from mlstrat.api.view import View
-from mlstrat.charts import Chart
+from mlstrat.charts import ACCENT, Chart
 from mlstrat.charts.ceiling import waterfall
 from mlstrat.charts.diagnosis import curve_chart, ladder_chart
 from mlstrat.charts.shares import change_chart, tally_chart
 from mlstrat.charts.spill import frontier_chart
 from mlstrat.errors import MlstratError, StoreError
-from mlstrat.media import pictures
+from mlstrat.media import clips, pictures
 from mlstrat.media.chats import in_words
 from mlstrat.progress import track
 from mlstrat.project import Project
 
 _SAMPLES = 6
+_BARS = 80
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,29 @@ def _ending(output: str) -> str:
     return output if len(output) <= 120 else f"…{output[-120:]}"
 
 
+def _thumbnail(project: Project, card: Card) -> str | None:
+    """The picture, or the clip's waveform, as an address that holds it."""
+    if card.has_picture:
+        content, media_type = pictures.encode(pictures.load(project.picture_file(card.id) or "", 260))
+    elif any(each.kind == "audio" for each in card.inputs):
+        peaks = clips.waveform(project.picture_file(card.id) or "", _BARS).peaks
+        bars = "".join(f"M{4 * x + 2} -{max(1, peak)}V{max(1, peak)}" for x, peak in enumerate(peaks))
+        drawing = (
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 -120 {4 * _BARS} 240">'
+            f'<path d="{bars}" stroke="{ACCENT}" stroke-width="3"/></svg>'
+        )
+        content, media_type = drawing.encode(), "image/svg+xml"
+    else:
+        return None
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
 def _samples(project: Project, view: View, category: str) -> list[Sample]:
     found = []
     for card in project.browse.page(Filter(view.run.name, view.split, tag=category), 0, _SAMPLES).cards:
         picture = None
         with suppress(MlstratError):
-            file = project.picture_file(card.id) if card.has_picture else None
-            content, media_type = pictures.encode(pictures.load(file or "", 260))
-            picture = f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+            picture = _thumbnail(project, card)
         corrected = f" ({view.task.words.label} now: {card.corrected_to})" if card.corrected_to else ""
         if card.outputs:
             given = in_words(card.inputs[0].value or "") if card.inputs else card.id

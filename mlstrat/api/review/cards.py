@@ -1,18 +1,20 @@
 """Examples as the browser shows them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, cast
 
 import numpy as np
 
 from mlstrat.api.browse.rotation import turns
+from mlstrat.api.labels.proposals import label_before
 from mlstrat.api.review.details import details
+from mlstrat.api.review.giveaways import gives_away
 from mlstrat.api.review.kinds import background_of
 from mlstrat.api.view import View, open_splits, task_of
 from mlstrat.arrays import Ints
 from mlstrat.media.comparisons import Comparison
 from mlstrat.media.fields import OUTPUT, PICTURE_FIELD, Field, FieldKind
-from mlstrat.store.corrections import REJECTED, REVERTED, Proposal
+from mlstrat.store.corrections import ACCEPTED, REJECTED, REVERTED, Proposal
 from mlstrat.store.events import ClassId, Label
 from mlstrat.store.ledger import CANT_TELL, MISSING, NO, YES
 from mlstrat.store.state import State
@@ -51,6 +53,8 @@ class ProposalCard:
     at: str
     source: str
     reason: str
+    change: Comparison | None
+    """For a text or a set: the label that it replaces against the new one."""
 
 
 @dataclass(frozen=True)
@@ -131,6 +135,26 @@ def blind_cards(state: State, rows: Ints, labels: Ints, *, hide_grades: bool = F
 
     A grade is about an output, so cards of grades have that. For a blind check, it is the grade that they lack.
     """
+    made = _bare_cards(state, rows, labels, hide_grades=hide_grades)
+    if made and state.catalog.runs and _are_tabular(made):
+        _add_features(made, View.of(state), rows)
+    return made
+
+
+def _are_tabular(made: list[Card]) -> bool:
+    return not any(card.inputs or card.outputs for card in made)
+
+
+def _add_features(made: list[Card], view: View, rows: Ints) -> None:
+    found = details(view, rows, are_features=True)
+    titles = {title for each in found for title in each.cells}
+    safe = {title for title in titles if not gives_away(view, view.columns[title])}
+    for card, (cells, unusual) in zip(made, found, strict=True):
+        card.details = {title: cell for title, cell in cells.items() if title in safe}
+        card.unusual = {title: said for title, said in unusual.items() if title in safe}
+
+
+def _bare_cards(state: State, rows: Ints, labels: Ints, *, hide_grades: bool = False) -> list[Card]:
     dataset = state.dataset
     task, inputs = task_of(state), _inputs(state, rows)
     shown = zip(
@@ -167,7 +191,7 @@ def _inputs(state: State, rows: Ints) -> list[list[Field]]:
 
 def cards(view: View, rows: Ints, reader: str, pair: tuple[View, View] | None = None) -> list[Card]:
     """Cards as the reviewer `reader` sees them. `pair` has two runs that are compared, of which `view` is one."""
-    made = blind_cards(view.state, rows, view.labels)
+    made = _bare_cards(view.state, rows, view.labels)
     if made:
         _add_outputs(made, view, rows)
         _add_answers(made, view, rows)
@@ -182,7 +206,7 @@ def cards(view: View, rows: Ints, reader: str, pair: tuple[View, View] | None = 
 
 
 def _add_run(made: list[Card], view: View, rows: Ints) -> None:
-    theirs = blind_cards(view.state, rows, view.labels)
+    theirs = _bare_cards(view.state, rows, view.labels)
     _add_outputs(theirs, view, rows)
     for card, other in zip(made, theirs, strict=True):
         verdict = [each for each in other.targets if each.owner == "run"]
@@ -206,7 +230,7 @@ def _add_outputs(made: list[Card], view: View, rows: Ints) -> None:
         view.task.judge(*view.values(rows)).wrong,
         _likely(view, rows),
     )
-    other_columns = details(view, rows, are_features=not any(card.inputs or card.outputs for card in made))
+    other_columns = details(view, rows, are_features=_are_tabular(made))
     splits, open_to_view = dataset.splits[rows].tolist(), open_splits(view.run)
     for i, card in enumerate(made):
         card.run, card.run_name = view.run.id, view.run.name
@@ -290,12 +314,20 @@ def _earlier_mistake(view: View, row: int, by_category: dict[str, Votes]) -> Ear
 
 def add_proposals(made: list[Card], state: State, proposals: dict[str, list[Proposal]]) -> None:
     for card in made:
-        card.proposals = [
-            ProposalCard(p.seq, p.new, state.dataset.name_of(p.new), p.who, p.at, p.source, p.reason)
-            for p in proposals.get(card.id, [])
-        ]
+        card.proposals = [_proposal_card(card, state, each) for each in proposals.get(card.id, [])]
         earlier = state.corrections.proposals.get(card.id, ())
-        names = (
-            state.dataset.name_of(p.new) or "excluded" for p in earlier if p.state in (REJECTED, REVERTED)
-        )
-        card.turned_down = list(dict.fromkeys(names))
+        names = (state.dataset.name_of(p.new) for p in earlier if p.state in (REJECTED, REVERTED))
+        card.turned_down = ["excluded" if n is None else n or "(nothing)" for n in dict.fromkeys(names)]
+
+
+def _proposal_card(card: Card, state: State, proposal: Proposal) -> ProposalCard:
+    task, new = task_of(state), state.dataset.name_of(proposal.new)
+    old = state.dataset.name_of(label_before(state, card.id)) if proposal.state == ACCEPTED else card.label
+    change = None
+    if old is not None and new is not None:
+        # All that changes is shown, also what the project would not count as an error.
+        exact = replace(task, settings=replace(task.settings, strict=True, only_label=None))
+        change = exact.compare(old, new, {}, None)
+    return ProposalCard(
+        proposal.seq, proposal.new, new, proposal.who, proposal.at, proposal.source, proposal.reason, change
+    )

@@ -11,6 +11,9 @@ PICTURES = {"multilabel": FILES, "transcript": MADE, "regression": MADE}
 """The folder that each task's paths start from."""
 _PIXELS = 1
 _QUEUES = {Source(): 14, Source("changed", versus="large"): 12}
+"""The most that are reviewed in each."""
+_LEFT = 4
+"""The fewest that are left in each for the visitor."""
 
 
 def fill(task: str, project: Project) -> None:
@@ -26,5 +29,6 @@ def fill(task: str, project: Project) -> None:
         project.categories.add(name, about="input")
     project.categories.reorder(list(truth))
     for source, want in _QUEUES.items():
-        for card in project.queue.next(source, want=want).cards:
+        waiting = project.queue.next(source, want=want + _LEFT).cards
+        for card in waiting[:-_LEFT]:
             project.queue.review(card.id, truth.columns[truth.loc[card.id] == 1])

@@ -1,6 +1,6 @@
 // A clip: its waveform, and the one player that all clips share, so that two never sound at once.
 
-import { button, h, kbd, number } from "./dom.js";
+import { afterPaint, button, h, kbd, number } from "./dom.js";
 import { fetched, missing } from "./fetching.js";
 /** @import { ExampleData, Field, Waveform } from "./types.js" */
 
@@ -95,7 +95,7 @@ function makePlayer() {
   const made = new Audio();
   for (const event of ["playing", "pause", "ended", "seeked"]) made.addEventListener(event, drawState);
   // However its card went, be it with a page of the grid or with the whole component.
-  made.addEventListener("timeupdate", () => current && !current.isConnected && stop());
+  made.addEventListener("timeupdate", () => current && !current.isConnected && silence());
   return made;
 }
 
@@ -104,7 +104,7 @@ function drawState() {
   if (!current) return;
   current.dataset.state = player.ended ? "ended" : player.paused ? "paused" : "playing";
   const head = /** @type {HTMLElement} */ (current.querySelector(".playhead"));
-  head.style.left = `${(100 * player.currentTime) / clips.get(current).seconds}%`;
+  head.style.translate = `${(100 * player.currentTime) / clips.get(current).seconds}%`; // which needs no layout
   clearTimeout(nextStep);
   if (!player.paused) nextStep = setTimeout(drawState, STEP);
 }
@@ -142,6 +142,10 @@ function pauseOrGoOn(node) {
 
 export function stop() {
   plays += 1;
+  silence();
+}
+
+function silence() {
   if (!current) return;
   delete current.dataset.state;
   current = null;
@@ -149,10 +153,11 @@ export function stop() {
   URL.revokeObjectURL(player.src);
 }
 
-/** Stop what is playing, and start the clip inside this node, if it has one. */
+/** Stop what is playing, and start the clip inside this node, if it has one. Both wait until its card is painted. */
 export function playOnArrival(parent) {
-  stop();
-  const [node, turn] = [parent.querySelector(".clip"), plays];
+  const [node, turn] = [parent.querySelector(".clip"), (plays += 1)];
+  clearTimeout(nextStep);
+  if (current) afterPaint(() => turn === plays && silence());
   if (node) setTimeout(() => turn === plays && play(node), SETTLING);
 }
 

@@ -82,4 +82,4 @@ export class CheckingGrades {
 }
 
 /** @param {DeckCard} card */
-const youSaid = (card, data) => [h("dt", {}, "You said"), h("dd", {}, labelName(data, card, card.answer.label))];
+const youSaid = (card, data) => [h("dt", {}, "You said"), h("dd", {}, h("span", {}, labelName(data, card, card.answer.label)))];

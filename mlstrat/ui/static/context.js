@@ -9,6 +9,8 @@ export function verdictList(card) {
   return h("dl.verdict", {}, targetRows(card));
 }
 
+const brief = (text) => (text.length > 60 ? `${text.slice(0, 60)}…` : text);
+
 /**
  * Why the queue asks about an example again.
  * @param {Card} card
@@ -19,7 +21,7 @@ export function askedAgain({ earlier, inputs, outputs }) {
   const answer = earlier.tags.length ? `Tagged ${earlier.tags.join(", ")}.` : "Not tagged.";
   if (earlier.reason === "input") return h("p.remark", {}, h("b", {}, "Reviewed before an import replaced its input."), ` ${answer}`);
   const label = className(earlier.label);
-  const mistake = earlier.prediction === null ? `labelled ${label}` : `${label} → ${earlier.prediction}`;
+  const mistake = earlier.prediction === null ? `labelled ${label}` : `${brief(label)} → ${brief(className(earlier.prediction))}`;
   const when = h("b", {}, earlier.run ? `Reviewed under “${earlier.run}”` : "Reviewed before");
   if (!outputs.length) return h("p.remark", {}, when, ` as ${mistake}. ${answer}`);
   const isSame = earlier.prediction === outputs[0].value;

@@ -62,7 +62,7 @@ export const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ?
 
 export const localTime = (at) => new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
-export const className = (label) => label ?? "excluded";
+export const className = (label) => (label ?? "excluded") || "(nothing)";
 
 /** Requests wait for the frame, which they would slow on a machine that also runs the server. */
 export const afterPaint = (work) => requestAnimationFrame(() => setTimeout(work, 10));
@@ -98,11 +98,14 @@ export function fillWindow(node, signal) {
   measure();
 }
 
-/** @param {"" | `.${string}`} spec */
+/**
+ * A click outside closes it, unless its `onclick` is replaced.
+ * @param {"" | `.${string}`} spec
+ */
 export function modal(parent, spec, ...children) {
   const dialog = h(`dialog${spec}`, {}, ...children);
   dialog.addEventListener("close", () => dialog.remove());
-  dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
+  dialog.onclick = (event) => event.target === dialog && dialog.close();
   parent.append(dialog);
   dialog.showModal();
   return dialog;

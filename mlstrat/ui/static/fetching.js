@@ -9,6 +9,9 @@ const pause = (time) => new Promise((resolve) => setTimeout(resolve, time));
 
 export const missing = (title, why) => h(".media.words.missing", { title: why }, h("strong", {}, title), h("p", {}, why));
 
+/** Whether this is, or holds beside its texts, a picture or a clip that is missing. */
+export const isMissing = (node) => node.matches(".missing") || Boolean(node.querySelector(".missing"));
+
 /** Whether this is, or holds, a stand-in for something that its store has not given yet. */
 export const isWaiting = (node) => node.matches(".waiting") || Boolean(node.querySelector(".waiting"));
 

@@ -1,8 +1,9 @@
 // One renderer for each kind of field, and the places on a card where fields are shown small.
 
 import { clip } from "./audio.js";
+import { isLongText } from "./comparisons.js";
 import { isDocument } from "./document.js";
-import { h } from "./dom.js";
+import { className, h } from "./dom.js";
 import { fetched, missing } from "./fetching.js";
 /** @import { Card, ExampleData, Field } from "./types.js" */
 
@@ -70,7 +71,7 @@ const percent = (fraction) => `${Math.round(fraction * 100)}%`;
 function correction({ targets, corrected_to, corrected_from }) {
   const label = targets[0]?.name;
   if (!label) return null;
-  return corrected_to !== null ? [`${label} now`, corrected_to] : corrected_from !== null ? [`${label} was`, corrected_from] : null;
+  return corrected_to !== null ? [`${label} now`, className(corrected_to)] : corrected_from !== null ? [`${label} was`, className(corrected_from)] : null;
 }
 
 /**
@@ -100,21 +101,25 @@ export function targetRows(card) {
 }
 
 /**
- * The same on one line. An output that is right needs no mention, unless two runs are compared.
+ * The same on one line. An output that equals the label needs no mention, and a label that one of two runs gave needs
+ * none either. An output can differ from its label and still be right. Of long texts, only the size of the difference fits.
  * @param {Card} card
  */
 export function targetChip(card) {
   const label = (field) => h(card.corrected_to === null ? "span" : "s", {}, small(field));
-  if (card.both.length) {
-    const verdict = (field) => h(field.wrong ? "span.guess" : "span", { title: `${field.name}: ${field.value}` }, small(field));
-    const verdicts = shownTargets(card).filter(({ owner }) => owner === "run").map(verdict);
-    return verdicts.flatMap((node, i) => (i ? [h("span.then", {}, "then"), node] : [node]));
-  }
-  if (card.outputs.length) return card.targets.map((field) => h(field.wrong ? "span.guess" : "span", {}, label(field)));
-  return card.targets.flatMap((field) => [
-    field.owner === "example" ? label(field) : field.wrong && h("span.guess", {}, "→ ", small(field)),
-    field.confidence !== null && h("span.hint", {}, percent(field.confidence)),
-  ]);
+  if (card.outputs.length && !card.both.length) return card.targets.map((field) => h(field.wrong ? "span.guess" : "span", {}, label(field)));
+  const truth = card.targets.find(({ owner }) => owner === "example");
+  const runs = card.both.length ? card.both : [{ name: card.run_name, verdict: card.targets.filter(({ owner }) => owner === "run"), comparison: card.comparison }];
+  const isLong = runs.some(({ comparison }) => isLongText(comparison));
+  const outputs = runs.flatMap(({ name, verdict, comparison }) => verdict.map((field) => ({ ...field, name, said: comparison?.said })));
+  const hasLabel = truth && !isLong && !(card.both.length && outputs.some(({ value }) => value === truth.value));
+  const shown = outputs.filter(({ wrong, value }) => card.both.length || isLong || wrong || value !== truth?.value);
+  const output = (field, i) => [
+    i > 0 && h("span.then", {}, "then"),
+    h(field.wrong ? "span.guess" : "span.passes", { title: `${field.name}: ${field.value}` }, hasLabel && !i && "→ ", isLong ? field.said : small(field)),
+  ];
+  const confidence = card.both.length ? null : (outputs[0]?.confidence ?? null);
+  return [hasLabel && label(truth), ...shown.flatMap(output), confidence !== null && h("span.hint", {}, percent(confidence))];
 }
 
 /**

@@ -39,13 +39,14 @@ export class Reviewing {
     const why = ({ who, at, source, reason }) => h("p.hint", {}, `${who} · ${localTime(at)} · ${reason || `from ${source}`}`);
     const option = ({ name, proposals }, i) =>
       h(".option", {},
-        button(".category", this.press(String(i + 1)), {}, this.pending && kbd(String(i + 1)), h("span.name", {}, `→ ${className(name)}`)),
+        button(".category", this.press(String(i + 1)), { title: className(name) }, this.pending && kbd(String(i + 1)), h("span.name", {}, `→ ${className(name)}`)),
         proposals.map(why));
+    const old = className(this.pending ? card.label : card.reverts_to);
     const stillTagged = card.turned_down.length ? `Still tagged as wrong, but the change to ${card.turned_down.join(" or ")} was turned down` : `Tagged as wrong, with no new ${this.data.labelWord} yet`;
     const hint = this.#waiting ? `${stillTagged}. “Leave it” takes the tag off.`
       : this.options.length > 1 && "The proposals disagree. Choose one by its number.";
     fill(this.body,
-      h("dl.verdict", {}, h("dt", {}, this.pending ? card.targets[0].name : "Was"), h("dd", {}, className(this.pending ? card.label : card.reverts_to)),
+      h("dl.verdict", {}, h("dt", {}, this.pending ? card.targets[0].name : "Was"), h("dd", { title: old }, h("span", {}, old)),
         card.verdict && [h("dt", {}, "Now"), h("dd", {}, card.verdict)]),
       hint && h("p.hint", {}, hint),
       this.options.map(option));

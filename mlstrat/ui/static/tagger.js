@@ -2,7 +2,7 @@
 
 import { CLIP_KEYS } from "./audio.js";
 import { Checking, CheckingGrades } from "./checking.js";
-import { comparisons } from "./comparisons.js";
+import { comparisons, labelInFull } from "./comparisons.js";
 import { Deck } from "./deck.js";
 import { action, button, fill, fillWindow, h, kbd, noteInAddress, number, refill, showHelp, toaster } from "./dom.js";
 import { otherInputs, turnMark } from "./fields.js";
@@ -78,7 +78,7 @@ export function mount(root, data, signal, rerunPage) {
     side.classList.toggle("idle", !card);
     frame.node.classList.remove("between");
     panel.show(card);
-    if (data.editor) fill(compared, card ? comparisons(card) : []);
+    if (data.editor) fill(compared, card && (panel instanceof Tagging ? comparisons(card) : labelInFull(card)));
     if (card) {
       frame.show(media);
       const details = Object.entries(media.classList.contains("features") ? {} : card.details).map(([name, value]) => `${name}: ${value}`);

@@ -2,7 +2,7 @@
 
 import { askedAgain, dispute, verdictList } from "./context.js";
 import { action, button, counted, fill, h, kbd, newId, number, refill } from "./dom.js";
-import { isWaiting } from "./fetching.js";
+import { isMissing, isWaiting } from "./fetching.js";
 import { NoteBox } from "./notes.js";
 import { askLabel, labelName } from "./editors.js";
 import { pickCategory } from "./picker.js";
@@ -123,7 +123,7 @@ export class Tagging {
     const relabel = () => this.deck.card && this.#chooseLabel();
     const proposing = this.#tags.has(this.rules.mislabeled) && this.#rows.has(this.rules.mislabeled);
     const what = !this.#fix ? `Right ${this.data.labelWord}: decide later` : this.#fix.label === null ? "Proposes to exclude it" : `Proposes: ${this.#card && labelName(this.data, this.#card, this.#fix.label)}`;
-    refill(this.proposal, proposing && action("L", what, relabel, ".quiet"), unknown.length > 0 && h("p.hint", {}, "? stands for can't tell. X takes that back."));
+    refill(this.proposal, proposing && action("L", h("span", { title: what }, what), relabel, ".quiet"), unknown.length > 0 && h("p.hint", {}, "? stands for can't tell. X takes that back."));
     if (this.deck.source.category) return refill(this.late, action("Esc", "Back to the queue", () => this.#catchUp(null), ".quiet"));
     const late = this.#late();
     const reviews = counted(Math.max(0, ...late.map(({ behind }) => behind)), "earlier review");
@@ -244,7 +244,7 @@ export class Tagging {
     const grade = this.grading ? (cantTell ? null : passes ? "pass" : "fail") : undefined;
     if (this.grading) Object.assign(onCard, { label: grade, targets: [{ ...card.targets[0], value: grade ?? "can't tell", wrong: grade === "fail" }] });
     answers[this.rules.cantTell] = cantTell;
-    answers[this.rules.imageMissing] = card.media.classList.contains("missing");
+    answers[this.rules.imageMissing] = isMissing(card.media);
     if (!this.#answered) sessionStorage.removeItem(this.draftKey);
     if (this.notes.input.matches(":focus")) this.shell.focus({ preventScroll: true });
     const catchUp = Boolean(this.deck.source.category);

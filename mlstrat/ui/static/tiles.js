@@ -1,5 +1,6 @@
 // One example in the grid: a tile for a picture, or a row in which nothing covers the words.
 
+import { inlineDifferences, isLongText } from "./comparisons.js";
 import { fill, h } from "./dom.js";
 import { correctionNote, isFile, targetChip, turnMark } from "./fields.js";
 import { loadMedia } from "./media.js";
@@ -12,7 +13,10 @@ export const noteOf = (card) => card.note || (card.other_notes[0]?.[1] ?? "");
 export const tileTitle = (card) => [card.id, ...card.targets.map(({ name, value }) => `${name}: ${value}`), correctionNote(card) ?? []].flat().join("\n");
 
 /** @param {Card} card */
-const isCut = (card) => ([...card.inputs, ...card.outputs].some(({ is_cut }) => is_cut) ? "" : null);
+const longTexts = (card) => (card.both.length ? card.both : [{ name: null, comparison: card.comparison }]).filter(({ comparison }) => isLongText(comparison));
+
+/** @param {Card} card */
+const isCut = (card) => ([...card.inputs, ...card.outputs].some(({ is_cut }) => is_cut) || longTexts(card).length ? "" : null);
 
 /**
  * @param {GridData} data
@@ -41,11 +45,13 @@ export function row(data, card, signal) {
   const frame = h(".frame");
   const hasPicture = texts.length < card.inputs.length;
   if (hasPicture) loadMedia(data, card, 256, signal, { brief: true }).then((media) => frame.append(media));
+  const differences = longTexts(card).map(({ name, comparison }) => column(name, ...inlineDifferences(comparison)));
   const columns = [
     data.filter.by_notes && h(".column.note-text", { dir: "auto" }),
     inputs.length > 0 && column(null, ...inputs.flatMap(({ name, value }) => [isNamed && h("span.name", {}, name), ...found(value), " "])),
     [...outputs, ...(data.filter.by_notes ? [] : texts.filter(isReference))].map(({ name, value }) => column(name, ...found(data.filter.search ? value : ends(value || "(empty)", data.filter.by_notes ? 80 : 120)))),
-    !texts.length && !outputs.length && column(null, ...features(card)),
+    differences,
+    !texts.length && !outputs.length && !differences.length && column(null, ...features(card)),
   ];
   const foot = h(".line-foot", {}, h("span.hint.id", {}, found(card.id)), h(".chip", {}, targetChip(card)), h(".marks"));
   return h(".tile.line", { role: "gridcell", "data-cut": isCut(card) }, hasPicture && frame, h(".columns", {}, columns.flat()), foot);

@@ -54,6 +54,7 @@ export interface Proposal {
   new: Label | string;
   seq?: number;
   new_name?: string | null;
+  change?: Comparison | null;
   at?: string;
   source?: string;
   reason?: string;
