@@ -22,6 +22,7 @@ def plot_chart(cells: pd.DataFrame) -> Chart:
         orient="right",
         symbolType="square",
         symbolFillColor=ACCENT,
+        symbolStrokeWidth=0,
         values=sorted({1, round(most**0.5), most}),
         format=",d",
     )

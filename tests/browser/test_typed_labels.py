@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.driving import FACE, answer, on_show, press, saved, settled
 from tests.browser.test_media import has_heard, listening
-from tests.helpers import sheet
+from tests.helpers import answers, sheet
 from tests.sounds import with_clips
 
 WORDS = [f"word{i}" for i in range(1, 91)]
@@ -89,6 +89,20 @@ def test_a_review_shows_what_a_proposal_changes(empty, tmp_path, serve, visit):
     assert "" in empty.labels.log()["new_label"].tolist()
 
 
+def test_an_empty_proposal_is_not_called_an_exclusion(empty, tmp_path, serve, visit):
+    url = serve(long_transcripts(empty, tmp_path)).url
+    page = visit(url)
+    on_show(page)
+    answer(page, "Shift+Digit1", "Control+a", "Delete", "Enter")
+    saved(page)
+    page.goto(url + "/labels?section=Review")
+    expect(page.locator(".option .name")).to_have_text("→ (nothing)")
+    answer(page, "x")
+    saved(page)
+    page.reload()
+    expect(page.locator(".panel")).to_contain_text("the change to (nothing) was turned down")
+
+
 def test_long_transcripts_show_their_differences(empty, tmp_path, serve, visit):
     url = serve(long_transcripts(empty, tmp_path)).url
     page = visit(url)
@@ -112,6 +126,16 @@ def test_a_missing_clip_with_a_transcript_is_recorded(empty, tmp_path, serve, vi
     assert sheet(empty)["image missing"].to_dict() == {"a": False, "b": True, "c": False}
 
 
+def test_a_missing_clip_beside_a_graded_output_is_recorded(empty, tmp_path, serve, visit):
+    empty.import_run(with_clips(answers(2, fails=lambda i: True), tmp_path), task="graded")
+    (tmp_path / "clips/1.flac").unlink()
+    page = visit(serve(empty).url)
+    for _ in range(2):
+        answer(page, "Enter")
+    saved(page)
+    assert sheet(empty).sort_index()["image missing"].tolist() == [False, True]
+
+
 def test_browse_shows_an_output_that_is_right_but_not_exact(empty, serve, visit):
     empty.import_run(prices(), "old", task="regression", tolerance=5)
     empty.import_run(prices(predicted_price=lambda frame: frame["price"] + 2), "new")
@@ -132,7 +156,8 @@ def test_a_row_is_audited_and_reviewed_with_its_features_only(empty, serve, visi
     empty.labels.propose({"h1": "5"})
     empty.audit.start()
     url = serve(empty).url
+    page = visit("about:blank")
     for section in ("Audit", "Review"):
-        page = visit(f"{url}/labels?section={section}")
+        page.goto(f"{url}/labels?section={section}")
         settled(page)
         expect(page.locator(f"{FACE} dt")).to_have_text(["rooms"])
