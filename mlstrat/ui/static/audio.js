@@ -7,6 +7,7 @@ import { fetched, missing } from "./fetching.js";
 const FETCHED_AHEAD = 8e6; // bytes; a larger clip is fetched when it is played
 const LARGE_FROM = 512; // the side from which it is on the stage, not in a tile
 const SETTLING = 150; // milliseconds before a clip starts, so that leafing through cards does not stutter
+const LEAFING = 300; // the same after a card that was on show for less than this, as the next key is then due sooner
 const STEP = 50; // milliseconds
 const SVG = "http://www.w3.org/2000/svg";
 
@@ -19,6 +20,7 @@ let player;
 /** @type {HTMLElement | null} */
 let current = null;
 let plays = 0;
+let lastArrival = -Infinity;
 let nextStep;
 
 /**
@@ -158,7 +160,10 @@ export function playOnArrival(parent) {
   const [node, turn] = [parent.querySelector(".clip"), (plays += 1)];
   clearTimeout(nextStep);
   if (current) afterPaint(() => turn === plays && silence());
-  if (node) setTimeout(() => turn === plays && play(node), SETTLING);
+  if (!node) return;
+  const wait = performance.now() - lastArrival < LEAFING ? LEAFING : SETTLING;
+  lastArrival = performance.now();
+  setTimeout(() => turn === plays && play(node), wait);
 }
 
 /** Whether the key was one for the clip inside this node. */
