@@ -56,7 +56,7 @@ def test_clips_play_on_arrival_by_key_and_from_the_grid(empty, tmp_path, serve, 
         has_heard(page, count)
     answer(page, "Enter")
     expect(page.locator(FACE)).to_contain_text("Clip missing")
-    assert page.evaluate("player.paused")
+    page.wait_for_function("player.paused")
     answer(page, "Enter")
     saved(page)
     assert sheet(empty)["image missing"].to_dict() == {example: example == order[5] for example in order}
