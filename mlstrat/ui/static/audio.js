@@ -1,12 +1,13 @@
 // A clip: its waveform, and the one player that all clips share, so that two never sound at once.
 
-import { button, h, kbd, number } from "./dom.js";
+import { afterPaint, button, h, kbd, number } from "./dom.js";
 import { fetched, missing } from "./fetching.js";
 /** @import { ExampleData, Field, Waveform } from "./types.js" */
 
 const FETCHED_AHEAD = 8e6; // bytes; a larger clip is fetched when it is played
 const LARGE_FROM = 512; // the side from which it is on the stage, not in a tile
 const SETTLING = 150; // milliseconds before a clip starts, so that leafing through cards does not stutter
+const LEAFING = 300; // the same after a card that was on show for less than this, as the next key is then due sooner
 const STEP = 50; // milliseconds
 const SVG = "http://www.w3.org/2000/svg";
 
@@ -19,6 +20,7 @@ let player;
 /** @type {HTMLElement | null} */
 let current = null;
 let plays = 0;
+let lastArrival = -Infinity;
 let nextStep;
 
 /**
@@ -95,7 +97,7 @@ function makePlayer() {
   const made = new Audio();
   for (const event of ["playing", "pause", "ended", "seeked"]) made.addEventListener(event, drawState);
   // However its card went, be it with a page of the grid or with the whole component.
-  made.addEventListener("timeupdate", () => current && !current.isConnected && stop());
+  made.addEventListener("timeupdate", () => current && !current.isConnected && silence());
   return made;
 }
 
@@ -104,7 +106,7 @@ function drawState() {
   if (!current) return;
   current.dataset.state = player.ended ? "ended" : player.paused ? "paused" : "playing";
   const head = /** @type {HTMLElement} */ (current.querySelector(".playhead"));
-  head.style.left = `${(100 * player.currentTime) / clips.get(current).seconds}%`;
+  head.style.translate = `${(100 * player.currentTime) / clips.get(current).seconds}%`; // which needs no layout
   clearTimeout(nextStep);
   if (!player.paused) nextStep = setTimeout(drawState, STEP);
 }
@@ -142,6 +144,10 @@ function pauseOrGoOn(node) {
 
 export function stop() {
   plays += 1;
+  silence();
+}
+
+function silence() {
   if (!current) return;
   delete current.dataset.state;
   current = null;
@@ -149,11 +155,15 @@ export function stop() {
   URL.revokeObjectURL(player.src);
 }
 
-/** Stop what is playing, and start the clip inside this node, if it has one. */
+/** Stop what is playing, and start the clip inside this node, if it has one. Both wait until its card is painted. */
 export function playOnArrival(parent) {
-  stop();
-  const [node, turn] = [parent.querySelector(".clip"), plays];
-  if (node) setTimeout(() => turn === plays && play(node), SETTLING);
+  const [node, turn] = [parent.querySelector(".clip"), (plays += 1)];
+  clearTimeout(nextStep);
+  if (current) afterPaint(() => turn === plays && silence());
+  if (!node) return;
+  const wait = performance.now() - lastArrival < LEAFING ? LEAFING : SETTLING;
+  lastArrival = performance.now();
+  setTimeout(() => turn === plays && play(node), wait);
 }
 
 /** Whether the key was one for the clip inside this node. */
