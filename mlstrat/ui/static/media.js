@@ -2,7 +2,7 @@
 
 import { clipKey, playOnArrival } from "./audio.js";
 import { applyRaw, documentKey, isDocument, loadDocument } from "./document.js";
-import { h } from "./dom.js";
+import { afterPaint, h } from "./dom.js";
 import { isFile, pictureUrl, RENDERERS } from "./fields.js";
 /** @import { Card, ExampleData } from "./types.js" */
 
@@ -35,7 +35,8 @@ function setUpcoming(media, isUpcoming) {
   media.dataset[to] = media.dataset[from];
   delete media.dataset[from];
   media.classList.toggle("upcoming", isUpcoming);
-  media.inert = isUpcoming;
+  if (isUpcoming) media.inert = true;
+  else afterPaint(() => (media.inert = media.classList.contains("upcoming"))); // which restyles all of it
 }
 
 /** A frame that shows one media, zooms into a picture by click, wheel or key, plays a clip, and scrolls a long text by key. */
