@@ -41,7 +41,7 @@ def clips_and_stores(scratch):
     bare = bare_latency(scratch)
     yield "Bare page that swaps a picture, p50 / p95", f"{bare[0]:.0f} / {bare[1]:.0f} ms", ""
 
-    def told(ours):
+    def told(ours, bare=bare):
         return f"{ours[0]:.0f} / {ours[1]:.0f} ms, {ours[1] / bare[1]:.2f}× bare"
 
     frame = animals(_EXAMPLES, wrong=lambda i: i % 10 > 0)
@@ -51,8 +51,9 @@ def clips_and_stores(scratch):
         told(_tagged(scratch, clips)[0]),
         "1.25× at p95",
     )
-    ours, _ = _tagged(scratch, clips, presses=100, pause=0.4)
-    yield "The same at 2.5 keys a second, each while a clip plays", told(ours), "1.25× at p95"
+    slowly = {"presses": 100, "pause": 0.4}
+    figure = told(_tagged(scratch, clips, **slowly)[0], bare_latency(scratch, **slowly))
+    yield "The same at 2.5 keys a second, each while a clip plays", figure, "1.25× at p95"
 
     os.environ.update(MLSTRAT_SETTINGS=str(scratch / "settings"), MLSTRAT_CACHE=str(scratch / "cache"))
     shutil.rmtree(scratch / "cache", ignore_errors=True)

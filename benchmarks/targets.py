@@ -70,17 +70,17 @@ def starting(scratch):
     yield "Start to first picture, 100,000 rows", f"{statistics.median(taken):.2f} s", "1.8 s"
 
 
-def bare_latency(scratch, html=_BARE_PAGE):
+def bare_latency(scratch, **pace):
     """Of a page that does nothing but swap what is on its stage."""
     data.pictures(scratch, 1000)
-    (scratch / "bare.html").write_text(html)
+    (scratch / "bare.html").write_text(_BARE_PAGE)
     with (
         ThreadingHTTPServer(("127.0.0.1", free_port()), partial(_Quiet, directory=scratch)) as files,
         new_page() as page,
     ):
         threading.Thread(target=files.serve_forever, daemon=True).start()
         page.goto(f"http://127.0.0.1:{files.server_port}/bare.html")
-        bare = key_latency(page, "Shift+Digit2")
+        bare = key_latency(page, "Shift+Digit2", **pace)
         files.shutdown()
     return bare
 
