@@ -31,7 +31,6 @@ class Judging(Capability):
         """What an error is now, in a sentence. "" for a task that leaves no choice."""
         return task_of(self._state()).rule
 
-    @property
     def only_label(self) -> str:
         """The one that the project is narrowed to, if any."""
         return self._state().catalog.settings.only_label or ""

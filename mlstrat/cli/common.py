@@ -106,7 +106,7 @@ def with_project(command: Command) -> Command:
         project = Project(folder or default_project(), reviewer=reviewer)
         try:
             command(project, *args, **options)
-            if project.exists and (label := project.judging.only_label):  # it changes every figure
+            if project.exists and (label := project.judging.only_label()):  # it changes every figure
                 echo(
                     f'Only errors in "{label}" count. To count all: mlstrat judging --only-label ""', err=True
                 )

@@ -22,7 +22,7 @@ def show() -> None:
         several = _projects(project)
         if run := session.choose_run():
             _runs(project, run)
-            if label := project.judging.only_label:
+            if label := project.judging.only_label():
                 say(f'Only errors in "{label}" count.', "notice")
         st.text_input(
             "Reviewer",
