@@ -56,6 +56,13 @@ class Settings:
     only_label: str | None = None
     """Judge by this one of the labels. "" judges by all."""
 
+    @classmethod
+    def parse(
+        cls, tolerance: str | float | None, strict: bool | None, only_label: str | None = None
+    ) -> "Settings":
+        """From options as a user gives them."""
+        return cls(None if tolerance is None else Tolerance.parse(tolerance), strict, only_label)
+
     def over(self, earlier: "Settings") -> "Settings":
         return Settings(**vars(earlier) | self.given())
 

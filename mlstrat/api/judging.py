@@ -5,7 +5,7 @@ from mlstrat.api.base import Capability
 from mlstrat.api.view import View, task_of
 from mlstrat.errors import MlstratError
 from mlstrat.messages import DoFirst
-from mlstrat.settings import Settings, Tolerance
+from mlstrat.settings import Settings
 from mlstrat.store.events import JudgingSet
 from mlstrat.store.store import Action
 
@@ -54,7 +54,7 @@ class Judging(Capability):
         strict: whether case and punctuation count in a transcript.
         only_label: narrow a multi-label project to this label. "" widens it again.
         """
-        asked = Settings(None if tolerance is None else Tolerance.parse(tolerance), strict, only_label)
+        asked = Settings.parse(tolerance, strict, only_label)
         with self._action("change to what counts as an error") as action:
             task = task_of(action.state)
             settings = task.with_settings(asked.over(task.settings)).settings

@@ -90,8 +90,9 @@ def store_runs(
     names = [run_name(file, run) for file in files]
     if len(set(names)) < len(names):
         raise files[0].table.error(f"two of its runs would have the same name: {formatting.quoted(names)}.")
-    for file in files:
-        _check_total(as_in_project(store.state(), file) if store.exists else file, total)
+    if total is not None:
+        for file in files:
+            _check_total(as_in_project(store.state(), file) if store.exists else file, total)
     first = files[0]
     vectors = None if embeddings is None else read_embeddings(embeddings, first.rows_read)[first.kept]
     pictures = [find_pictures(file, images) for file in files]
@@ -280,14 +281,12 @@ def _about_errors_only(file: PredictionFile) -> Message:
     )
 
 
-def _check_total(file: PredictionFile, total: int | None) -> None:
-    if total is None:
-        return
+def _check_total(file: PredictionFile, total: int) -> None:
     if not file.errors_only:
+        loosen = UseOption("Or say how far an output may be off", {"tolerance": None})
         raise file.table.error(
             "a total is for a file of errors only, but this one has correct rows too. Leave it out.",
-            *[UseOption("Or say how far an output may be off", {"tolerance": None})]
-            * bool(file.settings.tolerance),
+            *([loosen] if file.settings.tolerance else []),
         )
     if len(file.splits.categories) > 1:
         raise file.table.error(

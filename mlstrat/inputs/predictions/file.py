@@ -18,7 +18,7 @@ from mlstrat.inputs.predictions.roles import Roles, first_cells, from_first_fill
 from mlstrat.inputs.tables.formats import UNNAMED
 from mlstrat.inputs.tables.table import Table
 from mlstrat.media.fields import PICTURE_FIELD, FileKind
-from mlstrat.settings import Settings, Tolerance
+from mlstrat.settings import Settings
 from mlstrat.split_names import split_name
 
 _LONGEST_LIST = 20
@@ -174,9 +174,7 @@ def assemble(task: str, examples: Examples, targets: Targets, options: ImportOpt
         ],
         run_fields={name: cut(cells) for name, cells in targets.run_fields.items()},
         grader=targets.grader,
-        asked=Settings(
-            None if options.tolerance is None else Tolerance.parse(options.tolerance), options.strict
-        ),
+        asked=Settings.parse(options.tolerance, options.strict),
         file_kind=kind,
         signed=cut(examples.signed),
         by_label=targets.by_label,

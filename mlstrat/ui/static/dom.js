@@ -111,6 +111,18 @@ export function modal(parent, spec, ...children) {
   return dialog;
 }
 
+/** A function that takes the dialog away and passes on its answer. Only the first call counts. */
+export function answerOnce(dialog, chosen) {
+  let done = false;
+  return (answer) => {
+    if (done) return;
+    done = true;
+    dialog.close();
+    dialog.remove();
+    chosen(answer);
+  };
+}
+
 export function showHelp(parent, keys) {
   const rows = keys.flatMap(([combos, text]) => [h("dt", {}, combos.split(" ").map(kbd)), h("dd", {}, text)]);
   const body = h(".sheet", { tabindex: -1, autofocus: "" }, h("h2", {}, "Keys"), h("dl.keys", {}, rows));

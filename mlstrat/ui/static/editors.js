@@ -1,7 +1,7 @@
 // Asking for the right label, whatever the task: a class to pick, or a set, a text or a number to edit.
 
 import { clipKey } from "./audio.js";
-import { action, button, className, fill, h, kbd, modal, number } from "./dom.js";
+import { action, answerOnce, button, className, fill, h, kbd, modal, number } from "./dom.js";
 import { isComposing } from "./keys.js";
 import { pickClass } from "./picker.js";
 /** @import { Card, TaggerData } from "./types.js" */
@@ -79,14 +79,6 @@ export function askLabel(parent, data, card, dismiss, chosen, typed = card.label
   if (!data.editor) return pickClass(parent, data.classes, card, dismiss, chosen);
   const editor = EDITORS[data.editor.kind](typed, data.editor.choices);
   const hint = h("p.hint", {}, editor.hint);
-  let done = false;
-  const finish = (answer) => {
-    if (done) return;
-    done = true;
-    dialog.close();
-    dialog.remove();
-    chosen(answer);
-  };
   const save = () => {
     const label = editor.value();
     if (label === undefined) hint.classList.add("failed");
@@ -106,6 +98,7 @@ export function askLabel(parent, data, card, dismiss, chosen, typed = card.label
     else save();
   };
   const dialog = modal(parent, ".picker.editor", sheet);
+  const finish = answerOnce(dialog, chosen);
   // A click outside must not cost what was typed, so it neither closes the box nor takes the caret out of it.
   dialog.onmousedown = (event) => void (event.target === dialog && event.preventDefault());
   dialog.onclick = (event) => event.target === dialog && clickThrough(parent, event);

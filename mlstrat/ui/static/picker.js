@@ -1,6 +1,6 @@
 // A type-ahead list. Resolves to the chosen option's value, or to undefined if it is dismissed.
 
-import { fill, h, kbd, modal } from "./dom.js";
+import { answerOnce, fill, h, kbd, modal } from "./dom.js";
 import { isComposing } from "./keys.js";
 /** @import { Card } from "./types.js" */
 
@@ -14,14 +14,7 @@ export function pick(parent, { title, placeholder, options, extra, dismiss = "ca
   const input = h("input", { placeholder, "aria-label": title, maxlength: longest, autocomplete: "off" });
   const foot = h("p.hint", {}, kbd("↑"), kbd("↓"), kbd("Enter"), " choose ", kbd("Esc"), ` ${dismiss}`);
   const dialog = modal(parent, ".picker", h(".sheet", {}, h("h2", {}, title), input, list, foot));
-  let done = false;
-  const finish = (option) => {
-    if (done) return;
-    done = true;
-    dialog.close();
-    dialog.remove();
-    chosen(option?.value);
-  };
+  const finish = answerOnce(dialog, (option) => chosen(option?.value));
   const draw = () => {
     const row = (option, i) =>
       h("li", { role: "option", "aria-selected": i === at, onclick: () => finish(option) },
